@@ -1,0 +1,32 @@
+/* Memory for one compilation. Nothing is freed singly, and running out ends the compiler with a message. */
+#pragma once
+#include <stddef.h>
+
+#define PRINTF_LIKE(format_index, first_argument) __attribute__((format(printf, format_index, first_argument)))
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
+
+/* Zeroed memory, never NULL. */
+void *arena_alloc(size_t bytes) __attribute__((returns_nonnull));
+void *arena_copy(const void *data, size_t bytes) __attribute__((returns_nonnull));
+char *arena_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
+
+#define NEW(Type) ((Type *)arena_alloc(sizeof(Type)))
+#define NEW_ARRAY(Type, count) ((Type *)arena_alloc(sizeof(Type) * (size_t)(count)))
+
+/* A growing array, empty when zeroed. */
+#define LIST(Type) \
+    struct { \
+        Type *items; \
+        int count, capacity; \
+    }
+
+/* Returns `items`, or a larger copy if it is full. */
+void *arena_make_room(void *items, int count, int *capacity, size_t item_size) __attribute__((returns_nonnull));
+
+/* The item is evaluated first, so it may itself push to the list. */
+#define PUSH(list, ...) \
+    do { \
+        __typeof__(*(list).items) pushed_ = (__VA_ARGS__); \
+        (list).items = arena_make_room((list).items, (list).count, &(list).capacity, sizeof pushed_); \
+        (list).items[(list).count++] = pushed_; \
+    } while (0)

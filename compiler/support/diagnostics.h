@@ -1,0 +1,11 @@
+/* Messages on standard error: `file:line:column: error: ...`, then the source line with the span marked. */
+#pragma once
+#include "support/arena.h"
+#include "support/source.h"
+
+void report_error(Span span, const char *format, ...) PRINTF_LIKE(2, 3);
+void report_warning(Span span, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Adds a place or a suggestion to the message before it. */
+void report_note(Span span, const char *format, ...) PRINTF_LIKE(2, 3);
+
+int error_count(void);

@@ -1,0 +1,24 @@
+/* Source files, and places in them. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    const char *path; /* as messages show it */
+    const char *text; /* ends with a NUL */
+    size_t length;
+    bool is_library; /* part of stdlib/, so messages name its caller */
+} Source;
+
+/* Bytes `start` up to `end`. A span with no source is nowhere. */
+typedef struct {
+    const Source *source;
+    int start, end;
+} Span;
+
+/* NULL, with errno set, if the file cannot be read. */
+Source *source_read(const char *path);
+
+/* Both count from 1. A column counts code points. */
+int span_line(Span span);
+int span_column(Span span);

@@ -1,0 +1,129 @@
+/* What a program's host code calls. It holds handles, never pointers to data.
+ *
+ * A function that returns NULL or false has left a message in the world, and host code then returns false at once. The
+ * world frees the handles that this leaves behind. A returned handle is the caller's to release. Arguments are
+ * borrowed, unless a comment says that they are consumed. */
+#pragma once
+#include "viz/kernel.h"
+
+/* The program's inputs and globals, one number or handle in each. A slot owns its handle, and starts as zero. */
+VizScalar *viz_slots(VizWorld *world);
+
+/* Stops the run at one of the program's sites. Returns false. */
+bool viz_host_fault(VizWorld *world, int site, int64_t value, int64_t bound);
+/* Writes text at once, with a format as for viz_print. */
+bool viz_host_print(VizWorld *world, const char *format, const VizScalar *values);
+
+/* Sequences. Retaining returns its argument; releasing NULL does nothing. */
+VizArray *viz_array_retain(VizArray *array);
+void viz_array_release(VizArray *array);
+VizArray *viz_array_empty(VizWorld *world, VizSampleType type, int width);
+int64_t viz_array_length(const VizArray *array);
+/* One number of an element that exists: in `real` if the array holds floats or doubles, and otherwise in `integer`. */
+VizScalar viz_array_get(const VizArray *array, int64_t index, int component);
+/* Both consume `array`, and grow it in place, in amortised constant time, if nothing else holds it. */
+VizArray *viz_array_append(VizWorld *world, VizArray *array, const void *elements, int64_t count);
+VizArray *viz_array_concat(VizWorld *world, VizArray *array, const VizArray *tail);
+VizArray *viz_array_load(VizWorld *world, int path_string, VizSampleType type, int width);
+
+/* Images. */
+VizImage *viz_image_retain(VizImage *image);
+void viz_image_release(VizImage *image);
+VizImage *viz_image_load(VizWorld *world, int path_string, int dimension, int components);
+/* An image of these samples, with the sizes and orientation of another, and the default border. */
+VizImage *viz_image_like(VizWorld *world, VizArray *samples, const VizImage *model);
+/* The same, with unit spacing. It is an error if a size is below 1. */
+VizImage *viz_image_shaped(VizWorld *world, VizArray *samples, int dimension, const int64_t *sizes,
+                           const int64_t *origin);
+VizImage *viz_image_placed(VizWorld *world, VizImage *image, const double *origin, const double *spacing);
+VizImage *viz_image_bordered(VizWorld *world, VizImage *image, VizBorder border, const double *pad);
+/* Rounds to nearest, with ties to even and NaN to 0, and saturates. */
+VizImage *viz_image_stored_as(VizWorld *world, VizImage *image, VizSampleType type);
+int32_t viz_image_size(const VizImage *image, int axis);
+/* Sample i lies at origin + to_world • i, and to_index is the inverse of to_world. */
+double viz_image_origin(const VizImage *image, int axis);
+double viz_image_to_world(const VizImage *image, int row, int column);
+double viz_image_to_index(const VizImage *image, int row, int column);
+/* The whole image, for a read or a probe by host code. It lasts as long as the handle. */
+const VizWindow *viz_image_window(VizImage *image);
+
+/* Launches. */
+typedef enum { VIZ_COLLECT, VIZ_SUM, VIZ_PRODUCT, VIZ_MIN, VIZ_MAX } VizCombine;
+
+/* An array with an element for each of the domain's, or a reduction. Partial results are joined in an order that
+ * depends on the domain alone: as `real` if the type is VIZ_FLOAT or VIZ_DOUBLE, and else as an `integer` that wraps.
+ */
+typedef struct {
+    VizCombine combine;
+    VizSampleType type;
+    int width;
+} VizResult;
+
+/* What a kernel reads of an image: if bounded, element p reads only from p + lo to p + hi, both included, before the
+ * border rule. Otherwise it may read anything. */
+typedef struct {
+    bool is_bounded;
+    int32_t lo[3], hi[3];
+} VizFootprint;
+
+typedef enum {
+    VIZ_ROWS,   /* a packet is consecutive in x */
+    VIZ_SQUARES /* a packet is as square as the domain allows */
+} VizPacking;
+
+/* What is the same in every launch of a kernel. */
+typedef struct {
+    VizKernel *run;
+    int lanes;
+    VizPacking packing;
+    int cost;           /* a guess at the operations for one element; loops count a hundred times */
+    bool over_strands;  /* the elements are the strands' slots, so text and faults go by creation order */
+    bool prints_phases; /* it may print in more than one phase */
+    size_t scalar_bytes;
+    int image_count, array_count, result_count;
+    const VizResult *results;
+} VizKernelInfo;
+
+typedef struct {
+    const VizKernelInfo *kernel;
+    int64_t extent[3]; /* any that is below 1 makes the domain empty */
+    int site;          /* where the source asks for it */
+    const void *scalars;
+    VizImage *const *images;
+    const VizFootprint *footprints;
+    VizArray *const *arrays;
+} VizLaunch;
+
+/* Runs a kernel over its domain, and sets one of `results` for each that it has. */
+bool viz_launch(VizWorld *world, const VizLaunch *launch, VizScalar *results);
+
+/* Strands. Each lives in a slot, which is its index in every column. */
+typedef enum { VIZ_NEWBORN, VIZ_ACTIVE, VIZ_STABLE, VIZ_DEAD } VizStatus; /* a newborn counts as active */
+typedef enum { VIZ_SET_ALL, VIZ_SET_ACTIVE, VIZ_SET_STABLE } VizStrandSet;
+
+typedef enum {
+    VIZ_STRAND_SLOTS,   /* how many slots there are, those of dead strands included */
+    VIZ_STRAND_BUDGET,  /* the most steps that `advance` may take, which may be 0; at most INT32_MAX */
+    VIZ_STRAND_RESUMES, /* 1 if the columns hold the strands, and 0 if `advance` is to create them */
+    VIZ_STRAND_SAVES,   /* 1 if `advance` is to store the columns that are only for resuming */
+} VizStrandFact;
+
+/* Declares the strands. `sizes` has the length of each iterator, in source order. */
+bool viz_strands_create(VizWorld *world, int iterator_count, const int64_t *sizes);
+int64_t viz_strands_fact(VizWorld *world, VizStrandFact fact);
+int64_t viz_strands_count(VizWorld *world, VizStrandSet set);
+/* Kernels store into it. A column that is not in use is an empty array. A dynamic column's elements are VizSlices. */
+VizArray *viz_strands_column(VizWorld *world, int column);
+/* A copy of a dynamic column, whose slices are not growable, and stay readable until the step ends. */
+VizArray *viz_strands_frozen_column(VizWorld *world, int column);
+/* A copy of one strand's sequence in a dynamic column. */
+VizArray *viz_strands_sequence(VizWorld *world, int column, int64_t slot);
+/* The slots of a set, as int32_t, in creation order. */
+VizArray *viz_strands_members(VizWorld *world, VizStrandSet set);
+/* Prepares for viz_query, and may move strands to other slots. `reach` is the largest radius or half width that the
+ * step will ask for, or NaN if only the kernel can tell. */
+bool viz_strands_index(VizWorld *world, double reach);
+/* Says how many steps `advance` took, which is the most that any strand did. */
+void viz_strands_advanced(VizWorld *world, int64_t steps);
+/* Follows a kernel that set statuses outside `advance`. It moves no strand. */
+bool viz_strands_recount(VizWorld *world);

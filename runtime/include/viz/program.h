@@ -1,0 +1,93 @@
+/* The table that describes a compiled program. The command line is a layer over it. */
+#pragma once
+#include "viz/base.h"
+
+typedef enum { VIZ_BOOL, VIZ_INTEGER, VIZ_REAL, VIZ_STRING } VizScalarKind;
+typedef enum { VIZ_VALUE, VIZ_SEQUENCE, VIZ_IMAGE } VizPortKind;
+
+/* An input or an output. */
+typedef struct {
+    const char *name;
+    const char *type_name;   /* as the source spells it */
+    const char *description; /* or NULL */
+    VizPortKind kind;
+    /* The value, or one element or sample, is `width` numbers. If it is a tensor, `rank` and `shape` say which;
+     * otherwise the rank is -1. */
+    VizScalarKind scalar;
+    VizSampleType stored;
+    int width, rank;
+    const int *shape;
+    int dimension; /* of an image */
+
+    /* Where it is: a value takes `width` slots from `first`, and a sequence or image one. A strand's output is in as
+     * many columns from `first` as make up its width; a dynamic one is in one. */
+    bool in_strands;
+    int first;
+
+    bool has_default;         /* `defaults` sets it, unless there is a file */
+    const char *default_file; /* opened only if the input is not set; or NULL */
+} VizPort;
+
+typedef enum {
+    VIZ_FAULT_INDEX,    /* `value` is out of range for the length `bound` */
+    VIZ_FAULT_DIVISION, /* by zero */
+    VIZ_FAULT_MEMORY,   /* a sequence or a query outgrew it */
+    VIZ_FAULT_BIRTHS,   /* the strands outgrew it */
+    VIZ_FAULT_LAUNCH,   /* a domain or its result is too large */
+} VizFaultKind;
+
+typedef struct {
+    VizFaultKind kind;
+    const char *place; /* FILE:LINE */
+} VizSite;
+
+/* One array of strand state. Column 0 is the VizStatus, as VIZ_UINT8. */
+typedef struct {
+    VizSampleType type;
+    int width;
+    bool is_dynamic;   /* each entry is a VizSlice of such elements, which starts empty */
+    bool is_temporary; /* it is used only when VIZ_STRAND_SAVES or VIZ_STRAND_RESUMES */
+} VizColumn;
+
+typedef enum {
+    /* `advance` creates the strands, unless it resumes, and runs each as far as the budget allows. If the status is
+     * temporary and not saved, every strand ends stable. */
+    VIZ_INDEPENDENT,
+    VIZ_STORED,  /* `setup` fills the columns, and `advance` runs each strand as far as the budget allows */
+    VIZ_LOCKSTEP /* `setup` fills the columns, and `advance` is one super-step. Every column has width 1, or is dynamic.
+                  */
+} VizSchedule;
+
+typedef struct {
+    const char *name;
+    bool is_grid;
+    VizSchedule schedule;
+    int column_count;
+    const VizColumn *columns;
+    int position_dimension; /* 0 if there are no queries */
+    int position_column;    /* the first of that many */
+} VizStrandType;
+
+/* False if it failed. */
+typedef bool VizHostFunction(VizWorld *world);
+
+typedef struct {
+    const char *name;
+    VizSampleType real_type;
+    int slot_count, input_count, output_count, string_count, site_count;
+    const VizPort *inputs, *outputs;
+    const char *const *strings; /* string i of the world; it numbers later ones itself, and equal texts alike */
+    const VizSite *sites;
+    const VizStrandType *strand; /* or NULL */
+
+    /* In the order of a run. Any may be NULL. */
+    VizHostFunction *defaults; /* sets the inputs that have a default value */
+    VizHostFunction *setup;    /* initialises the globals, and calls viz_strands_create */
+    VizHostFunction *start;    /* the global start block */
+    VizHostFunction *advance;
+    VizHostFunction *update; /* the global update block */
+    VizHostFunction *main;
+} VizProgram;
+
+/* Runs a program as its command line asks, and returns the exit status. */
+int viz_main(const VizProgram *program, int argc, char **argv);
