@@ -1,0 +1,33 @@
+/* Images. viz/host.h has the rest of their functions. */
+#pragma once
+#include "data/array.h"
+
+/* Sample i lies at origin + to_world • i. Axes beyond the image's dimension are those of the identity. */
+typedef struct {
+    double origin[3];
+    double to_world[3][3];
+    VizFrame frame;
+} VizOrientation;
+
+struct VizImage {
+    VizHandle handle;
+    VizArray *samples; /* x runs fastest */
+    VizWindow window;  /* the whole image: its sizes, type and border rule */
+    VizOrientation orientation;
+    double to_index[3][3];
+    double pad[]; /* one for each component */
+};
+
+/* Unit spacing, with the origin at 0. */
+VizOrientation viz_unit_orientation(void);
+
+/* An image with the default border, which retains `samples`. NULL after a message if the sizes do not fit the samples
+ * or the limits of a window, or if the orientation is singular or not finite. */
+VizImage *viz_image_new(VizWorld *world, VizArray *samples, int dimension, const int64_t *sizes,
+                        const VizOrientation *orientation);
+
+/* A window on a box within the image, which reads the image's own memory. */
+VizWindow viz_image_part(const VizImage *image, const VizBox *box);
+/* A window on a dense copy of such a box, as a device with memory of its own would hold it. `*copy` gets the array
+ * that the window reads, which is the caller's to release. False after a message. */
+bool viz_image_copy_part(VizWorld *world, const VizImage *image, const VizBox *box, VizWindow *window, VizArray **copy);

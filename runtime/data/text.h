@@ -1,0 +1,24 @@
+/* Text that a program prints, and the messages of faults. None of it depends on the locale. */
+#pragma once
+#include "data/world.h"
+
+/* A growing buffer, which starts zeroed. It is not terminated. Shorten it by lowering `length`. */
+typedef struct {
+    char *bytes;
+    size_t length, capacity;
+} VizText;
+
+/* These three may run on any thread. They return false, and leave no message, if memory ran out. */
+bool viz_text_append(VizText *text, const char *bytes, size_t length);
+/* Appends by a format as for viz_print. */
+bool viz_text_format(VizText *text, const VizWorld *world, const char *format, const VizScalar *values);
+/* Appends a real as `print` shows one of this type: with 9 digits for VIZ_FLOAT, and 17 for VIZ_DOUBLE. */
+bool viz_text_real(VizText *text, double value, VizSampleType type);
+void viz_text_free(VizText *text);
+
+/* Hands text to the world's printer. False after a message. */
+bool viz_write_text(VizWorld *world, const char *bytes, size_t length);
+
+/* Leaves the message for a fault at one of the program's sites, and returns false. `culprit` follows the word "in", as
+ * "element 12" or "strand 3" would; or it is NULL. */
+bool viz_fail_at_site(VizWorld *world, int site, int64_t value, int64_t bound, const char *culprit);

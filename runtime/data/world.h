@@ -1,0 +1,64 @@
+/* What a world owns. Only the thread that runs the world may change it, or make and release handles. */
+#pragma once
+#include "data/buffer.h"
+#include "viz/host.h"
+#include "viz/world.h"
+
+/* The first member of an array and of an image. The world lists them, to free those that a failed run leaves behind. */
+typedef struct VizHandle {
+    struct VizHandle *previous, *next;
+    VizWorld *world;
+    int64_t references;
+    VizBuffer buffer; /* the memory that goes with it, if any */
+} VizHandle;
+
+/* Which way x and y point in anatomical images. The two frames differ by negating both. */
+typedef enum { VIZ_FRAME_UNKNOWN, VIZ_FRAME_RAS, VIZ_FRAME_LPS } VizFrame;
+
+typedef enum { VIZ_WORLD_NEW, VIZ_WORLD_SET_UP, VIZ_WORLD_FINISHED, VIZ_WORLD_FAILED } VizWorldStage;
+
+enum { VIZ_ERROR_BYTES = 2048 };
+
+struct VizWorld {
+    const VizProgram *program;
+    VizWorldStage stage;
+    VizScalar *slots;
+    bool *input_is_set;
+    char **added_strings; /* they are numbered after the program's own */
+    int added_string_count;
+    char error[VIZ_ERROR_BYTES];
+
+    int thread_count; /* 0 for every core */
+    int block_count;  /* at least 1: each launch runs as this many separate blocks */
+    VizPrinter *printer;
+    void *printer_data;
+    VizProgressCallback *progress;
+    void *progress_data;
+
+    VizHandle *handles;
+    VizBufferPool pool;
+    VizFrame frame; /* that of the first image read that had one */
+
+    /* Both start as NULL, and belong to the folders that they are named after. */
+    struct VizDevice *device;
+    struct VizStrands *strands;
+};
+
+/* Leaves a message, with no final newline, and returns false. An argument may be the world's last message. */
+bool viz_fail(VizWorld *world, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Leaves the message "out of memory", and returns false. */
+bool viz_fail_memory(VizWorld *world);
+
+/* A zeroed struct of `bytes` that starts with a handle and has one reference, or NULL after viz_fail_memory. */
+void *viz_handle_new(VizWorld *world, size_t bytes);
+/* Frees the struct and its buffer. */
+void viz_handle_free(VizHandle *handle);
+
+/* Any thread may read a string. */
+const char *viz_string(const VizWorld *world, int64_t number);
+/* The number of a text, which is added if it is new; or -1 after viz_fail_memory. */
+int viz_intern(VizWorld *world, const char *text);
+
+/* Freeing a world calls these, strands first, while its handles still exist. Their pointer may still be NULL. */
+void viz_strands_free(VizWorld *world);
+void viz_device_free(VizWorld *world);
