@@ -1,0 +1,25 @@
+"""Fixtures for the tests that compile and run Viz programs. `support.py` has the classes behind them."""
+
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support import ROOT, Compiler  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--vizc", default=ROOT / "build/bin/vizc", type=Path, help="the compiler to test")
+
+
+@pytest.fixture
+def viz(pytestconfig, tmp_path):
+    """The compiler, working in a folder of this test's own."""
+    return Compiler(pytestconfig.getoption("vizc").resolve(), tmp_path)
+
+
+@pytest.fixture(scope="module")
+def module_viz(pytestconfig, tmp_path_factory):
+    """The compiler, for fixtures that build a program once for several tests."""
+    return Compiler(pytestconfig.getoption("vizc").resolve(), tmp_path_factory.mktemp("module"))
