@@ -1,0 +1,118 @@
+/* The C library's real functions, on one value and across lanes. The vector forms come from glibc's libmvec, which
+ * leaves its fast path for a NaN or an argument out of range, so idle lanes get a harmless one. */
+#pragma once
+#include "viz/lanes.h"
+
+#define VIZ_PASTE_(a, b, c, d) a##b##c##d
+#define VIZ_PASTE(a, b, c, d) VIZ_PASTE_(a, b, c, d)
+
+#if VIZ_LANES > 1 && defined __x86_64__ && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 235
+#if VIZ_REAL_BITS == 32
+#define VIZ_MVEC_SUFFIX f
+#define VIZ_MVEC_128 _ZGVbN4
+#define VIZ_MVEC_256 _ZGVdN8
+#define VIZ_MVEC_512 _ZGVeN16
+#else
+#define VIZ_MVEC_SUFFIX
+#define VIZ_MVEC_128 _ZGVbN2
+#define VIZ_MVEC_256 _ZGVdN4
+#define VIZ_MVEC_512 _ZGVeN8
+#endif
+#define VIZ_MVEC(arguments, name) VIZ_PASTE(VIZ_PASTE(VIZ_MVEC_, VIZ_PART_BITS, , ), arguments, name, VIZ_MVEC_SUFFIX)
+#define VIZ_UNARY_BODY(name) \
+    extern VizPart VIZ_MVEC(v_, name)(VizPart) __attribute__((const)); \
+    VIZ_BY_PARTS(VIZ_MVEC(v_, name)(VIZ_PART(a)))
+#define VIZ_BINARY_BODY(name) \
+    extern VizPart VIZ_MVEC(vv_, name)(VizPart, VizPart) __attribute__((const)); \
+    VIZ_BY_PARTS(VIZ_MVEC(vv_, name)(VIZ_PART(a), VIZ_PART(b)))
+#else
+#define VIZ_UNARY_BODY(name) \
+    VIZ_ALL_LANES (lane) \
+        VIZ_LANE(a, lane) = VIZ_LIBM(name)(VIZ_LANE(a, lane)); \
+    return a;
+#define VIZ_BINARY_BODY(name) \
+    VIZ_ALL_LANES (lane) \
+        VIZ_LANE(a, lane) = VIZ_LIBM(name)(VIZ_LANE(a, lane), VIZ_LANE(b, lane)); \
+    return a;
+#endif
+
+#define VIZ_HARMLESS(mask, a) vreal_select(mask, a, vreal_splat(0.5))
+
+#define VIZ_DEFINE_UNARY(name) \
+    VIZ_INLINE real real_##name(real a) \
+    { \
+        return VIZ_LIBM(name)(a); \
+    } \
+    VIZ_INLINE vreal vreal_##name(vbool mask, vreal a) \
+    { \
+        a = VIZ_HARMLESS(mask, a); \
+        VIZ_UNARY_BODY(name) \
+    }
+
+VIZ_DEFINE_UNARY(exp)
+VIZ_DEFINE_UNARY(log)
+VIZ_DEFINE_UNARY(log2)
+VIZ_DEFINE_UNARY(log10)
+VIZ_DEFINE_UNARY(sin)
+VIZ_DEFINE_UNARY(cos)
+VIZ_DEFINE_UNARY(tan)
+VIZ_DEFINE_UNARY(asin)
+VIZ_DEFINE_UNARY(acos)
+VIZ_DEFINE_UNARY(atan)
+VIZ_DEFINE_UNARY(erf)
+VIZ_DEFINE_UNARY(erfc)
+
+#define real_atan2 VIZ_LIBM(atan2)
+#define real_pow VIZ_LIBM(pow)
+#define real_fmod VIZ_LIBM(fmod)
+
+VIZ_INLINE vreal vreal_atan2(vbool mask, vreal y, vreal x)
+{
+    vreal a = VIZ_HARMLESS(mask, y), b = VIZ_HARMLESS(mask, x);
+    VIZ_BINARY_BODY(atan2)
+}
+
+VIZ_INLINE vreal viz_pow_lanes(vreal a, vreal b){VIZ_BINARY_BODY(pow)}
+
+/* Shading raises many a +0 to a positive power, which need not take the slow path. */
+VIZ_INLINE vreal vreal_pow(vbool mask, vreal a, vreal b)
+{
+#if VIZ_LANES == 1
+    return mask ? viz_pow_lanes(a, b) : a;
+#else
+    mask &= ~(VIZ_MASK((vbool)a == 0) & VIZ_MASK(b > 0));
+    return vreal_select(mask, viz_pow_lanes(VIZ_HARMLESS(mask, a), VIZ_HARMLESS(mask, b)), a);
+#endif
+}
+
+/* The remainder of a rounded quotient is exact, given a fused multiply-add, whenever it falls in the right range. */
+VIZ_FUNCTION vreal vreal_fmod(vbool mask, vreal a, vreal b)
+{
+    vreal size = vreal_abs(a), period = vreal_abs(b), rest = size;
+#if defined __FMA__ || defined __ARM_FEATURE_FMA
+    rest = vreal_fma(-vreal_trunc(size / period), period, size);
+#endif
+    vbool is_exact = VIZ_MASK(rest >= 0) & VIZ_MASK(rest < period) & VIZ_MASK(size > 0);
+    rest = vreal_select(VIZ_MASK(a < 0), -rest, rest);
+    VIZ_EACH_LANE (lane, vbool_bits(mask & vbool_not(is_exact)))
+        VIZ_LANE(rest, lane) = real_fmod(VIZ_LANE(a, lane), VIZ_LANE(b, lane));
+    return rest;
+}
+
+/* A whole power, by repeated squaring. */
+VIZ_INLINE real real_powi(real base, int64_t power)
+{
+    real result = 1;
+    for (int64_t rest = power; rest != 0; rest /= 2, base *= base)
+        if (rest & 1)
+            result *= base;
+    return power < 0 ? 1 / result : result;
+}
+
+VIZ_FUNCTION vreal vreal_powi(vbool mask, vreal base, vlong power)
+{
+    vreal result = vreal_splat(1);
+    for (vlong rest = power; vbool_any(mask & VIZ_MASK(rest != 0)); rest /= 2, base *= base)
+        result = vreal_select(VIZ_MASK((rest & 1) != 0), result * base, result);
+    return vreal_select(VIZ_MASK(power < 0), 1 / result, result);
+}
