@@ -1,0 +1,57 @@
+#include "device/budget.h"
+
+#include "device/machine.h"
+
+#include <stdlib.h>
+
+/* Asking the machine costs as much as filling a megabyte. */
+enum { UNCHECKED_BYTES = 16 << 20 };
+
+bool viz_budget_claim(VizBudget *budget, size_t bytes)
+{
+    int64_t amount = (int64_t)bytes;
+    int64_t held = atomic_fetch_add(&budget->held, amount) + amount;
+    if (atomic_fetch_add(&budget->unchecked, amount) + amount <= UNCHECKED_BYTES)
+        return true;
+    int64_t spare = viz_machine_memory() - held;
+    if (spare < UNCHECKED_BYTES) {
+        viz_budget_return(budget, bytes);
+        return false;
+    }
+    atomic_store(&budget->unchecked, UNCHECKED_BYTES - spare / 8);
+    return true;
+}
+
+void viz_budget_return(VizBudget *budget, size_t bytes)
+{
+    atomic_fetch_sub(&budget->held, (int64_t)bytes);
+}
+
+void *viz_budget_allocate(VizBudget *budget, size_t bytes)
+{
+    if (!viz_budget_claim(budget, bytes))
+        return NULL;
+    void *memory = malloc(bytes);
+    if (!memory)
+        viz_budget_return(budget, bytes);
+    return memory;
+}
+
+void viz_budget_free(VizBudget *budget, void *memory, size_t bytes)
+{
+    free(memory);
+    viz_budget_return(budget, bytes);
+}
+
+bool viz_memory_fits(double bytes)
+{
+    return bytes <= UNCHECKED_BYTES || bytes < (double)viz_machine_memory();
+}
+
+bool viz_world_has_room(VizWorld *world, double bytes)
+{
+    if (viz_memory_fits(bytes))
+        return true;
+    viz_pool_drain(&world->pool);
+    return viz_memory_fits(bytes);
+}

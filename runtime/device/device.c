@@ -1,0 +1,124 @@
+#include "device/device.h"
+
+#include "device/machine.h"
+#include "device/slices.h"
+
+#include <omp.h>
+#include <stdlib.h>
+
+/* OpenMP ends the process if it cannot start a thread, and no result depends on how many there are. */
+enum { MOST_THREADS = 1024 };
+
+static VizDevice *new_device(VizWorld *world)
+{
+    VizDevice *device = calloc(1, sizeof *device);
+    if (!device || !viz_transcript_init(&device->transcript, world)) {
+        free(device);
+        return NULL;
+    }
+    device->world = world;
+    device->bookkeeping.budget = &device->budget;
+    return device;
+}
+
+static void free_workers(VizDevice *device)
+{
+    for (int thread = 0; thread < device->thread_count; thread++)
+        viz_worker_free(&device->workers[thread]);
+    free(device->workers);
+}
+
+static bool replace_workers(VizDevice *device, int count)
+{
+    VizWorker *workers = aligned_alloc(alignof(VizWorker), (size_t)count * sizeof *workers);
+    if (!workers)
+        return false;
+    for (int thread = 0; thread < count; thread++)
+        workers[thread] = (VizWorker){.device = device, .thread = thread, .scratch = {.budget = &device->budget}};
+    free_workers(device);
+    device->workers = workers;
+    device->thread_count = count;
+    return true;
+}
+
+static int wanted_threads(VizDevice *device)
+{
+    int count = device->world->thread_count;
+    if (count > 0)
+        return count < MOST_THREADS ? count : MOST_THREADS;
+    if (device->cpu_count == 0)
+        device->cpu_count = viz_machine_cpus();
+    return device->cpu_count;
+}
+
+VizDevice *viz_device(VizWorld *world)
+{
+    if (!world->device)
+        world->device = new_device(world);
+    VizDevice *device = world->device;
+    if (device) {
+        int count = wanted_threads(device);
+        if (count == device->thread_count || replace_workers(device, count))
+            return device;
+    }
+    viz_fail_memory(world);
+    return NULL;
+}
+
+void viz_device_free(VizWorld *world)
+{
+    VizDevice *device = world->device;
+    if (!device)
+        return;
+    free_workers(device);
+    viz_scratch_free(&device->bookkeeping);
+    viz_transcript_free(&device->transcript);
+    free(device);
+    world->device = NULL;
+}
+
+void viz_device_end_step(VizDevice *device)
+{
+    for (int thread = 0; thread < device->thread_count; thread++)
+        viz_free_replaced_slices(&device->workers[thread]);
+}
+
+void viz_device_report(const VizDevice *device, int64_t done, int64_t total)
+{
+    const VizWorld *world = device->world;
+    if (world->progress)
+        world->progress(world->progress_data, &(VizProgress){.steps = device->steps, .done = done, .total = total});
+}
+
+void viz_parallel_for(const VizDevice *device, int64_t begin, int64_t end, VizTask *task, void *context)
+{
+    if (end - begin <= 1 || device->thread_count == 1) {
+        for (int64_t index = begin; index < end; index++)
+            task(context, index, 0);
+        return;
+    }
+    /* The team is always whole, since OpenMP ends the threads that a smaller one leaves out. */
+    _Atomic int64_t next = begin;
+#pragma omp parallel num_threads(device->thread_count)
+    {
+        int thread = omp_get_thread_num();
+        for (int64_t index = next++; index < end; index = next++)
+            task(context, index, thread);
+    }
+}
+
+VizArray *viz_padded_array(VizWorld *world, VizSampleType type, int width, int64_t length)
+{
+    VizArray *array = viz_array_new(world, type, width, length + VIZ_MAX_LANES);
+    if (array)
+        array->length = length;
+    return array;
+}
+
+bool viz_padded_resize(VizArray *array, int64_t length)
+{
+    if (!viz_array_resize(array, length + VIZ_MAX_LANES))
+        return false;
+    array->length = length;
+    return true;
+}

@@ -1,0 +1,41 @@
+/* The CPU as a device: its threads, and what lasts from one launch to the next. */
+#pragma once
+#include "device/transcript.h"
+#include "device/worker.h"
+
+enum { VIZ_PACE_COUNT = 32 };
+
+/* How long one task of a kernel last took. */
+typedef struct {
+    const VizKernelInfo *kernel;
+    double seconds;
+} VizPace;
+
+typedef struct VizDevice {
+    VizWorld *world;
+    int cpu_count; /* 0 until it is needed */
+    int thread_count;
+    VizWorker *workers; /* by thread; the world's own thread is number 0 */
+    VizBudget budget;
+    VizScratch bookkeeping; /* of the running launch */
+    VizTranscript transcript;
+    VizPace paces[VIZ_PACE_COUNT];
+
+    /* The strands set these. */
+    const int32_t *strand_ranks;  /* by slot, or NULL if the slots are in creation order */
+    bool strands_read_neighbours; /* so replaced slices must last until viz_device_end_step */
+    int64_t steps;
+} VizDevice;
+
+/* The world's device, with as many workers as the world now asks for; or NULL after a message. */
+VizDevice *viz_device(VizWorld *world);
+void viz_device_end_step(VizDevice *device);
+void viz_device_report(const VizDevice *device, int64_t done, int64_t total);
+
+/* Runs the tasks from `begin` up to `end`, starting them in order on whichever thread is free. */
+typedef void VizTask(void *context, int64_t index, int thread);
+void viz_parallel_for(const VizDevice *device, int64_t begin, int64_t end, VizTask *task, void *context);
+
+/* A new array, and a new length for one, with VIZ_MAX_LANES readable elements after the last. */
+VizArray *viz_padded_array(VizWorld *world, VizSampleType type, int width, int64_t length);
+bool viz_padded_resize(VizArray *array, int64_t length);

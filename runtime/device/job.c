@@ -1,0 +1,290 @@
+#include "device/job.h"
+
+#include "device/reduce.h"
+
+#include <inttypes.h>
+#include <omp.h>
+#include <stdio.h>
+
+/* Less work than this is done sooner than other threads can join in and leave again. */
+static const double SECONDS_WORTH_SHARING = 20e-6;
+static const double SECONDS_PER_OPERATION = 0.3e-9;
+static const double MOST_ELEMENTS = 0x1p62;
+
+void *viz_job_allocate(VizJob *job, int64_t count, size_t element_bytes)
+{
+    void *memory = viz_scratch_allocate(&job->device->bookkeeping, (size_t)count * element_bytes);
+    if (!memory)
+        viz_fail_memory(job->device->world);
+    return memory;
+}
+
+static bool fail_too_large(const VizJob *job)
+{
+    return viz_fail_at_site(job->device->world, job->launch->site, 0, 0, NULL);
+}
+
+static bool cut_domain(VizJob *job)
+{
+    const int64_t *extent = job->launch->extent;
+    if (extent[0] < 1 || extent[1] < 1 || extent[2] < 1)
+        return true;
+    if ((double)extent[0] * (double)extent[1] * (double)extent[2] > MOST_ELEMENTS)
+        return fail_too_large(job);
+    for (int axis = 0; axis < 3; axis++) {
+        if (extent[axis] > INT32_MAX)
+            return fail_too_large(job);
+        job->arguments.extent[axis] = (int32_t)extent[axis];
+    }
+    job->element_count = extent[0] * extent[1] * extent[2];
+    job->tiling = viz_tiling(job->launch->kernel, job->arguments.extent);
+    job->arguments.packet_width = job->tiling.packet_width;
+    return true;
+}
+
+static bool view_arrays(VizJob *job)
+{
+    int count = job->launch->kernel->array_count;
+    VizSlice *slices = viz_job_allocate(job, count, sizeof *slices);
+    if (!slices)
+        return false;
+    for (int i = 0; i < count; i++) {
+        const VizArray *array = job->launch->arrays[i];
+        if (array->length > INT32_MAX)
+            return fail_too_large(job);
+        slices[i] = (VizSlice){.data = array->data, .length = (int32_t)array->length};
+    }
+    job->arguments.slices = slices;
+    return true;
+}
+
+static bool make_results(VizJob *job)
+{
+    const VizKernelInfo *kernel = job->launch->kernel;
+    VizWorld *world = job->device->world;
+    size_t element_bytes = 0;
+    for (int i = 0; i < kernel->result_count; i++)
+        if (kernel->results[i].combine == VIZ_COLLECT)
+            element_bytes += viz_sample_bytes(kernel->results[i].type) * (size_t)kernel->results[i].width;
+    if (!viz_world_has_room(world, (double)element_bytes * (double)job->element_count))
+        return fail_too_large(job);
+
+    void **data = viz_job_allocate(job, kernel->result_count, sizeof *data);
+    if (!data)
+        return false;
+    for (int i = 0; i < kernel->result_count; i++) {
+        const VizResult *result = &kernel->results[i];
+        data[i] = NULL;
+        if (result->combine != VIZ_COLLECT)
+            continue;
+        job->results[i].array = viz_padded_array(world, result->type, result->width, job->element_count);
+        if (!job->results[i].array)
+            return fail_too_large(job);
+        data[i] = job->results[i].array->data;
+    }
+    job->arguments.results = data;
+    return true;
+}
+
+static bool make_task_records(VizJob *job)
+{
+    int64_t tasks = job->tiling.task_count;
+    int64_t rows = tasks + job->device->thread_count;
+    job->partials = viz_job_allocate(job, rows * job->launch->kernel->result_count, sizeof *job->partials);
+    job->is_done = viz_job_allocate(job, tasks, sizeof *job->is_done);
+    if (!job->partials || !job->is_done)
+        return false;
+    for (int64_t task = 0; task < tasks; task++)
+        atomic_init(&job->is_done[task], false);
+    return true;
+}
+
+bool viz_job_begin(VizJob *job, VizWorld *world, const VizLaunch *launch, VizScalar *results)
+{
+    VizDevice *device = viz_device(world);
+    if (!device)
+        return false;
+    viz_scratch_clear(&device->bookkeeping);
+    *job = (VizJob){.device = device,
+                    .launch = launch,
+                    .results = results,
+                    .arguments = {.scalars = launch->scalars},
+                    .ranks = launch->kernel->over_strands ? device->strand_ranks : NULL,
+                    .fault_rank = VIZ_NO_RANK};
+    if (!cut_domain(job) || !view_arrays(job) || !make_results(job) || !make_task_records(job))
+        return false;
+    for (int thread = 0; thread < device->thread_count; thread++) {
+        device->workers[thread].ranks = job->ranks;
+        device->workers[thread].fault.rank = VIZ_NO_RANK;
+    }
+    viz_transcript_begin(&device->transcript, launch->kernel->prints_phases, job->element_count == 1);
+    return true;
+}
+
+static VizScalar *partials_row(const VizJob *job, int64_t row)
+{
+    return job->partials + row * job->launch->kernel->result_count;
+}
+
+static void start_reductions(const VizKernelInfo *kernel, VizScalar *totals)
+{
+    for (int i = 0; i < kernel->result_count; i++)
+        if (kernel->results[i].combine != VIZ_COLLECT)
+            totals[i] = viz_reduce_identity(&kernel->results[i]);
+}
+
+static void join_reductions(const VizKernelInfo *kernel, VizScalar *totals, const VizScalar *partials)
+{
+    for (int i = 0; i < kernel->result_count; i++)
+        if (kernel->results[i].combine != VIZ_COLLECT)
+            totals[i] = viz_reduce_join(&kernel->results[i], totals[i], partials[i]);
+}
+
+/* Whether all of a box comes after a fault, so that running it can change nothing that is seen. */
+static bool follows_fault(VizJob *job, const VizBox *box)
+{
+    int64_t fault = atomic_load_explicit(&job->fault_rank, memory_order_relaxed);
+    if (fault == VIZ_NO_RANK)
+        return false;
+    int64_t first = viz_first_element(&job->tiling, box);
+    if (!job->ranks)
+        return first > fault;
+    VizBox corner = {.lo = {box->hi[0] - 1, box->hi[1] - 1, box->hi[2] - 1}};
+    for (int64_t element = viz_first_element(&job->tiling, &corner); element >= first; element--)
+        if (job->ranks[element] < fault)
+            return false;
+    return true;
+}
+
+static void publish_fault(VizJob *job, int64_t rank)
+{
+    int64_t known = atomic_load(&job->fault_rank);
+    while (rank < known && !atomic_compare_exchange_weak(&job->fault_rank, &known, rank)) {
+    }
+}
+
+static void run_tiles(VizJob *job, int64_t task, VizWorker *worker)
+{
+    const VizKernelInfo *kernel = job->launch->kernel;
+    int64_t first = viz_first_tile(&job->tiling, task);
+    int64_t end = viz_first_tile(&job->tiling, task + 1);
+    VizScalar *totals = partials_row(job, task);
+    VizScalar *partials = partials_row(job, job->tiling.task_count + worker->thread);
+    for (int64_t tile = first; tile < end; tile++) {
+        VizBox box = viz_tile_box(&job->tiling, tile);
+        if (follows_fault(job, &box)) {
+            if (!job->ranks)
+                return;
+            continue;
+        }
+        kernel->run(&job->arguments, &box, worker, tile == first ? totals : partials);
+        if (worker->fault.rank != VIZ_NO_RANK)
+            publish_fault(job, worker->fault.rank);
+        else if (tile != first)
+            join_reductions(kernel, totals, partials);
+    }
+}
+
+/* Writes the text that no unfinished task can precede. */
+static void flush_text(VizJob *job)
+{
+    VizTranscript *transcript = &job->device->transcript;
+    if (job->ranks || !transcript->has_early)
+        return;
+    while (job->first_undone < job->tiling.task_count && job->is_done[job->first_undone])
+        job->first_undone++;
+    int64_t finished = viz_elements_before(&job->tiling, job->first_undone);
+    if (finished == job->flushed)
+        return;
+    job->flushed = finished;
+    int64_t fault = job->fault_rank;
+    viz_transcript_flush(transcript, fault < finished ? fault : finished - 1);
+}
+
+static void run_task(void *context, int64_t task, int thread)
+{
+    VizJob *job = context;
+    VizWorker *worker = &job->device->workers[thread];
+    double *seconds = thread == 0 ? job->task_seconds : NULL;
+    double start = seconds ? omp_get_wtime() : 0;
+    run_tiles(job, task, worker);
+    if (seconds) {
+        *seconds = omp_get_wtime() - start;
+        job->task_seconds = NULL;
+    }
+    if (worker->printed.length > 0)
+        viz_transcript_take(&job->device->transcript, &worker->printed);
+    atomic_store_explicit(&job->is_done[task], true, memory_order_release);
+    if (thread == 0 && job->tiling.task_count > 1) {
+        flush_text(job);
+        if (job->device->world->progress)
+            viz_device_report(job->device, viz_elements_before(&job->tiling, task + 1), job->element_count);
+    }
+}
+
+/* The time of one task: as last measured, or else from the compiler's guess. */
+static double *expected_seconds(const VizJob *job)
+{
+    const VizKernelInfo *kernel = job->launch->kernel;
+    VizPace *pace = &job->device->paces[(uintptr_t)kernel / sizeof *kernel % VIZ_PACE_COUNT];
+    if (pace->kernel != kernel) {
+        double packets = (double)job->element_count / kernel->lanes / (double)job->tiling.task_count;
+        *pace = (VizPace){.kernel = kernel, .seconds = packets * kernel->cost * SECONDS_PER_OPERATION};
+    }
+    return &pace->seconds;
+}
+
+void viz_job_run(VizJob *job, int64_t begin, int64_t end, const VizWindow *windows)
+{
+    job->arguments.windows = windows;
+    if (end - begin > 1 && job->device->thread_count > 1) {
+        /* This thread works alone for as long as what is left seems short. */
+        double *seconds = expected_seconds(job);
+        for (; begin < end; begin++) {
+            job->task_seconds = seconds;
+            if (*seconds * (double)(end - begin) > SECONDS_WORTH_SHARING)
+                break;
+            run_task(job, begin, 0);
+        }
+    }
+    viz_parallel_for(job->device, begin, end, run_task, job);
+}
+
+static bool fail_at_fault(const VizJob *job, const VizFault *fault)
+{
+    const int32_t *extent = job->arguments.extent;
+    int64_t x = fault->rank % extent[0];
+    int64_t y = fault->rank / extent[0] % extent[1];
+    int64_t z = fault->rank / extent[0] / extent[1];
+    char culprit[128];
+    if (job->launch->kernel->over_strands)
+        (void)snprintf(culprit, sizeof culprit, "strand %" PRId64, fault->rank);
+    else if (extent[2] > 1)
+        (void)snprintf(culprit, sizeof culprit, "element %" PRId64 " at [%" PRId64 ",%" PRId64 ",%" PRId64 "]",
+                       fault->rank, x, y, z);
+    else if (extent[1] > 1)
+        (void)snprintf(culprit, sizeof culprit, "element %" PRId64 " at [%" PRId64 ",%" PRId64 "]", fault->rank, x, y);
+    else
+        (void)snprintf(culprit, sizeof culprit, "element %" PRId64, fault->rank);
+    return viz_fail_at_site(job->device->world, fault->site, fault->value, fault->bound, culprit);
+}
+
+bool viz_job_end(VizJob *job)
+{
+    VizDevice *device = job->device;
+    const VizFault *fault = &device->workers[0].fault;
+    for (int thread = 0; thread < device->thread_count; thread++) {
+        VizWorker *worker = &device->workers[thread];
+        viz_clear_scratch(worker);
+        viz_scratch_trim(&worker->scratch);
+        if (worker->fault.rank < fault->rank)
+            fault = &worker->fault;
+    }
+    bool is_written = viz_transcript_end(&device->transcript, fault->rank);
+    if (fault->rank != VIZ_NO_RANK)
+        return fail_at_fault(job, fault);
+    start_reductions(job->launch->kernel, job->results);
+    for (int64_t task = 0; task < job->tiling.task_count; task++)
+        join_reductions(job->launch->kernel, job->results, partials_row(job, task));
+    return is_written;
+}

@@ -1,0 +1,153 @@
+#include "device/tiles.h"
+
+enum {
+    LEAST_TILE_COST = 1 << 10, /* below this, handing out a tile costs too much of its time */
+    MOST_TILE_COST = 1 << 16,
+    WANTED_TILES = 256,
+    SQUARE_ELEMENTS = 256,
+    MOST_TASKS = 4096 /* bounds the memory of reductions */
+};
+
+static int64_t divide_up(int64_t a, int64_t b)
+{
+    return (a + b - 1) / b;
+}
+
+static int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static int64_t most(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static int64_t packets_in_plane(const int32_t extent[3], int lanes, int width)
+{
+    return divide_up(extent[0], width) * divide_up(extent[1], lanes / width);
+}
+
+/* The squarest shape, unless another saves an eighth of the packets. */
+static int square_packet_width(const int32_t extent[3], int lanes)
+{
+    int squarest = 1;
+    while (squarest * squarest < lanes)
+        squarest *= 2;
+    int best = squarest;
+    int64_t to_beat = packets_in_plane(extent, lanes, squarest);
+    to_beat -= to_beat / 8;
+    for (int width = lanes; width >= 1; width /= 2) {
+        int64_t packets = packets_in_plane(extent, lanes, width);
+        if (packets < to_beat) {
+            best = width;
+            to_beat = packets;
+        }
+    }
+    return best;
+}
+
+static int64_t packets_per_tile(int64_t packets, int cost)
+{
+    int64_t each = most(cost, 1);
+    return most(1, most(LEAST_TILE_COST / each, least(packets / WANTED_TILES, MOST_TILE_COST / each)));
+}
+
+/* The largest size up to `limit` that cuts a length into nearly equal parts. */
+static int64_t even_part(int64_t length, int64_t limit)
+{
+    return divide_up(length, divide_up(length, most(limit, 1)));
+}
+
+/* A tile takes whole rows before a second row, and whole planes before a second plane. */
+static void shape_rows(VizTiling *tiling, int lanes, int64_t packets)
+{
+    const int32_t *extent = tiling->extent;
+    int64_t in_row = divide_up(extent[0], lanes);
+    tiling->size[0] = (int32_t)least(lanes * even_part(in_row, packets), extent[0]);
+    tiling->size[1] = (int32_t)even_part(extent[1], packets / in_row);
+    tiling->size[2] = (int32_t)even_part(extent[2], packets / in_row / extent[1]);
+}
+
+static void shape_squares(VizTiling *tiling, int lanes, int64_t packets)
+{
+    int32_t *size = tiling->size;
+    size[0] = tiling->packet_width;
+    size[1] = lanes / tiling->packet_width;
+    size[2] = 1;
+    for (int64_t left = least(packets, SQUARE_ELEMENTS / lanes); left >= 2; left /= 2) {
+        bool is_wide = size[0] >= tiling->extent[0];
+        bool is_tall = size[1] >= tiling->extent[1];
+        if (is_wide && is_tall)
+            size[2] *= 2;
+        else
+            size[is_tall || (!is_wide && size[0] <= size[1]) ? 0 : 1] *= 2;
+    }
+}
+
+VizTiling viz_tiling(const VizKernelInfo *kernel, const int32_t extent[3])
+{
+    int lanes = kernel->lanes;
+    VizTiling tiling = {.extent = {extent[0], extent[1], extent[2]}, .packet_width = lanes, .tile_count = 1};
+    if (kernel->packing == VIZ_SQUARES)
+        tiling.packet_width = square_packet_width(extent, lanes);
+    int64_t packets = packets_per_tile(packets_in_plane(extent, lanes, tiling.packet_width) * extent[2], kernel->cost);
+    if (kernel->packing == VIZ_SQUARES)
+        shape_squares(&tiling, lanes, packets);
+    else
+        shape_rows(&tiling, lanes, packets);
+    for (int axis = 0; axis < 3; axis++) {
+        tiling.count[axis] = (int32_t)divide_up(extent[axis], tiling.size[axis]);
+        tiling.tile_count *= tiling.count[axis];
+    }
+    tiling.tiles_per_task = divide_up(tiling.tile_count, MOST_TASKS);
+    tiling.task_count = divide_up(tiling.tile_count, tiling.tiles_per_task);
+    return tiling;
+}
+
+VizBox viz_tile_box(const VizTiling *tiling, int64_t tile)
+{
+    VizBox box;
+    for (int axis = 0; axis < 3; axis++) {
+        int64_t lo = tile % tiling->count[axis] * tiling->size[axis];
+        box.lo[axis] = (int32_t)lo;
+        box.hi[axis] = (int32_t)least(lo + tiling->size[axis], tiling->extent[axis]);
+        tile /= tiling->count[axis];
+    }
+    return box;
+}
+
+int64_t viz_first_tile(const VizTiling *tiling, int64_t task)
+{
+    return least(task * tiling->tiles_per_task, tiling->tile_count);
+}
+
+VizBox viz_tasks_box(const VizTiling *tiling, int64_t begin, int64_t end)
+{
+    VizBox first = viz_tile_box(tiling, viz_first_tile(tiling, begin));
+    VizBox last = viz_tile_box(tiling, viz_first_tile(tiling, end) - 1);
+    VizBox box;
+    bool wraps = false;
+    for (int axis = 2; axis >= 0; axis--) {
+        box.lo[axis] = wraps ? 0 : first.lo[axis];
+        box.hi[axis] = wraps ? tiling->extent[axis] : last.hi[axis];
+        wraps = wraps || first.lo[axis] != last.lo[axis];
+    }
+    return box;
+}
+
+int64_t viz_first_element(const VizTiling *tiling, const VizBox *box)
+{
+    return box->lo[0] + tiling->extent[0] * (box->lo[1] + (int64_t)tiling->extent[1] * box->lo[2]);
+}
+
+int64_t viz_elements_before(const VizTiling *tiling, int64_t task)
+{
+    if (task == tiling->task_count)
+        return (int64_t)tiling->extent[0] * tiling->extent[1] * tiling->extent[2];
+    VizBox box = viz_tile_box(tiling, viz_first_tile(tiling, task));
+    /* Tiles side by side share their rows, so a band of them counts only when it is whole. */
+    if (tiling->size[1] > 1)
+        box.lo[0] = 0;
+    return viz_first_element(tiling, &box);
+}

@@ -1,0 +1,35 @@
+/* One thread's part in a launch. viz/kernel.h has the functions that kernels call. */
+#pragma once
+#include "data/text.h"
+#include "device/scratch.h"
+
+#include <stdalign.h>
+
+enum { VIZ_CACHE_LINE = 64 };
+
+/* Text and faults go by an element's rank: its number or, for a strand, its place in creation order. */
+#define VIZ_NO_RANK INT64_MAX
+
+typedef struct {
+    int64_t rank; /* VIZ_NO_RANK if there is no fault */
+    int site;
+    int64_t value, bound;
+} VizFault;
+
+struct VizWorker {
+    alignas(VIZ_CACHE_LINE) struct VizDevice *device;
+    int thread;
+    VizScratch scratch;
+    struct VizSliceHeader *replaced; /* what viz_slice_keep has replaced, and lanes may still read */
+    const int32_t *ranks;            /* by element, or NULL if each is its own rank */
+    VizFault fault;
+    VizText printed;     /* the running task's pieces of the transcript */
+    size_t packet_start; /* where the running packet's begin */
+};
+
+static inline int64_t viz_rank_of(const VizWorker *worker, int64_t element)
+{
+    return worker->ranks ? worker->ranks[element] : element;
+}
+
+void viz_worker_free(VizWorker *worker);
