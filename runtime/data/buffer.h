@@ -25,10 +25,15 @@ enum { VIZ_POOL_CAPACITY = 8 };
 typedef struct {
     VizBuffer spares[VIZ_POOL_CAPACITY];
     int count;
+    unsigned allocations; /* of large buffers so far */
 } VizBufferPool;
 
 /* The contents are arbitrary. False if memory ran out. */
 bool viz_buffer_allocate(VizBufferPool *pool, size_t bytes, VizBuffer *buffer);
-/* Leaves the buffer zeroed. */
+/* Maps `bytes` of an open file from `offset` on, with a margin after them. False, with errno set, if it cannot. */
+bool viz_buffer_map(int file, size_t offset, size_t bytes, VizBuffer *buffer);
+/* Gives back the whole pages between two addresses in the buffer, whose contents are then lost. */
+void viz_buffer_discard(const VizBuffer *buffer, const char *from, const char *to);
+/* Leaves the buffer zeroed. With no pool, the memory goes back to the system. */
 void viz_buffer_release(VizBufferPool *pool, VizBuffer *buffer);
 void viz_pool_drain(VizBufferPool *pool);

@@ -15,7 +15,13 @@
     X(VIZ_FLOAT, float) \
     X(VIZ_DOUBLE, double)
 
-size_t viz_sample_bytes(VizSampleType type);
+static inline size_t viz_sample_bytes(VizSampleType type)
+{
+#define VIZ_SIZE_ENTRY(name, Type) [name] = sizeof(Type),
+    static const uint8_t sizes[] = {VIZ_SAMPLE_TYPES(VIZ_SIZE_ENTRY)};
+#undef VIZ_SIZE_ENTRY
+    return sizes[type];
+}
 
 static inline bool viz_sample_is_real(VizSampleType type)
 {
@@ -29,6 +35,7 @@ double viz_sample_as_double(const void *data, VizSampleType type, int64_t index)
 
 /* Converts as a C cast does. Where C leaves that undefined, a real saturates, and NaN gives 0. */
 void viz_samples_cast(void *to, VizSampleType to_type, const void *from, VizSampleType from_type, int64_t count);
-/* Multiplies reals by `scale`, rounds to nearest, with ties to even and NaN to 0, and saturates. */
+/* Converts to an integer type by rounding to nearest, with ties to even and NaN to 0, and saturating. Reals are first
+ * multiplied by `scale`, in their own precision. */
 void viz_samples_round(void *to, VizSampleType to_type, const void *from, VizSampleType from_type, int64_t count,
                        double scale);

@@ -12,8 +12,8 @@ typedef struct VizHandle {
     VizBuffer buffer; /* the memory that goes with it, if any */
 } VizHandle;
 
-/* Which way x and y point in anatomical images. The two frames differ by negating both. */
-typedef enum { VIZ_FRAME_UNKNOWN, VIZ_FRAME_RAS, VIZ_FRAME_LPS } VizFrame;
+/* Which way x and y point in anatomical images: right or left, and anterior or posterior. */
+typedef enum { VIZ_FRAME_UNKNOWN, VIZ_FRAME_RAS, VIZ_FRAME_LAS, VIZ_FRAME_LPS } VizFrame;
 
 typedef enum { VIZ_WORLD_NEW, VIZ_WORLD_SET_UP, VIZ_WORLD_FINISHED, VIZ_WORLD_FAILED } VizWorldStage;
 
@@ -49,15 +49,13 @@ bool viz_fail(VizWorld *world, const char *format, ...) __attribute__((format(pr
 /* Leaves the message "out of memory", and returns false. */
 bool viz_fail_memory(VizWorld *world);
 
+/* Puts a context, such as the name of a file, and a colon before the last message. Returns false. */
+bool viz_fail_within(VizWorld *world, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
 /* A zeroed struct of `bytes` that starts with a handle and has one reference, or NULL after viz_fail_memory. */
 void *viz_handle_new(VizWorld *world, size_t bytes);
 /* Frees the struct and its buffer. */
 void viz_handle_free(VizHandle *handle);
-
-/* Any thread may read a string. */
-const char *viz_string(const VizWorld *world, int64_t number);
-/* The number of a text, which is added if it is new; or -1 after viz_fail_memory. */
-int viz_intern(VizWorld *world, const char *text);
 
 /* Freeing a world calls these, strands first, while its handles still exist. Their pointer may still be NULL. */
 void viz_strands_free(VizWorld *world);

@@ -30,3 +30,51 @@ void viz_world_set_blocks(VizWorld *world, int count);
 /* Without a printer, text is dropped. */
 void viz_world_set_printer(VizWorld *world, VizPrinter *printer, void *data);
 void viz_world_set_progress(VizWorld *world, VizProgressCallback *callback, void *data);
+
+/* A string's value is its number. Any thread may read one. */
+const char *viz_string(const VizWorld *world, int64_t number);
+/* The number of a text, which is added if it is new; or -1 after a message. */
+int viz_intern(VizWorld *world, const char *text);
+
+/* An input's slots, as they stand. */
+const VizScalar *viz_world_input(const VizWorld *world, int input);
+/* Sets an input of the kind VIZ_VALUE, from as many values as it is wide. */
+bool viz_world_set_value(VizWorld *world, int input, const VizScalar *values);
+/* Reads an image or a sequence now. The path "-" is standard input. */
+bool viz_world_set_file(VizWorld *world, int input, const char *path);
+
+/* Reads the default files of unset inputs, initialises the globals and creates the strands. */
+bool viz_world_set_up(VizWorld *world);
+/* Takes super-steps until no strand is active or, if `limit` is not 0, until it has taken that many. It may be called
+ * again. A program without strands takes none. */
+bool viz_world_run(VizWorld *world, int64_t limit, int64_t *steps_taken);
+/* Runs `main`, if there is one. */
+bool viz_world_finish(VizWorld *world);
+
+typedef struct {
+    int64_t active, stable;
+} VizStrandCounts;
+/* Both are 0 for a program without strands. The world must be set up. */
+VizStrandCounts viz_world_strand_counts(VizWorld *world);
+
+enum { VIZ_MAX_AXES = 15 };
+
+/* A view of an output. A top-level value is a sequence of one element. */
+typedef struct {
+    const void *data; /* `count` elements of `width` numbers */
+    VizSampleType type;
+    int width;
+    int64_t count;
+    /* The axes of the strands, image or sequence, the fastest first. Any size may be 0. */
+    int axis_count;
+    int64_t sizes[VIZ_MAX_AXES];
+    const int32_t *spans;  /* of a strand's dynamic sequence, each strand's offset and length in `data`; or NULL */
+    const VizImage *image; /* of an image, for its orientation; or NULL */
+    VizArray *held[2];     /* private */
+} VizOutput;
+
+/* A strand's output may be viewed at any time after setting up: a result holds a grid's strands or a collection's
+ * stable ones, and a snapshot all living strands. Other outputs need a finished world. Release the view before the
+ * world runs again. */
+bool viz_world_output(VizWorld *world, int output, bool snapshot, VizOutput *view);
+void viz_output_release(VizOutput *view);

@@ -1,0 +1,125 @@
+/* Making, running and freeing a world. */
+#include "api/stage.h"
+#include "strands/strands.h"
+#include <stdlib.h>
+
+bool viz_require_stage(VizWorld *world, VizWorldStage earliest, VizWorldStage latest, const char *action)
+{
+    static const char *const states[] = {
+        [VIZ_WORLD_NEW] = "has not been set up",
+        [VIZ_WORLD_SET_UP] = "is set up, and has not finished",
+        [VIZ_WORLD_FINISHED] = "has finished",
+    };
+    if (world->stage == VIZ_WORLD_FAILED)
+        return false;
+    if (world->stage < earliest || world->stage > latest)
+        return viz_fail(world, "cannot %s: the world %s", action, states[world->stage]);
+    return true;
+}
+
+/* Code that fails leaves the globals half made, so the world can then only be freed. */
+static bool settle(VizWorld *world, bool succeeded, VizWorldStage next)
+{
+    world->stage = succeeded ? next : VIZ_WORLD_FAILED;
+    return succeeded;
+}
+
+static bool call(VizWorld *world, VizHostFunction *function)
+{
+    return !function || function(world);
+}
+
+VizWorld *viz_world_new(const VizProgram *program)
+{
+    VizWorld *world = malloc(sizeof *world);
+    if (!world)
+        return NULL;
+    *world = (VizWorld){.program = program, .block_count = 1};
+    world->slots = calloc(program->slot_count + 1, sizeof *world->slots);
+    world->input_is_set = calloc(program->input_count + 1, sizeof *world->input_is_set);
+    if (!world->slots || !world->input_is_set) {
+        viz_world_free(world);
+        return NULL;
+    }
+    settle(world, call(world, program->defaults), VIZ_WORLD_NEW);
+    return world;
+}
+
+void viz_world_free(VizWorld *world)
+{
+    if (!world)
+        return;
+    viz_strands_free(world);
+    viz_device_free(world);
+    while (world->handles)
+        viz_handle_free(world->handles);
+    viz_pool_drain(&world->pool);
+    for (int i = 0; i < world->added_string_count; i++)
+        free(world->added_strings[i]);
+    free(world->added_strings);
+    free(world->input_is_set);
+    free(world->slots);
+    free(world);
+}
+
+void viz_world_set_threads(VizWorld *world, int count)
+{
+    world->thread_count = count > 0 ? count : 0;
+}
+
+void viz_world_set_blocks(VizWorld *world, int count)
+{
+    world->block_count = count > 1 ? count : 1;
+}
+
+void viz_world_set_printer(VizWorld *world, VizPrinter *printer, void *data)
+{
+    world->printer = printer;
+    world->printer_data = data;
+}
+
+void viz_world_set_progress(VizWorld *world, VizProgressCallback *callback, void *data)
+{
+    world->progress = callback;
+    world->progress_data = data;
+}
+
+static bool complete_inputs(VizWorld *world)
+{
+    for (int i = 0; i < world->program->input_count; i++) {
+        const VizPort *port = &world->program->inputs[i];
+        if (world->input_is_set[i])
+            continue;
+        if (port->default_file && !viz_world_set_file(world, i, port->default_file))
+            return false;
+        if (!port->default_file && !port->has_default)
+            return viz_fail(world, "input '%s' (%s) has no default, and was not set", port->name, port->type_name);
+    }
+    return true;
+}
+
+bool viz_world_set_up(VizWorld *world)
+{
+    return viz_require_stage(world, VIZ_WORLD_NEW, VIZ_WORLD_NEW, "set up") && complete_inputs(world) &&
+           settle(world, call(world, world->program->setup), VIZ_WORLD_SET_UP);
+}
+
+bool viz_world_run(VizWorld *world, int64_t limit, int64_t *steps_taken)
+{
+    *steps_taken = 0;
+    return viz_require_stage(world, VIZ_WORLD_SET_UP, VIZ_WORLD_SET_UP, "run") &&
+           settle(world, !world->program->strand || viz_strands_run(world, limit, steps_taken), VIZ_WORLD_SET_UP);
+}
+
+bool viz_world_finish(VizWorld *world)
+{
+    return viz_require_stage(world, VIZ_WORLD_SET_UP, VIZ_WORLD_SET_UP, "finish") &&
+           settle(world, call(world, world->program->main), VIZ_WORLD_FINISHED);
+}
+
+VizStrandCounts viz_world_strand_counts(VizWorld *world)
+{
+    if (!world->strands)
+        return (VizStrandCounts){0};
+    return (VizStrandCounts){viz_strands_count(world, VIZ_SET_ACTIVE), viz_strands_count(world, VIZ_SET_STABLE)};
+}

@@ -1,0 +1,121 @@
+#include "data/buffer.h"
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { LARGE_BYTES = 1 << 20, HUGE_PAGE_BYTES = 2 << 20, STAGGER_STEP = 9 * VIZ_BUFFER_MARGIN, STAGGER_PERIOD = 4096 };
+
+/* Mapping all of a file's pages at once is faster than faulting on them, unless the file may not fit in memory. */
+static const size_t largest_populated_file = (size_t)1 << 30;
+
+static size_t page_bytes(void)
+{
+    return (size_t)getpagesize();
+}
+
+static size_t round_up(size_t number, size_t multiple)
+{
+    return (number + multiple - 1) / multiple * multiple;
+}
+
+static char *map_zeros(size_t bytes, int protection)
+{
+    void *start = mmap(NULL, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return start == MAP_FAILED ? NULL : start;
+}
+
+static void unmap(const VizBuffer *buffer)
+{
+    size_t lead = (uintptr_t)buffer->start % page_bytes();
+    munmap(buffer->start - lead, lead + buffer->readable);
+}
+
+static bool allocate_pages(VizBufferPool *pool, size_t readable, VizBuffer *buffer)
+{
+    /* Arrays that all began on a page would compete for one set of the cache when a kernel walks them together. */
+    size_t lead = pool->allocations++ * STAGGER_STEP % STAGGER_PERIOD;
+    size_t bytes = round_up(lead + readable, page_bytes());
+    char *reserved = map_zeros(bytes + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE);
+    if (!reserved)
+        return false;
+    size_t skipped = round_up((uintptr_t)reserved, HUGE_PAGE_BYTES) - (uintptr_t)reserved;
+    if (skipped)
+        munmap(reserved, skipped);
+    munmap(reserved + skipped + bytes, HUGE_PAGE_BYTES - skipped);
+    madvise(reserved + skipped, bytes, MADV_HUGEPAGE);
+    *buffer = (VizBuffer){reserved + skipped + lead, bytes - lead, VIZ_BUFFER_PAGES};
+    return true;
+}
+
+static bool take_spare(VizBufferPool *pool, size_t readable, VizBuffer *buffer)
+{
+    for (int i = pool->count - 1; i >= 0; i--) {
+        VizBuffer *spare = &pool->spares[i];
+        if (spare->readable >= readable && spare->readable - readable <= readable / 16) {
+            *buffer = *spare;
+            *spare = pool->spares[--pool->count];
+            return true;
+        }
+    }
+    return false;
+}
+
+bool viz_buffer_allocate(VizBufferPool *pool, size_t bytes, VizBuffer *buffer)
+{
+    if (bytes > PTRDIFF_MAX / 2)
+        return false;
+    size_t readable = round_up(bytes, VIZ_BUFFER_MARGIN) + VIZ_BUFFER_MARGIN;
+    if (bytes < LARGE_BYTES) {
+        char *start = aligned_alloc(VIZ_BUFFER_MARGIN, readable);
+        if (start)
+            *buffer = (VizBuffer){start, readable, VIZ_BUFFER_HEAP};
+        return start;
+    }
+    if (take_spare(pool, readable, buffer))
+        return true;
+    viz_pool_drain(pool);
+    return allocate_pages(pool, readable, buffer);
+}
+
+bool viz_buffer_map(int file, size_t offset, size_t bytes, VizBuffer *buffer)
+{
+    /* The file goes over zeros, which give it a margin even where it ends on a page. */
+    size_t lead = offset % page_bytes();
+    size_t readable = bytes + VIZ_BUFFER_MARGIN;
+    char *reserved = map_zeros(lead + readable, PROT_READ);
+    if (!reserved)
+        return false;
+    int flags = MAP_PRIVATE | MAP_FIXED | (bytes <= largest_populated_file ? MAP_POPULATE : 0);
+    if (mmap(reserved, lead + bytes, PROT_READ, flags, file, (off_t)(offset - lead)) == MAP_FAILED) {
+        munmap(reserved, lead + readable);
+        return false;
+    }
+    *buffer = (VizBuffer){reserved + lead, readable, VIZ_BUFFER_FILE};
+    return true;
+}
+
+void viz_buffer_discard(const VizBuffer *buffer, const char *from, const char *to)
+{
+    uintptr_t first = round_up((uintptr_t)from, page_bytes());
+    uintptr_t end = (uintptr_t)to / page_bytes() * page_bytes();
+    if (first < end && (buffer->kind == VIZ_BUFFER_PAGES || buffer->kind == VIZ_BUFFER_FILE))
+        madvise((void *)first, end - first, MADV_DONTNEED);
+}
+
+void viz_buffer_release(VizBufferPool *pool, VizBuffer *buffer)
+{
+    if (buffer->kind == VIZ_BUFFER_HEAP)
+        free(buffer->start);
+    else if (buffer->kind == VIZ_BUFFER_PAGES && pool && pool->count < VIZ_POOL_CAPACITY)
+        pool->spares[pool->count++] = *buffer;
+    else if (buffer->kind != VIZ_BUFFER_BORROWED)
+        unmap(buffer);
+    *buffer = (VizBuffer){0};
+}
+
+void viz_pool_drain(VizBufferPool *pool)
+{
+    while (pool->count > 0)
+        unmap(&pool->spares[--pool->count]);
+}

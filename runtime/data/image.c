@@ -1,0 +1,218 @@
+#include "data/image.h"
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+VizOrientation viz_unit_orientation(void)
+{
+    return (VizOrientation){.to_world = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+}
+
+static double cofactor(const double m[3][3], int row, int column)
+{
+    int r0 = (row + 1) % 3, r1 = (row + 2) % 3, c0 = (column + 1) % 3, c1 = (column + 2) % 3;
+    return m[r0][c0] * m[r1][c1] - m[r0][c1] * m[r1][c0];
+}
+
+/* False if the axes are dependent to within rounding, or if any number is not finite. */
+static bool invert(const VizOrientation *orientation, double inverse[3][3])
+{
+    const double(*m)[3] = orientation->to_world;
+    double determinant = 0, box_volume = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        determinant += m[0][axis] * cofactor(m, 0, axis);
+        box_volume *= sqrt(m[0][axis] * m[0][axis] + m[1][axis] * m[1][axis] + m[2][axis] * m[2][axis]);
+    }
+    bool is_regular = fabs(determinant) > 1e-12 * box_volume;
+    for (int i = 0; i < 3; i++) {
+        is_regular &= isfinite(orientation->origin[i]) != 0;
+        for (int j = 0; j < 3; j++)
+            inverse[i][j] = cofactor(m, j, i) / determinant;
+    }
+    return is_regular;
+}
+
+static bool check_sizes(VizWorld *world, const VizArray *samples, int dimension, const int64_t *sizes)
+{
+    int64_t count = 1;
+    for (int axis = 0; axis < dimension; axis++) {
+        if (sizes[axis] < 1)
+            return viz_fail(world, "an image needs at least 1 sample on each axis, but axis %d is empty", axis);
+        if (sizes[axis] > INT32_MAX || count * samples->width > INT32_MAX)
+            return viz_fail(world, "the image is too large: each axis, and each slice, must have under 2^31 numbers");
+        count *= sizes[axis];
+    }
+    if (count != samples->length)
+        return viz_fail(world, "an image of %" PRId64 " samples cannot be made from %" PRId64, count, samples->length);
+    return true;
+}
+
+/* Makes a window read its box from a dense array. */
+static void point_window_at(VizWindow *window, const VizArray *array)
+{
+    int64_t stride = array->width, first = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        window->stride[axis] = stride;
+        first += window->box.lo[axis] * stride;
+        stride *= window->box.hi[axis] - window->box.lo[axis];
+    }
+    const VizBuffer *buffer = &array->handle.buffer;
+    int64_t sample_bytes = (int64_t)viz_sample_bytes(array->type);
+    window->origin = (const char *)((uintptr_t)array->data - (uintptr_t)(first * sample_bytes));
+    window->readable = first + (buffer->start + buffer->readable - (const char *)array->data) / sample_bytes;
+}
+
+VizImage *viz_image_new(VizWorld *world, VizArray *samples, int dimension, const int64_t *sizes,
+                        const VizOrientation *orientation)
+{
+    double to_index[3][3];
+    if (!check_sizes(world, samples, dimension, sizes))
+        return NULL;
+    if (!invert(orientation, to_index)) {
+        viz_fail(world, "the image's orientation is singular or not finite");
+        return NULL;
+    }
+    VizImage *image = viz_handle_new(world, sizeof *image + sizeof *image->pad * (size_t)samples->width);
+    if (!image)
+        return NULL;
+    image->samples = viz_array_retain(samples);
+    image->orientation = *orientation;
+    memcpy(image->to_index, to_index, sizeof to_index);
+    VizWindow *window = &image->window;
+    *window = (VizWindow){.dimension = dimension, .components = samples->width, .type = samples->type};
+    window->pad = image->pad;
+    for (int axis = 0; axis < 3; axis++)
+        window->size[axis] = window->box.hi[axis] = axis < dimension ? (int32_t)sizes[axis] : 1;
+    point_window_at(window, samples);
+    return image;
+}
+
+VizImage *viz_image_retain(VizImage *image)
+{
+    image->handle.references++;
+    return image;
+}
+
+void viz_image_release(VizImage *image)
+{
+    if (image && --image->handle.references == 0) {
+        viz_array_release(image->samples);
+        viz_handle_free(&image->handle);
+    }
+}
+
+static VizImage *sized_like(VizWorld *world, VizArray *samples, const VizImage *model,
+                            const VizOrientation *orientation)
+{
+    const int32_t *size = model->window.size;
+    return viz_image_new(world, samples, model->window.dimension, (int64_t[]){size[0], size[1], size[2]}, orientation);
+}
+
+static VizImage *with_border(VizImage *image, VizBorder border, const double *pad)
+{
+    if (image) {
+        image->window.border = border;
+        if (border == VIZ_PAD)
+            memcpy(image->pad, pad, sizeof *pad * (size_t)image->window.components);
+    }
+    return image;
+}
+
+VizImage *viz_image_like(VizWorld *world, VizArray *samples, const VizImage *model)
+{
+    return sized_like(world, samples, model, &model->orientation);
+}
+
+VizImage *viz_image_shaped(VizWorld *world, VizArray *samples, int dimension, const int64_t *sizes,
+                           const int64_t *origin)
+{
+    VizOrientation orientation = viz_unit_orientation();
+    for (int axis = 0; axis < dimension; axis++)
+        orientation.origin[axis] = (double)origin[axis];
+    return viz_image_new(world, samples, dimension, sizes, &orientation);
+}
+
+VizImage *viz_image_placed(VizWorld *world, VizImage *image, const double *origin, const double *spacing)
+{
+    VizOrientation orientation = viz_unit_orientation();
+    orientation.frame = image->orientation.frame;
+    for (int axis = 0; axis < image->window.dimension; axis++) {
+        orientation.origin[axis] = origin[axis];
+        orientation.to_world[axis][axis] = spacing[axis];
+    }
+    return with_border(sized_like(world, image->samples, image, &orientation), image->window.border, image->pad);
+}
+
+VizImage *viz_image_bordered(VizWorld *world, VizImage *image, VizBorder border, const double *pad)
+{
+    return with_border(viz_image_like(world, image->samples, image), border, pad);
+}
+
+VizImage *viz_image_stored_as(VizWorld *world, VizImage *image, VizSampleType type)
+{
+    const VizArray *from = image->samples;
+    if (from->type == type)
+        return viz_image_retain(image);
+    VizArray *samples = viz_array_new(world, type, from->width, from->length);
+    if (!samples)
+        return NULL;
+    if (viz_sample_is_real(type))
+        viz_samples_cast(samples->data, type, from->data, from->type, from->length * from->width);
+    else
+        viz_samples_round(samples->data, type, from->data, from->type, from->length * from->width, 1);
+    VizImage *result = with_border(viz_image_like(world, samples, image), image->window.border, image->pad);
+    viz_array_release(samples);
+    return result;
+}
+
+int32_t viz_image_size(const VizImage *image, int axis)
+{
+    return image->window.size[axis];
+}
+
+double viz_image_origin(const VizImage *image, int axis)
+{
+    return image->orientation.origin[axis];
+}
+
+double viz_image_to_world(const VizImage *image, int row, int column)
+{
+    return image->orientation.to_world[row][column];
+}
+
+double viz_image_to_index(const VizImage *image, int row, int column)
+{
+    return image->to_index[row][column];
+}
+
+const VizWindow *viz_image_window(VizImage *image)
+{
+    return &image->window;
+}
+
+VizWindow viz_image_part(const VizImage *image, const VizBox *box)
+{
+    VizWindow window = image->window;
+    window.box = *box;
+    return window;
+}
+
+bool viz_image_copy_part(VizWorld *world, const VizImage *image, const VizBox *box, VizWindow *window, VizArray **copy)
+{
+    const VizWindow *whole = &image->window;
+    int64_t row_length = box->hi[0] - box->lo[0];
+    int64_t length = row_length * (box->hi[1] - box->lo[1]) * (box->hi[2] - box->lo[2]);
+    *copy = viz_array_new(world, whole->type, whole->components, length);
+    if (!*copy)
+        return false;
+    size_t row_bytes = (size_t)row_length * viz_array_element_bytes(*copy);
+    char *to = (*copy)->data;
+    for (int64_t z = box->lo[2]; z < box->hi[2]; z++)
+        for (int64_t y = box->lo[1]; y < box->hi[1]; y++, to += row_bytes) {
+            int64_t offset = box->lo[0] * whole->stride[0] + y * whole->stride[1] + z * whole->stride[2];
+            memcpy(to, whole->origin + offset * (int64_t)viz_sample_bytes(whole->type), row_bytes);
+        }
+    *window = viz_image_part(image, box);
+    point_window_at(window, *copy);
+    return true;
+}

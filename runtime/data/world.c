@@ -1,0 +1,94 @@
+/* A world's messages, handles and strings. */
+#include "data/world.h"
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+VizScalar *viz_slots(VizWorld *world)
+{
+    return world->slots;
+}
+
+const char *viz_world_error(const VizWorld *world)
+{
+    return world->error;
+}
+
+bool viz_fail(VizWorld *world, const char *format, ...)
+{
+    char message[VIZ_ERROR_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    memcpy(world->error, message, sizeof message);
+    return false;
+}
+
+bool viz_fail_memory(VizWorld *world)
+{
+    return viz_fail(world, "out of memory");
+}
+
+bool viz_fail_within(VizWorld *world, const char *format, ...)
+{
+    char context[VIZ_ERROR_BYTES / 2];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(context, sizeof context, format, arguments);
+    va_end(arguments);
+    return viz_fail(world, "%s: %s", context, world->error);
+}
+
+void *viz_handle_new(VizWorld *world, size_t bytes)
+{
+    VizHandle *handle = calloc(1, bytes);
+    if (!handle) {
+        viz_fail_memory(world);
+        return NULL;
+    }
+    *handle = (VizHandle){.next = world->handles, .world = world, .references = 1};
+    if (handle->next)
+        handle->next->previous = handle;
+    world->handles = handle;
+    return handle;
+}
+
+void viz_handle_free(VizHandle *handle)
+{
+    VizWorld *world = handle->world;
+    if (handle->previous)
+        handle->previous->next = handle->next;
+    else
+        world->handles = handle->next;
+    if (handle->next)
+        handle->next->previous = handle->previous;
+    viz_buffer_release(&world->pool, &handle->buffer);
+    free(handle);
+}
+
+const char *viz_string(const VizWorld *world, int64_t number)
+{
+    const VizProgram *program = world->program;
+    return number < program->string_count ? program->strings[number]
+                                          : world->added_strings[number - program->string_count];
+}
+
+int viz_intern(VizWorld *world, const char *text)
+{
+    int count = world->program->string_count + world->added_string_count;
+    for (int number = 0; number < count; number++)
+        if (strcmp(viz_string(world, number), text) == 0)
+            return number;
+    char **strings = reallocarray(world->added_strings, world->added_string_count + 1, sizeof *strings);
+    if (strings)
+        world->added_strings = strings;
+    char *copy = strings ? strdup(text) : NULL;
+    if (!copy) {
+        viz_fail_memory(world);
+        return -1;
+    }
+    strings[world->added_string_count++] = copy;
+    return count;
+}

@@ -1,0 +1,151 @@
+/* NRRD files: the way in to reading, and all of writing, which needs no library. */
+#include "io/nrrd.h"
+#include <inttypes.h>
+#include <pthread.h>
+#include <string.h>
+
+static const int nrrd_types[] = {
+    [VIZ_INT8] = nrrdTypeChar,     [VIZ_UINT8] = nrrdTypeUChar,   [VIZ_INT16] = nrrdTypeShort,
+    [VIZ_UINT16] = nrrdTypeUShort, [VIZ_INT32] = nrrdTypeInt,     [VIZ_UINT32] = nrrdTypeUInt,
+    [VIZ_INT64] = nrrdTypeLLong,   [VIZ_UINT64] = nrrdTypeULLong, [VIZ_FLOAT] = nrrdTypeFloat,
+    [VIZ_DOUBLE] = nrrdTypeDouble,
+};
+
+static const struct {
+    int space, with_time;
+} nrrd_spaces[] = {
+    [VIZ_FRAME_RAS] = {nrrdSpaceRightAnteriorSuperior, nrrdSpaceRightAnteriorSuperiorTime},
+    [VIZ_FRAME_LAS] = {nrrdSpaceLeftAnteriorSuperior, nrrdSpaceLeftAnteriorSuperiorTime},
+    [VIZ_FRAME_LPS] = {nrrdSpaceLeftPosteriorSuperior, nrrdSpaceLeftPosteriorSuperiorTime},
+};
+
+/* Teem keeps its errors in a global, so two threads that fail at once would crash. */
+static pthread_mutex_t teem_lock = PTHREAD_MUTEX_INITIALIZER;
+
+bool viz_type_of_nrrd(int nrrd_type, VizSampleType *type)
+{
+    for (*type = VIZ_INT8; *type <= VIZ_DOUBLE; ++*type)
+        if (nrrd_types[*type] == nrrd_type)
+            return true;
+    return false;
+}
+
+VizFrame viz_frame_of_nrrd(int space)
+{
+    for (VizFrame frame = VIZ_FRAME_RAS; frame <= VIZ_FRAME_LPS; frame++)
+        if (space == nrrd_spaces[frame].space || space == nrrd_spaces[frame].with_time)
+            return frame;
+    return VIZ_FRAME_UNKNOWN;
+}
+
+bool viz_fail_in_teem(VizWorld *world, const char *problem)
+{
+    /* Each line is "[nrrd] function: message", and the innermost is last. */
+    char *report = biffGetDone(NRRD);
+    char *cause = NULL, *rest = report;
+    for (char *line; (line = strsep(&rest, "\n"));)
+        if (strstr(line, ": "))
+            cause = strstr(line, ": ") + 2;
+    for (char *character = cause; character && *character; character++)
+        if ((unsigned char)*character < ' ')
+            *character = '?';
+    viz_fail(world, "%s: %.400s", problem, cause ? cause : "Teem gives no reason");
+    free(report);
+    return false;
+}
+
+static bool recognises(const char *first_bytes, size_t count)
+{
+    return count >= 4 && memcmp(first_bytes, "NRRD", 4) == 0;
+}
+
+static bool read_nrrd(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizContents *contents)
+{
+    pthread_mutex_lock(&teem_lock);
+    VizNrrdHeader header = {.nrrd = nrrdNew(), .io = nrrdIoStateNew()};
+    if (!header.nrrd || !header.io)
+        viz_fail_memory(world);
+    else if (viz_nrrd_read_header(world, file, wanted, &header, contents))
+        contents->numbers = viz_nrrd_read_data(world, file, &header);
+    if (header.io)
+        nrrdIoStateNix(header.io);
+    nrrdNuke(header.nrrd);
+    pthread_mutex_unlock(&teem_lock);
+    return contents->numbers;
+}
+
+static const char *component_kind(const VizRaster *raster)
+{
+    static const char *const vectors[] = {[2] = "2-vector", [3] = "3-vector", [4] = "4-vector"};
+    static const char *const matrices[] = {[2] = "2D-matrix", [3] = "3D-matrix"};
+    if (raster->rank == 1 && raster->width <= 4)
+        return vectors[raster->width];
+    if (raster->rank == 2 && raster->shape[0] == raster->shape[1] && raster->shape[0] <= 3)
+        return matrices[raster->shape[0]];
+    return "list";
+}
+
+/* Each of these returns how many bytes it wrote. */
+
+static int write_vector(FILE *stream, const double *numbers, int count)
+{
+    int length = 0;
+    for (int i = 0; i < count; i++)
+        length += fprintf(stream, "%s%.17g", i ? "," : " (", numbers[i]);
+    return length + fprintf(stream, ")");
+}
+
+static int write_orientation(FILE *stream, const VizRaster *raster)
+{
+    const VizOrientation *orientation = raster->orientation;
+    int dimension = raster->axis_count;
+    int length = orientation->frame != VIZ_FRAME_UNKNOWN && dimension == 3
+                     ? fprintf(stream, "space: %s\n", airEnumStr(nrrdSpace, nrrd_spaces[orientation->frame].space))
+                     : fprintf(stream, "space dimension: %d\n", dimension);
+    length += fprintf(stream, "space directions:%s", raster->width > 1 ? " none" : "");
+    for (int axis = 0; axis < dimension; axis++) {
+        const double(*m)[3] = orientation->to_world;
+        length += write_vector(stream, (double[]){m[0][axis], m[1][axis], m[2][axis]}, dimension);
+    }
+    length += fprintf(stream, "\nspace origin:");
+    length += write_vector(stream, orientation->origin, dimension);
+    return length + fprintf(stream, "\n");
+}
+
+static int write_axes(FILE *stream, const VizRaster *raster)
+{
+    bool has_components = raster->width > 1;
+    int length = fprintf(stream, "dimension: %d\nsizes:", raster->axis_count + has_components);
+    if (has_components)
+        length += fprintf(stream, " %d", raster->width);
+    for (int axis = 0; axis < raster->axis_count; axis++)
+        length += fprintf(stream, " %" PRId64, raster->sizes[axis]);
+    length += fprintf(stream, "\nkinds:");
+    if (has_components)
+        length += fprintf(stream, " %s", component_kind(raster));
+    for (int axis = 0; axis < raster->axis_count; axis++)
+        length += fprintf(stream, raster->is_grid ? " space" : " list");
+    return length + fprintf(stream, "\n");
+}
+
+static bool write_nrrd(VizWorld *world, FILE *stream, const VizRaster *raster)
+{
+    (void)world;
+    int length = fprintf(stream, "NRRD0004\ntype: %s\n", airEnumStr(nrrdType, nrrd_types[raster->type]));
+    length += write_axes(stream, raster);
+    if (raster->orientation)
+        length += write_orientation(stream, raster);
+    length += fprintf(stream, "endian: %s\nencoding: raw\n#", airEnumStr(airEndian, airMyEndian()));
+    /* A comment of blanks aligns the data, so that the file can be mapped. */
+    fprintf(stream, "%*s\n\n", (int)(-(unsigned)(length + 2) % VIZ_BUFFER_MARGIN), "");
+    fwrite(raster->data, viz_sample_bytes(raster->type) * (size_t)raster->width, (size_t)viz_raster_count(raster),
+           stream);
+    return true;
+}
+
+const VizFormat viz_nrrd_format = {
+    .extension = ".nrrd",
+    .recognises = recognises,
+    .read = read_nrrd,
+    .write = write_nrrd,
+};

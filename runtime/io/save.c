@@ -1,0 +1,146 @@
+#include "io/save.h"
+#include "data/text.h"
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_LINKS = 40 };
+
+static bool is_standard_output(const char *path)
+{
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
+bool viz_is_stream(const char *path)
+{
+    struct stat status;
+    return is_standard_output(path) ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
+/* Replaces the last part of a path. False, with errno set, if the result is too long. */
+static bool rename_within(char path[PATH_MAX], const char *name)
+{
+    const char *slash = name[0] == '/' ? NULL : strrchr(path, '/');
+    size_t kept = slash ? (size_t)(slash + 1 - path) : 0;
+    errno = ENAMETOOLONG;
+    return (size_t)snprintf(path + kept, PATH_MAX - kept, "%s", name) < PATH_MAX - kept;
+}
+
+/* Follows symbolic links to a file that need not exist. False, with errno set, if it cannot be replaced. */
+static bool find_target(const char *path, char target[PATH_MAX])
+{
+    target[0] = '\0';
+    if (!rename_within(target, path))
+        return false;
+    char link[PATH_MAX];
+    ssize_t length;
+    for (int count = 0; count < MOST_LINKS && (length = readlink(target, link, sizeof link - 1)) > 0; count++) {
+        link[length] = '\0';
+        if (!rename_within(target, link))
+            return false;
+    }
+    struct stat status;
+    if (stat(target, &status) != 0)
+        return errno == ENOENT && path[0];
+    errno = EISDIR;
+    return !S_ISDIR(status.st_mode) && access(target, W_OK) == 0;
+}
+
+/* A new file beside the target, with its permissions if it exists; or NULL, with errno set. */
+static FILE *open_temporary(const char *target, VizTemporary *temporary)
+{
+    uint64_t unique;
+    char name[32];
+    VizTemporary chosen;
+    if (getentropy(&unique, sizeof unique) != 0)
+        return NULL;
+    snprintf(name, sizeof name, ".viz-%016" PRIx64, unique);
+    snprintf(chosen.path, sizeof chosen.path, "%s", target);
+    if (!rename_within(chosen.path, name))
+        return NULL;
+    /* The first byte goes last, so that a signal handler never sees a part of the name. */
+    memcpy(temporary->path + 1, chosen.path + 1, strlen(chosen.path));
+    __atomic_store_n(&temporary->path[0], chosen.path[0], __ATOMIC_RELEASE);
+    FILE *stream = fopen(temporary->path, "wbxe");
+    struct stat status;
+    if (stream && stat(target, &status) == 0)
+        fchmod(fileno(stream), status.st_mode & ACCESSPERMS);
+    return stream;
+}
+
+static void remove_temporary(VizTemporary *temporary)
+{
+    if (temporary->path[0])
+        unlink(temporary->path);
+    temporary->path[0] = '\0';
+}
+
+static bool fail_by_errno(VizWorld *world)
+{
+    return viz_fail(world, "%s", strerror(errno));
+}
+
+static bool blame_file(VizWorld *world, const char *path)
+{
+    return viz_fail_within(world, "cannot write %s", is_standard_output(path) ? "to standard output" : path);
+}
+
+static bool format_accepts(VizWorld *world, const char *path, const VizRaster *raster)
+{
+    const VizFormat *format = viz_format_of_name(path);
+    return !format->accepts || format->accepts(world, raster);
+}
+
+static bool is_writable(VizWorld *world, const char *path, VizTemporary *temporary)
+{
+    /* Opening a pipe would wait for its reader, and closing it would send that reader away. */
+    if (viz_is_stream(path))
+        return is_standard_output(path) || access(path, W_OK) == 0 || fail_by_errno(world);
+    char target[PATH_MAX];
+    FILE *stream = find_target(path, target) ? open_temporary(target, temporary) : NULL;
+    bool ok = (stream && fclose(stream) == 0) || fail_by_errno(world);
+    remove_temporary(temporary);
+    return ok;
+}
+
+bool viz_check_save(VizWorld *world, const char *path, const VizRaster *raster, VizTemporary *temporary)
+{
+    return (format_accepts(world, path, raster) && is_writable(world, path, temporary)) || blame_file(world, path);
+}
+
+/* Closes the stream, unless it is standard output. A NULL stream has left its reason in errno. */
+static bool write_stream(VizWorld *world, FILE *stream, const VizFormat *format, const VizRaster *raster)
+{
+    if (!stream)
+        return fail_by_errno(world);
+    locale_t previous = viz_enter_c_locale();
+    bool ok =
+        format->write(world, stream, raster) && ((!ferror(stream) && fflush(stream) == 0) || fail_by_errno(world));
+    viz_leave_c_locale(previous);
+    if (stream != stdout && fclose(stream) != 0 && ok)
+        return fail_by_errno(world);
+    return ok;
+}
+
+static bool write_file(VizWorld *world, const char *path, const VizRaster *raster, VizTemporary *temporary)
+{
+    const VizFormat *format = viz_format_of_name(path);
+    if (viz_is_stream(path))
+        return write_stream(world, is_standard_output(path) ? stdout : fopen(path, "wbe"), format, raster);
+    char target[PATH_MAX];
+    FILE *stream = find_target(path, target) ? open_temporary(target, temporary) : NULL;
+    bool ok =
+        write_stream(world, stream, format, raster) && (rename(temporary->path, target) == 0 || fail_by_errno(world));
+    remove_temporary(temporary);
+    return ok;
+}
+
+bool viz_save(VizWorld *world, const char *path, const VizRaster *raster, VizTemporary *temporary)
+{
+    return (format_accepts(world, path, raster) && write_file(world, path, raster, temporary)) ||
+           blame_file(world, path);
+}

@@ -1,0 +1,18 @@
+/* Numbers as text. Blanks and commas separate them, and # starts a comment. */
+#pragma once
+#include "data/samples.h"
+#include <stdio.h>
+
+enum { VIZ_WORD_BYTES = 128 };
+
+typedef struct {
+    FILE *stream;
+    int64_t line;              /* how many line ends have been passed */
+    char word[VIZ_WORD_BYTES]; /* fit to be shown: what is too long or not printable is marked by a '?' */
+} VizWords;
+
+/* False at the end of the stream. */
+bool viz_next_word(VizWords *words);
+
+/* Stores a word as number `index` of `data`. False if it is not a number, or not one that the type holds. */
+bool viz_parse_number(const char *word, void *data, VizSampleType type, int64_t index);
