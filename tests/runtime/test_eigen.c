@@ -1,0 +1,7 @@
+/* Eigensystems in floats, across lanes. */
+#include "eigen_checks.h"
+
+int main(void)
+{
+    return run_eigen_checks();
+}
