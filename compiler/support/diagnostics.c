@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_SHOWN_ERRORS = 20, TAB_COLUMNS = 8, EXCERPT_REACH = 120 };
+enum { TAB_COLUMNS = 8, EXCERPT_REACH = 120 };
 
 typedef struct {
     const char *label, *colour;
@@ -144,4 +144,9 @@ void report_note(Span span, const char *format, ...)
 int error_count(void)
 {
     return errors;
+}
+
+const char *with_advice(const char *advice)
+{
+    return advice ? arena_format("; %s", advice) : "";
 }

@@ -3,9 +3,14 @@
 #include "support/arena.h"
 #include "support/source.h"
 
+enum { MAX_SHOWN_ERRORS = 20 };
+
 void report_error(Span span, const char *format, ...) PRINTF_LIKE(2, 3);
 void report_warning(Span span, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Adds a place or a suggestion to the message before it. */
 void report_note(Span span, const char *format, ...) PRINTF_LIKE(2, 3);
 
 int error_count(void);
+
+/* The end of a message: "; " and the advice, or nothing if that is NULL. */
+const char *with_advice(const char *advice);

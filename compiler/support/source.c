@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { FIRST_READ_BYTES = 1 << 14, MAX_SOURCE_BYTES = 1 << 24 };
+enum { FIRST_READ_BYTES = 1 << 14 };
 
 /* Reads to the end, since a pipe cannot tell its size. Returns an errno value. */
 static int read_all(FILE *file, Source *source)

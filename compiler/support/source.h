@@ -3,6 +3,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+enum { MAX_SOURCE_BYTES = 1 << 22 };
+
 typedef struct {
     const char *path; /* as messages show it */
     const char *text; /* ends with a NUL */
@@ -16,7 +18,7 @@ typedef struct {
     int start, end;
 } Span;
 
-/* NULL, with errno set, if the file cannot be read. */
+/* NULL, with errno set, if the file cannot be read or reaches MAX_SOURCE_BYTES. A byte order mark is dropped. */
 Source *source_read(const char *path);
 
 /* Both count from 1. A column counts code points. */

@@ -50,3 +50,8 @@ void **table_slot(Table *table, const void *key, size_t length)
     }
     return &entry->value;
 }
+
+void *table_find(const Table *table, const void *key, size_t length)
+{
+    return table->count > 0 ? find_entry(table, key, length)->value : NULL;
+}

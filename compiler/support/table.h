@@ -10,3 +10,5 @@ typedef struct {
 
 /* The place of the key's value, which starts as NULL and is valid until the next call. The key is copied. */
 void **table_slot(Table *table, const void *key, size_t length);
+/* The key's value, or NULL. */
+void *table_find(const Table *table, const void *key, size_t length);
