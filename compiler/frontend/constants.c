@@ -1,0 +1,227 @@
+/* Constant expressions. They are computed here only as far as shapes, indices and file names need; the IR folds the
+ * rest. */
+#include "frontend/checker.h"
+#include <math.h>
+
+static bool is_constant_operation(const Expr *expr)
+{
+    switch (expr->kind) {
+    case EXPR_VARIABLE:
+        return expr->variable->kind == VARIABLE_CONSTANT;
+    case EXPR_CALL:
+        return expr->function->span.source->is_library && !expr->function->prints;
+    case EXPR_BUILTIN:
+        return expr->builtin < BUILTIN_SIZE;
+    case EXPR_COMPREHENSION:
+    case EXPR_LOAD:
+        return false;
+    default:
+        return true;
+    }
+}
+
+const Expr *find_inconstant(const Expr *expr)
+{
+    if (has_failed(expr))
+        return NULL;
+    if (!is_value_type(expr->type) || !is_constant_operation(expr))
+        return expr;
+    for (int i = 0; i < expr->operands.count; i++) {
+        const Expr *part = expr->operands.items[i] ? find_inconstant(expr->operands.items[i]) : NULL;
+        if (part)
+            return part;
+    }
+    return NULL;
+}
+
+static bool is_narrow(const Checker *checker, const Type *type)
+{
+    return type == type_int && !checker->options->long_int;
+}
+
+static Expr *wrapped(const Checker *checker, const Expr *expr, uint64_t bits)
+{
+    return new_integer(expr->type, expr->span, is_narrow(checker, expr->type) ? (int32_t)bits : (int64_t)bits);
+}
+
+static Expr *fold_integers(const Checker *checker, const Expr *expr, int64_t a, int64_t b)
+{
+    uint64_t left = (uint64_t)a, right = (uint64_t)b;
+    bool is_shift_in_range = b >= 0 && b < (is_narrow(checker, expr->type) ? 32 : 64);
+    switch (expr->builtin) {
+    case BUILTIN_ADD:
+        return wrapped(checker, expr, left + right);
+    case BUILTIN_SUBTRACT:
+        return wrapped(checker, expr, left - right);
+    case BUILTIN_NEGATE:
+        return wrapped(checker, expr, -left);
+    case BUILTIN_MULTIPLY:
+        return wrapped(checker, expr, left * right);
+    case BUILTIN_DIVIDE:
+        return b == 0 ? NULL : wrapped(checker, expr, b == -1 ? -left : (uint64_t)(a / b));
+    case BUILTIN_REMAINDER:
+        return b == 0 ? NULL : wrapped(checker, expr, b == -1 ? 0 : (uint64_t)(a % b));
+    case BUILTIN_SHIFT_LEFT:
+        return is_shift_in_range ? wrapped(checker, expr, left << b) : NULL;
+    case BUILTIN_SHIFT_RIGHT:
+        return is_shift_in_range ? wrapped(checker, expr, (uint64_t)(a >> b)) : NULL;
+    case BUILTIN_BIT_AND:
+        return wrapped(checker, expr, left & right);
+    case BUILTIN_BIT_OR:
+        return wrapped(checker, expr, left | right);
+    case BUILTIN_BIT_XOR:
+        return wrapped(checker, expr, left ^ right);
+    case BUILTIN_MIN:
+        return wrapped(checker, expr, b < a ? right : left);
+    case BUILTIN_MAX:
+        return wrapped(checker, expr, a < b ? right : left);
+    case BUILTIN_NORM:
+        return wrapped(checker, expr, a < 0 ? -left : left);
+    default:
+        return NULL;
+    }
+}
+
+static Expr *fold_reals(const Expr *expr, double a, double b)
+{
+    static double (*const functions[])(double) = {
+        [BUILTIN_NORM] = fabs,   [BUILTIN_SQRT] = sqrt,   [BUILTIN_EXP] = exp,     [BUILTIN_LOG] = log,
+        [BUILTIN_LOG2] = log2,   [BUILTIN_LOG10] = log10, [BUILTIN_FLOOR] = floor, [BUILTIN_CEIL] = ceil,
+        [BUILTIN_ROUND] = round, [BUILTIN_TRUNC] = trunc,
+    };
+    if ((int)expr->builtin < COUNT_OF(functions) && functions[expr->builtin])
+        return new_real(expr->span, functions[expr->builtin](a));
+    switch (expr->builtin) {
+    case BUILTIN_ADD:
+        return new_real(expr->span, a + b);
+    case BUILTIN_SUBTRACT:
+        return new_real(expr->span, a - b);
+    case BUILTIN_NEGATE:
+        return new_real(expr->span, -a);
+    case BUILTIN_MULTIPLY:
+        return new_real(expr->span, a * b);
+    case BUILTIN_DIVIDE:
+        return new_real(expr->span, a / b);
+    case BUILTIN_POWER:
+        return new_real(expr->span, pow(a, b));
+    case BUILTIN_MIN:
+        return new_real(expr->span, b < a ? b : a);
+    case BUILTIN_MAX:
+        return new_real(expr->span, a < b ? b : a);
+    default:
+        return NULL;
+    }
+}
+
+static Expr *fold_comparison(const Expr *expr, const Expr *a, const Expr *b)
+{
+    /* The members that a literal does not use are zero. */
+    bool is_less = a->integer < b->integer || a->real < b->real;
+    bool is_greater = a->integer > b->integer || a->real > b->real;
+    bool is_equal = a->integer == b->integer && a->real == b->real && a->string == b->string;
+    const bool outcomes[] = {
+        [BUILTIN_LESS] = is_less,       [BUILTIN_LESS_EQUAL] = is_less || is_equal,
+        [BUILTIN_GREATER] = is_greater, [BUILTIN_GREATER_EQUAL] = is_greater || is_equal,
+        [BUILTIN_EQUAL] = is_equal,     [BUILTIN_NOT_EQUAL] = !is_equal,
+        [BUILTIN_NOT] = !a->integer,
+    };
+    return (int)expr->builtin < COUNT_OF(outcomes) ? new_integer(type_bool, expr->span, outcomes[expr->builtin]) : NULL;
+}
+
+static double as_real(const Expr *literal)
+{
+    return literal->type == type_real ? literal->real : (double)literal->integer;
+}
+
+static Expr *fold_builtin(const Checker *checker, const Expr *expr, const Expr *first, const Expr *last)
+{
+    if (expr->builtin == BUILTIN_LENGTH)
+        return new_integer(type_int, expr->span, first->operands.count);
+    if (first->kind != EXPR_LITERAL || last->kind != EXPR_LITERAL)
+        return NULL;
+    if (expr->type == type_bool)
+        return fold_comparison(expr, first, last);
+    if (expr->type == type_real)
+        return fold_reals(expr, as_real(first), as_real(last));
+    return is_integer(expr->type) ? fold_integers(checker, expr, first->integer, last->integer) : NULL;
+}
+
+static Expr *fold_conversion(const Checker *checker, const Expr *expr, Expr *value)
+{
+    if (value->kind == EXPR_AGGREGATE)
+        return value->type->element == expr->type->element ? value : NULL;
+    if (expr->type == type_real)
+        return new_real(expr->span, as_real(value));
+    /* A value that would saturate is no size. */
+    if (!(fabs(as_real(value)) <= INT32_MAX))
+        return NULL;
+    return wrapped(checker, expr, (uint64_t)(int64_t)as_real(value));
+}
+
+static Expr *part_of(const Expr *aggregate, int64_t index)
+{
+    return index >= 0 && index < aggregate->operands.count ? aggregate->operands.items[index] : NULL;
+}
+
+static Expr *fold_operation(const Checker *checker, const Expr *expr, Exprs values)
+{
+    if (expr->kind == EXPR_AGGREGATE)
+        return new_expr(EXPR_AGGREGATE, expr->type, expr->span, values);
+    if (values.count == 0)
+        return NULL;
+    Expr *value = values.items[0];
+    switch (expr->kind) {
+    case EXPR_CONVERT:
+        return fold_conversion(checker, expr, value);
+    case EXPR_BUILTIN:
+        return fold_builtin(checker, expr, value, values.items[values.count - 1]);
+    case EXPR_MEMBER:
+        return part_of(value, expr->integer);
+    case EXPR_ELEMENT:
+    case EXPR_SLICE:
+        for (int i = 1; value && i < values.count; i++)
+            value = part_of(value, values.items[i]->integer);
+        return value;
+    default:
+        return NULL;
+    }
+}
+
+Expr *fold(const Checker *checker, Expr *expr)
+{
+    if (!expr || has_failed(expr))
+        return NULL;
+    if (expr->kind == EXPR_LITERAL)
+        return expr;
+    if (expr->kind == EXPR_VARIABLE)
+        return facts_of(checker, expr->variable)->value;
+    if (expr->kind == EXPR_CONDITIONAL) {
+        const Expr *condition = fold(checker, expr->operands.items[0]);
+        return condition ? fold(checker, expr->operands.items[condition->integer ? 1 : 2]) : NULL;
+    }
+    Exprs values = {0};
+    for (int i = 0; i < expr->operands.count; i++) {
+        Expr *value = fold(checker, expr->operands.items[i]);
+        if (!value)
+            return NULL;
+        PUSH(values, value);
+    }
+    return fold_operation(checker, expr, values);
+}
+
+bool read_constant_int(Context *context, const Syntax *syntax, const char *subject, int64_t *value)
+{
+    Expr *expr = check_expr(context, syntax, NULL);
+    if (!is_integer(expr->type))
+        expr = coerce(expr, type_int, subject);
+    if (has_failed(expr))
+        return false;
+    const Expr *folded = fold(context->checker, expr), *inconstant = find_inconstant(expr);
+    if (inconstant)
+        report_error(inconstant->span, "%s must be a constant, made of literals and `const` names", subject);
+    else if (!folded)
+        report_error(expr->span, "%s must be known to the compiler, which cannot compute this", subject);
+    else
+        *value = folded->integer;
+    return !inconstant && folded;
+}

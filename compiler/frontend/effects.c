@@ -1,0 +1,111 @@
+/* What may happen where. A function's effects are recorded, and judged at each of its calls. */
+#include "frontend/checker.h"
+
+enum {
+    ON_HOST = PLACE_GLOBAL | PLACE_INITIALIZE | PLACE_GLOBAL_STEP | PLACE_MAIN,
+    IN_METHOD = PLACE_METHOD | PLACE_STABILIZE,
+};
+
+static const char *place_name(Place place)
+{
+    switch (place) {
+    case PLACE_GLOBAL:
+        return "a global's initialiser";
+    case PLACE_INITIALIZE:
+        return "the top-level `initialize` block";
+    case PLACE_GLOBAL_STEP:
+        return "a global block";
+    case PLACE_MAIN:
+        return "`main`";
+    case PLACE_CREATE:
+        return "the creation of the strands";
+    case PLACE_STATE:
+        return "a strand's initialisation";
+    case PLACE_METHOD:
+        return "a strand's method";
+    case PLACE_STABILIZE:
+        return "the `stabilize` method";
+    case PLACE_FUNCTION:
+        return "a function";
+    case PLACE_FIELD_FUNCTION:
+        break;
+    }
+    return "a field function";
+}
+
+bool require_place(const Context *context, unsigned places, Span span, const char *what, const char *where)
+{
+    if (!(context->place & places))
+        report_error(span, "%s is not allowed in %s, only in %s", what, place_name(context->place), where);
+    return context->place & places;
+}
+
+static void judge(Context *context, Effect effect, Span span, const char *callee)
+{
+    const char *origin = callee ? arena_format(", as `%s` does,", callee) : "";
+    switch (effect) {
+    case EFFECT_PRINT:
+        if (context->place == PLACE_FIELD_FUNCTION)
+            report_error(span, "printing%s is not allowed in a field function", origin);
+        if (context->is_in_worker && context->module->dialect == DIALECT_VIZ)
+            perform(context, EFFECT_WORKER_PRINT, span, callee);
+        break;
+    case EFFECT_WORKER_PRINT:
+        if (context->place & ON_HOST)
+            report_error(span, "the worker of a parallel comprehension cannot print, but this call does; a `foreach` "
+                               "loop may");
+        break;
+    case EFFECT_LOAD:
+        if (context->is_in_worker)
+            report_error(span, "loading a file%s is not allowed in a comprehension", origin);
+        else
+            require_place(context, ON_HOST | PLACE_CREATE | PLACE_FUNCTION, span,
+                          arena_format("loading a file%s", origin), "globals and top-level blocks");
+        break;
+    default:
+        require_place(context, IN_METHOD | PLACE_GLOBAL_STEP | PLACE_FUNCTION, span,
+                      arena_format("counting strands%s", origin),
+                      "a strand's methods and the global `start` and `update` blocks");
+        if (context->place & IN_METHOD)
+            context->checker->strand->reads_counts = true;
+    }
+}
+
+void perform(Context *context, Effect effect, Span span, const char *callee)
+{
+    judge(context, effect, span, callee);
+    if (context->instance && !context->instance->effects[effect].source)
+        context->instance->effects[effect] = span;
+}
+
+void note_read(Context *context, const Variable *variable)
+{
+    Variable *read = facts_of(context->checker, variable)->variable;
+    if (read->kind == VARIABLE_STATE && (context->place & IN_METHOD))
+        read->is_shared = true;
+    if (!context->instance)
+        return;
+    for (int i = 0; i < context->instance->reads.count; i++)
+        if (context->instance->reads.items[i] == read)
+            return;
+    PUSH(context->instance->reads, read);
+}
+
+void inherit_effects(Context *context, const Instance *callee, Span call)
+{
+    for (Effect effect = 0; effect < EFFECT_KINDS; effect++) {
+        Span origin = callee->effects[effect];
+        if (!origin.source)
+            continue;
+        int errors = error_count();
+        /* The fault of a printing worker lies with the call in the comprehension, however that is reached. */
+        bool stays_put = effect == EFFECT_WORKER_PRINT;
+        perform(context, effect, stays_put ? origin : call, callee->function.name);
+        if (error_count() > errors && stays_put)
+            report_note(call, "it runs in parallel because of this call");
+        else if (error_count() > errors)
+            report_note(origin, "`%s` does so here", callee->function.name);
+    }
+    for (int i = 0; i < callee->reads.count; i++)
+        note_read(context, callee->reads.items[i]);
+}

@@ -1,0 +1,195 @@
+/* Reads the prelude, the program and what it imports, and hands each top-level item to the part that checks it. */
+#include "frontend/signatures.h"
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static Module *load_module(Checker *checker, const char *path, Span wanted_at, int depth);
+
+static bool ends_with(const char *text, const char *ending)
+{
+    return strlen(text) >= strlen(ending) && strcmp(text + strlen(text) - strlen(ending), ending) == 0;
+}
+
+/* The same for every path to one file, and NULL if there is none. */
+static const char *file_identity(const char *path)
+{
+    char *real = realpath(path, NULL);
+    const char *identity = real ? intern(real, strlen(real)) : NULL;
+    free(real);
+    return identity;
+}
+
+/* NULL if there is no such module. A file never finds itself, so `render.viz` may import the library's "render". */
+static const char *find_module(const Context *context, const char *name)
+{
+    const char *file = ends_with(name, ".viz") ? name : arena_format("%s.viz", name);
+    const char *importer = context->module->source->path, *slash = strrchr(importer, '/');
+    int folder_length = slash && file[0] != '/' ? (int)(slash + 1 - importer) : 0;
+    const char *const paths[] = {
+        arena_format("%.*s%s", folder_length, importer, file),
+        arena_format("%s/%s", context->checker->options->library_folder, file),
+    };
+    for (int i = 0; i < COUNT_OF(paths); i++) {
+        const char *identity = file_identity(paths[i]);
+        if (identity && identity != context->module->identity)
+            return paths[i];
+    }
+    return NULL;
+}
+
+static bool import_module(Context *context, const Token *name, int depth)
+{
+    const char *path = find_module(context, name->text);
+    if (!path) {
+        report_error(name->span, "there is no module \"%s\" beside this file or in the standard library", name->text);
+        return false;
+    }
+    if (depth >= MAX_IMPORT_NESTING) {
+        report_error(name->span, "imports are nested too deeply: the limit is %d", MAX_IMPORT_NESTING);
+        return false;
+    }
+    const Module *imported = load_module(context->checker, path, name->span, depth + 1);
+    if (imported && !imported->is_finished)
+        report_error(name->span, "this import closes a cycle: \"%s\" itself imports this file", name->text);
+    if (!imported || !imported->is_finished || imported->has_failed)
+        return false;
+
+    Module *module = context->module;
+    bool is_new = imported != context->checker->prelude;
+    for (int i = 0; i < module->imports.count; i++)
+        is_new &= module->imports.items[i].module != imported;
+    if (is_new)
+        PUSH(module->imports, (Import){imported, context->checker->symbol_count++});
+    return true;
+}
+
+static void check_top_level_block(const Context *context, const Syntax *syntax)
+{
+    Program *program = context->checker->program;
+    const struct {
+        const char *name;
+        Place place;
+        Stmt **slot;
+    } blocks[] = {
+        {"initialize", PLACE_INITIALIZE, &program->initialize},
+        {"start", PLACE_GLOBAL_STEP, &program->start},
+        {"update", PLACE_GLOBAL_STEP, &program->update},
+        {"global", PLACE_GLOBAL_STEP, &program->update},
+        {"main", PLACE_MAIN, &program->main},
+    };
+    for (int i = 0; i < COUNT_OF(blocks); i++) {
+        if (strcmp(syntax->token->text, blocks[i].name) != 0)
+            continue;
+        if (blocks[i].place == PLACE_GLOBAL_STEP && !program->strand)
+            report_error(syntax->token->span, "a global `%s` block must follow the strand", blocks[i].name);
+        else
+            check_named_block(context, syntax, blocks[i].place, blocks[i].slot);
+    }
+}
+
+static void check_item(Context *context, const Syntax *item)
+{
+    switch (item->kind) {
+    case SYNTAX_STRUCT:
+        check_struct(context, item);
+        break;
+    case SYNTAX_FUNCTION:
+        check_function(context, item);
+        break;
+    case SYNTAX_STRAND:
+        check_strand(context, item);
+        break;
+    case SYNTAX_NAMED_BLOCK:
+        check_top_level_block(context, item);
+        break;
+    case SYNTAX_GRID:
+    case SYNTAX_COLLECTION:
+        check_creation(context, item);
+        break;
+    default:
+        check_global(context, item);
+    }
+}
+
+/* False if it gave up, because names that the rest would use are missing. */
+static bool check_items(Checker *checker, Module *module, SyntaxList items, int depth)
+{
+    Context context = {
+        .checker = checker, .module = module, .scope = &module->scope, .horizon = INT_MAX, .place = PLACE_GLOBAL};
+    for (int i = 0; i < items.count; i++) {
+        const Syntax *item = items.items[i];
+        bool suits_module =
+            item->kind == SYNTAX_FUNCTION || item->kind == SYNTAX_STRUCT || item->kind == SYNTAX_CONSTANT;
+        if (item->kind == SYNTAX_IMPORT) {
+            if (!import_module(&context, item->token, depth))
+                return false;
+        } else if (depth > 0 && !suits_module) {
+            report_error(item->span, "a module holds only functions, structs and constants");
+            return false;
+        } else {
+            check_item(&context, item);
+        }
+    }
+    return true;
+}
+
+static bool is_in_folder(const char *identity, const char *folder)
+{
+    const char *prefix = file_identity(folder);
+    return identity && prefix && strncmp(identity, prefix, strlen(prefix)) == 0 && identity[strlen(prefix)] == '/';
+}
+
+/* The program itself is at depth 0. NULL after reporting that the file cannot be read. */
+static Module *load_module(Checker *checker, const char *path, Span wanted_at, int depth)
+{
+    const char *identity = file_identity(path);
+    for (int i = 0; depth > 0 && i < checker->modules.count; i++)
+        if (checker->modules.items[i]->identity == identity)
+            return checker->modules.items[i];
+    Source *source = source_read(path);
+    if (!source) {
+        report_error(wanted_at, "cannot read %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    source->is_library = depth > 0 && (!checker->prelude || is_in_folder(identity, checker->options->library_folder));
+    if (depth == 0)
+        checker->program->source = source;
+
+    Module *module = NEW(Module);
+    *module = (Module){.source = source, .identity = identity};
+    module->dialect = ends_with(path, ".diderot") || ends_with(path, ".ddro") ? DIALECT_1 : DIALECT_VIZ;
+    PUSH(checker->modules, module);
+    const Syntax *file = parse_file(source, &module->dialect);
+    module->has_failed = !file || !check_items(checker, module, file->items, depth);
+    module->is_finished = true;
+    return module;
+}
+
+static void check_whole_program(const Checker *checker)
+{
+    const Program *program = checker->program;
+    bool has_outputs = false;
+    for (int i = 0; i < program->globals.count; i++)
+        has_outputs |= program->globals.items[i]->is_output;
+    if (program->strand)
+        finish_strand(checker);
+    else if (!program->main && !has_outputs)
+        report_error((Span){.source = program->source}, "the program has nothing to run: it needs a strand or `main`");
+    check_constant_flags(checker);
+}
+
+const Program *frontend_check(const FrontendOptions *options)
+{
+    int errors = error_count();
+    Checker checker = {.options = options, .program = NEW(Program)};
+    declare_builtins(&checker);
+    checker.prelude = load_module(&checker, arena_format("%s/prelude.viz", options->library_folder), (Span){0}, 1);
+    const Module *module = error_count() == errors ? load_module(&checker, options->path, (Span){0}, 0) : NULL;
+    if (module && !module->has_failed)
+        check_whole_program(&checker);
+    if (error_count() == errors)
+        check_program_flow(&checker);
+    checker.program->variable_count = checker.variables.count;
+    return error_count() == errors ? checker.program : NULL;
+}

@@ -1,0 +1,2 @@
+add_executable(frontend_check check.c)
+target_link_libraries(frontend_check PRIVATE vizc_frontend)
