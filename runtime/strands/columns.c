@@ -138,7 +138,6 @@ bool viz_strands_reserve(VizStrands *strands, VizArray **array, VizSampleType ty
         *array = viz_padded_array(strands->world, type, width, length);
         return *array != NULL;
     }
-    (*array)->length = 0;
     return viz_padded_resize(*array, length);
 }
 
@@ -156,7 +155,7 @@ static bool reorder_array(VizStrands *strands, VizArray *array, const int32_t *o
     array->length = count;
     spare->data = old.data;
     spare->handle.buffer = old.handle.buffer;
-    spare->length = 0;
+    spare->length = old.length;
     return true;
 }
 
