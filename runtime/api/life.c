@@ -1,6 +1,6 @@
 /* Making, running and freeing a world. */
 #include "api/stage.h"
-#include "strands/strands.h"
+#include "strands/state.h"
 #include <stdlib.h>
 
 bool viz_require_stage(VizWorld *world, VizWorldStage earliest, VizWorldStage latest, const char *action)
@@ -117,9 +117,10 @@ bool viz_world_finish(VizWorld *world)
            settle(world, call(world, world->program->main), VIZ_WORLD_FINISHED);
 }
 
-VizStrandCounts viz_world_strand_counts(VizWorld *world)
+VizStrandCensus viz_world_census(VizWorld *world)
 {
     if (!world->strands)
-        return (VizStrandCounts){0};
-    return (VizStrandCounts){viz_strands_count(world, VIZ_SET_ACTIVE), viz_strands_count(world, VIZ_SET_STABLE)};
+        return (VizStrandCensus){0};
+    return (VizStrandCensus){viz_strands_count(world, VIZ_SET_ACTIVE), viz_strands_count(world, VIZ_SET_STABLE),
+                             world->strands->axis_count};
 }

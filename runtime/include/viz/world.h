@@ -53,9 +53,10 @@ bool viz_world_finish(VizWorld *world);
 
 typedef struct {
     int64_t active, stable;
-} VizStrandCounts;
-/* Both are 0 for a program without strands. The world must be set up. */
-VizStrandCounts viz_world_strand_counts(VizWorld *world);
+    int axis_count; /* a grid has an axis for each iterator, and a collection has one */
+} VizStrandCensus;
+/* All are 0 until the strands have been created. */
+VizStrandCensus viz_world_census(VizWorld *world);
 
 enum { VIZ_MAX_AXES = 15 };
 

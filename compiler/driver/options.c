@@ -1,0 +1,260 @@
+#include "driver/options.h"
+#include "driver/system.h"
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef enum {
+    FLAG_DEBUG = 'g',
+    FLAG_HELP = 'h',
+    FLAG_OUTPUT = 'o',
+    FLAG_CHECK = 256,
+    FLAG_DOUBLE,
+    FLAG_DUMP_IR,
+    FLAG_EMIT_C,
+    FLAG_EXEC,
+    FLAG_LANES,
+    FLAG_LIBRARY,
+    FLAG_LONG_INT,
+    FLAG_NEVER_NEEDED,
+    FLAG_SCALAR,
+    FLAG_TARGET,
+    FLAG_VERBOSE,
+    FLAG_VERIFY_IR,
+    FLAG_VERSION,
+} Flag;
+
+static const struct option flags[] = {
+    {"check", no_argument, NULL, FLAG_CHECK},
+    {"debug", no_argument, NULL, FLAG_DEBUG},
+    {"double", no_argument, NULL, FLAG_DOUBLE},
+    {"dump-ir", required_argument, NULL, FLAG_DUMP_IR},
+    {"emit-c", no_argument, NULL, FLAG_EMIT_C},
+    {"exec", no_argument, NULL, FLAG_EXEC},
+    {"help", no_argument, NULL, FLAG_HELP},
+    {"json", no_argument, NULL, FLAG_NEVER_NEEDED},
+    {"lanes", required_argument, NULL, FLAG_LANES},
+    {"log", no_argument, NULL, FLAG_NEVER_NEEDED},
+    {"long-int", no_argument, NULL, FLAG_LONG_INT},
+    {"namespace", required_argument, NULL, FLAG_NEVER_NEEDED},
+    {"output", required_argument, NULL, FLAG_OUTPUT},
+    {"python", no_argument, NULL, FLAG_LIBRARY},
+    {"scalar", no_argument, NULL, FLAG_SCALAR},
+    {"snapshot", no_argument, NULL, FLAG_NEVER_NEEDED},
+    {"static", no_argument, NULL, FLAG_NEVER_NEEDED},
+    {"stats", no_argument, NULL, FLAG_NEVER_NEEDED},
+    {"target", required_argument, NULL, FLAG_TARGET},
+    {"verbose", no_argument, NULL, FLAG_VERBOSE},
+    {"verify-ir", no_argument, NULL, FLAG_VERIFY_IR},
+    {"version", no_argument, NULL, FLAG_VERSION},
+    {0},
+};
+
+static const char usage[] =
+    "Usage: vizc run [OPTION]... PROGRAM [INPUT]...   compile, through a cache, and run\n"
+    "       vizc --exec [OPTION]... PROGRAM           build an executable\n"
+    "       vizc --check [OPTION]... PROGRAM          only report errors\n"
+    "       vizc --emit-c [OPTION]... PROGRAM         write the generated C\n"
+    "\n"
+    "PROGRAM is a .viz, .diderot or .ddro file. 'vizc run PROGRAM --help' lists its inputs.\n"
+    "\n"
+    "Options:\n"
+    "  -o, --output=FILE  where the executable or the C goes; by default beside PROGRAM, and to standard output\n"
+    "  --double           reals have 64 bits\n"
+    "  --long-int         ints have 64 bits\n"
+    "  --CNAME=VALUE      set the constant NAME\n"
+    "  --target=TARGET    parallel or pthread, the default; sequential or c, for one thread unless -n asks for more\n"
+    "  --lanes=N          run 1, 4, 8 or 16 elements at once; by default, as many as this CPU's vectors hold\n"
+    "  --scalar           the same as --lanes=1\n"
+    "  -g, --debug        add debug information, by the lines of PROGRAM\n"
+    "  --dump-ir=PASS     print the IR after a pass, or after 'all'\n"
+    "  --verify-ir        check the IR after every pass\n"
+    "  --verbose          show the commands that build the program\n"
+    "  -h, --help         show this help\n"
+    "  --version          show the version\n"
+    "Diderot's --json, --log, --namespace, --snapshot, --static and --stats are accepted, and change no executable.\n"
+    "\n"
+    "Environment:\n"
+    "  CC                 the C compiler; by default clang, or else cc\n"
+    "  VIZC_CACHE         the cache's folder; by default $XDG_CACHE_HOME/vizc, or ~/.cache/vizc\n";
+
+static const char *pass_list(void)
+{
+    const char *list = "";
+    for (int i = 0; pass_name(i); i++)
+        list = arena_format("%s%s%s", list, i ? ", " : "", pass_name(i));
+    return list;
+}
+
+void print_help(void)
+{
+    printf("%s\nPasses: %s\n", usage, pass_list());
+}
+
+typedef struct {
+    Options *options;
+    const char *action_word; /* what chose the action, or NULL */
+} Parser;
+
+static bool choose_action(Parser *parser, Action action, const char *word)
+{
+    if (parser->action_word && parser->options->action != action)
+        return complain("%s and %s cannot be used together", parser->action_word, word);
+    parser->options->action = action;
+    parser->action_word = word;
+    return true;
+}
+
+static bool refuse_library(void)
+{
+    return complain("this version cannot build libraries; use --exec for an executable, or 'vizc run'");
+}
+
+static bool set_target(Options *options, const char *name)
+{
+    options->is_sequential = strcmp(name, "sequential") == 0 || strcmp(name, "c") == 0;
+    if (options->is_sequential || strcmp(name, "parallel") == 0 || strcmp(name, "pthread") == 0)
+        return true;
+    if (strcmp(name, "cuda") == 0)
+        return complain("this version cannot compile for CUDA; the targets are parallel and sequential");
+    return complain("unknown target '%s'; the targets are parallel and sequential", name);
+}
+
+static bool set_lanes(Options *options, const char *word)
+{
+    static const int widths[] = {1, 4, 8, 16};
+    for (int i = 0; i < COUNT_OF(widths); i++)
+        if (strcmp(word, arena_format("%d", widths[i])) == 0) {
+            options->compile.lanes = widths[i];
+            return true;
+        }
+    return complain("--lanes takes 1, 4, 8 or 16, and not '%s'", word);
+}
+
+static bool set_dumped_pass(Options *options, const char *name)
+{
+    bool exists = strcmp(name, "all") == 0;
+    for (int i = 0; pass_name(i); i++)
+        exists |= strcmp(name, pass_name(i)) == 0;
+    options->compile.dump_ir = name;
+    return exists || complain("unknown pass '%s'; --dump-ir takes all, or one of %s", name, pass_list());
+}
+
+static bool add_constant(Options *options, const char *word)
+{
+    const char *setting = word + strlen("--C");
+    if (setting[0] == '=' || !strchr(setting, '='))
+        return complain("'%s' should have the form --CNAME=VALUE", word);
+    PUSH(options->compile.frontend.constants, setting);
+    return true;
+}
+
+static bool *switch_of(Options *options, int flag)
+{
+    switch (flag) {
+    case FLAG_DEBUG:
+        return &options->compile.debug;
+    case FLAG_DOUBLE:
+        return &options->compile.use_double;
+    case FLAG_LONG_INT:
+        return &options->compile.frontend.long_int;
+    case FLAG_VERBOSE:
+        return &options->verbose;
+    case FLAG_VERIFY_IR:
+        return &options->compile.verify;
+    default:
+        return NULL;
+    }
+}
+
+/* `word` is the argument that held the flag. */
+static bool apply_flag(Parser *parser, int flag, const char *word)
+{
+    Options *options = parser->options;
+    bool *setting = switch_of(options, flag);
+    if (setting) {
+        *setting = true;
+        return true;
+    }
+    switch (flag) {
+    case FLAG_CHECK:
+        return choose_action(parser, ACTION_CHECK, "--check");
+    case FLAG_EMIT_C:
+        return choose_action(parser, ACTION_EMIT_C, "--emit-c");
+    case FLAG_EXEC:
+        return choose_action(parser, ACTION_EXEC, "--exec");
+    case FLAG_HELP:
+    case FLAG_VERSION:
+        options->action = flag == FLAG_HELP ? ACTION_HELP : ACTION_VERSION;
+        return true;
+    case FLAG_DUMP_IR:
+        return set_dumped_pass(options, optarg);
+    case FLAG_LANES:
+        return set_lanes(options, optarg);
+    case FLAG_SCALAR:
+        return set_lanes(options, "1");
+    case FLAG_TARGET:
+        return set_target(options, optarg);
+    case FLAG_OUTPUT:
+        options->output = optarg;
+        return true;
+    case FLAG_LIBRARY:
+        return refuse_library();
+    case FLAG_NEVER_NEEDED:
+        return true;
+    case ':':
+        return complain("%s needs a value", word);
+    default:
+        return complain("unknown option '%s'; %s", word,
+                        options->action == ACTION_RUN ? "a program's inputs come after its name"
+                                                      : "'vizc --help' lists the options");
+    }
+}
+
+static bool check_whole(const Parser *parser)
+{
+    Options *options = parser->options;
+    if (!options->compile.frontend.path)
+        return complain("no program was given; 'vizc --help' shows how");
+    if (!parser->action_word && !options->compile.dump_ir)
+        return refuse_library();
+    if (!parser->action_word)
+        options->action = ACTION_CHECK;
+    if (options->output && options->action == ACTION_RUN)
+        return complain("with 'run', -o names the program's output, and comes after the program's name");
+    return true;
+}
+
+bool parse_options(int argc, char **argv, Options *options)
+{
+    *options = (Options){0};
+    Parser parser = {.options = options};
+    if (argc > 1 && strcmp(argv[1], "run") == 0) {
+        choose_action(&parser, ACTION_RUN, "run");
+        optind = 2;
+    }
+    /* getopt stops at each word that is not an option, since under `run` the rest belongs to the program. */
+    while (optind < argc && !options->program_arguments) {
+        const char *word = argv[optind];
+        bool is_constant = strncmp(word, "--C", 3) == 0;
+        int flag = is_constant ? 0 : getopt_long(argc, argv, "+:gho:", flags, NULL);
+        if (is_constant) {
+            optind++;
+            if (!add_constant(options, word))
+                return false;
+        } else if (flag != -1) {
+            if (!apply_flag(&parser, flag, word))
+                return false;
+            if (options->action == ACTION_HELP || options->action == ACTION_VERSION)
+                return true;
+        } else if (optind < argc) {
+            if (options->compile.frontend.path)
+                return complain("one program at a time, but both '%s' and '%s' were given",
+                                options->compile.frontend.path, argv[optind]);
+            if (options->action == ACTION_RUN)
+                options->program_arguments = argv + optind;
+            options->compile.frontend.path = argv[optind++];
+        }
+    }
+    return check_whole(&parser);
+}

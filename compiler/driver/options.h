@@ -1,0 +1,18 @@
+/* vizc's command line. */
+#pragma once
+#include "driver/compile.h"
+
+typedef enum { ACTION_EXEC, ACTION_RUN, ACTION_CHECK, ACTION_EMIT_C, ACTION_HELP, ACTION_VERSION } Action;
+
+typedef struct {
+    Action action;
+    CompileOptions compile;
+    const char *output; /* or NULL */
+    bool is_sequential;
+    bool verbose;
+    char **program_arguments; /* for ACTION_RUN: the source's own entry in argv, and all that follow it */
+} Options;
+
+/* False after a message. */
+bool parse_options(int argc, char **argv, Options *options);
+void print_help(void);

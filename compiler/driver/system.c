@@ -1,0 +1,134 @@
+#include "driver/system.h"
+#include <errno.h>
+#include <ftw.h>
+#include <libgen.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+bool complain(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("vizc: error: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    return false;
+}
+
+bool complain_of_errno(const char *verb, const char *path)
+{
+    return complain("cannot %s %s: %s", verb, path, strerror(errno));
+}
+
+const char *folder_of(const char *path)
+{
+    return dirname(arena_format("%s", path));
+}
+
+const char *stem_of(const char *path)
+{
+    const char *slash = strrchr(path, '/'), *dot = strrchr(path, '.');
+    return dot && dot > (slash ? slash + 1 : path) ? arena_format("%.*s", (int)(dot - path), path) : path;
+}
+
+const char *installation(void)
+{
+    char self[PATH_MAX];
+    if (realpath("/proc/self/exe", self))
+        return folder_of(folder_of(self));
+    complain_of_errno("find", "its own executable");
+    return NULL;
+}
+
+static bool is_executable(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+const char *find_command(const char *name)
+{
+    if (strchr(name, '/'))
+        return is_executable(name) ? name : NULL;
+    const char *search_path = getenv("PATH");
+    char *folders = arena_format("%s", search_path ? search_path : "/bin:/usr/bin");
+    for (const char *folder; (folder = strsep(&folders, ":"));) {
+        const char *path = arena_format("%s/%s", *folder ? folder : ".", name);
+        if (is_executable(path))
+            return path;
+    }
+    return NULL;
+}
+
+bool write_text_file(const char *path, const char *text)
+{
+    FILE *stream = fopen(path, "we");
+    if (!stream)
+        return complain_of_errno("write", path);
+    bool written = fputs(text, stream) >= 0;
+    return (fclose(stream) == 0 && written) || complain_of_errno("write", path);
+}
+
+bool run_command(Words command, bool verbose)
+{
+    for (int i = 0; verbose && i < command.count; i++)
+        fprintf(stderr, "%s%c", command.items[i], i + 1 < command.count ? ' ' : '\n');
+    PUSH(command, NULL);
+    /* The command must not inherit the signals that a workshop holds back. */
+    posix_spawnattr_t attributes;
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    pid_t child;
+    errno = posix_spawnp(&child, command.items[0], NULL, &attributes, (char *const *)command.items, environ);
+    posix_spawnattr_destroy(&attributes);
+    int status;
+    if (errno || waitpid(child, &status, 0) < 0)
+        return complain_of_errno("run", command.items[0]);
+    if (WIFSIGNALED(status))
+        return WTERMSIG(status) != SIGINT && complain("%s ended: %s", command.items[0], strsignal(WTERMSIG(status)));
+    return WEXITSTATUS(status) == 0 || complain("%s could not build the generated C", command.items[0]);
+}
+
+bool open_workshop(Workshop *workshop, const char *parent)
+{
+    static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    sigset_t held;
+    sigemptyset(&held);
+    for (int i = 0; i < COUNT_OF(fatal_signals); i++)
+        sigaddset(&held, fatal_signals[i]);
+    sigprocmask(SIG_BLOCK, &held, &workshop->signals_before);
+    /* A path that began with a dash would be taken for a flag. */
+    workshop->path = mkdtemp(arena_format("%s%s/" WORKSHOP_PREFIX "XXXXXX", parent[0] == '-' ? "./" : "", parent));
+    if (!workshop->path)
+        sigprocmask(SIG_SETMASK, &workshop->signals_before, NULL);
+    return workshop->path;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+void remove_tree(const char *path)
+{
+    nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
+
+void close_workshop(const Workshop *workshop)
+{
+    remove_tree(workshop->path);
+    sigprocmask(SIG_SETMASK, &workshop->signals_before, NULL);
+}
