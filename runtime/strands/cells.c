@@ -13,6 +13,7 @@ enum {
 };
 
 static const double FARTHEST_CELL = 0x1p50;
+static const double LEAST_RADIUS = 0x1p-1000;
 /* Rounding then never makes a query of the radius span a fourth row. */
 static const double CELL_MARGIN = 1.0001;
 
@@ -37,10 +38,11 @@ static double nearest_cell(double scaled)
 static double set_scale(VizCells *cells, int dimension, const VizBounds *bounds, double radius, int slices)
 {
     double count = 1;
+    cells->slices = slices;
     for (int axis = 0; axis < dimension; axis++) {
         if (bounds->lo[axis] > bounds->hi[axis])
             continue;
-        cells->scale[axis] = fmin((axis == 0 ? slices : 1) / CELL_MARGIN / radius, 0x1p1000);
+        cells->scale[axis] = (axis == 0 ? slices : 1) / CELL_MARGIN / fmax(radius, LEAST_RADIUS);
         cells->first[axis] = nearest_cell(bounds->lo[axis] * cells->scale[axis]);
         cells->last[axis] = nearest_cell(bounds->hi[axis] * cells->scale[axis]);
         count *= cells->last[axis] - cells->first[axis] + 1;

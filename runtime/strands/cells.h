@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     double scale[3];          /* cells in a unit of length */
+    int slices;               /* how many times larger that is along x */
     double first[3], last[3]; /* the coordinates of the cells that hold strands */
     uint32_t step[3];         /* 1 along x */
     uint32_t offset, mask;

@@ -1,6 +1,7 @@
 #include "strands/grid.h"
 
 #include "device/sort.h"
+#include "strands/search.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -158,7 +159,7 @@ bool viz_strands_index(VizWorld *world, double reach)
         strands->grid = calloc(1, sizeof *strands->grid);
         if (!strands->grid)
             return viz_fail_memory(world);
-        strands->grid->filter = viz_filter(viz_widest_instructions(), positions.is_double);
+        strands->grid->searcher = viz_searcher(viz_widest_instructions());
     }
     choose_cells(strands, &positions, reach);
     return sort_by_cell(strands, &positions) && copy_positions(strands);

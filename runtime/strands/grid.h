@@ -1,8 +1,13 @@
 /* The query grid. The strands' slots are in the order of their cells, so a row of cells is a run of slots. */
 #pragma once
-#include "strands/filter.h"
 #include "strands/state.h"
 #include "strands/survey.h"
+
+struct VizSearch;
+
+/* Sets `found` for each of the search's lanes, in scratch memory. False if memory ran out. */
+typedef bool VizSearcher(const struct VizGrid *grid, const struct VizSearch *search, VizScratch *scratch,
+                         VizSlice *found);
 
 typedef struct VizGrid {
     VizCells cells;
@@ -10,7 +15,7 @@ typedef struct VizGrid {
     VizArray *starts;
     VizArray *copies[3];    /* of the positions, as the step began */
     VizPositions positions; /* a view of those */
-    VizFilter *filter;
+    VizSearcher *searcher;
     VizArray *sort_work;
 
     /* What the cells are sized by. */

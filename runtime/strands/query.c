@@ -1,103 +1,79 @@
-/* A query lists the runs of slots in the rows of cells that its shape may touch, and filters those. */
-#include "strands/grid.h"
+/* Turns a packet's queries into a search, for the widest instructions that the CPU has. */
+#include "strands/search.h"
 
 #include <math.h>
 
-enum {
-    FEW_ROWS = 32, /* their runs go on the stack */
-    ROW_COST = 32  /* in candidates that could be tested in the same time */
-};
-
-/* The cells that a shape may touch. */
+/* What viz_query was given. */
 typedef struct {
-    uint32_t first; /* its number, before the mask */
-    uint32_t count[3];
-} Block;
+    const void *reals;
+    int lane_count, dimension;
+    bool is_double;
+} Table;
 
-/* False if testing every strand is the better or the only way. */
-static bool find_block(const VizGrid *grid, const VizSearch *search, Block *block)
+static void read_row(Table table, int row, double out[VIZ_MAX_LANES])
 {
-    const VizCells *cells = &grid->cells;
-    *block = (Block){.first = cells->offset, .count = {1, 1, 1}};
-    for (int axis = 0; axis < grid->positions.dimension; axis++) {
-        double first = viz_cell_coordinate(cells, axis, search->centre[axis] - search->shape->half_widths[axis]);
-        double last = viz_cell_coordinate(cells, axis, search->centre[axis] + search->shape->half_widths[axis]);
-        if (last - first > cells->widest[axis])
-            return false;
-        block->first += viz_cell_term(cells, axis, first);
-        block->count[axis] = (uint32_t)(last - first) + 1;
-    }
-    return (int64_t)block->count[1] * block->count[2] * ROW_COST < grid->positions.count;
+    const double *doubles = table.reals;
+    const float *floats = table.reals;
+    for (int lane = 0, index = row * table.lane_count; lane < table.lane_count; lane++, index++)
+        out[lane] = table.is_double ? doubles[index] : floats[index];
 }
 
-/* A row that wraps round the table makes two runs. Returns how many slots the runs hold. */
-static int64_t list_runs(const VizGrid *grid, const Block *block, VizRun *runs, int *run_count)
+static void read_centres(Table table, VizSearch *search)
 {
-    const VizCells *cells = &grid->cells;
-    const int32_t *starts = grid->starts->data;
-    VizRun *next = runs;
-    int64_t slot_count = 0;
-    for (uint32_t z = 0; z < block->count[2]; z++) {
-        for (uint32_t y = 0; y < block->count[1]; y++) {
-            uint32_t first = (block->first + y * cells->step[1] + z * cells->step[2]) & cells->mask;
-            uint32_t end = first + block->count[0];
-            if (end > cells->count) {
-                *next = (VizRun){starts[first], starts[cells->count]};
-                slot_count += next->end - next->begin;
-                next++;
-                first = 0;
-                end -= cells->count;
-            }
-            VizRun run = {starts[first], starts[end]};
-            slot_count += run.end - run.begin;
-            *next = run;
-            next += run.begin < run.end;
-        }
+    double zero_if_finite[VIZ_MAX_LANES] = {0};
+    for (int axis = 0; axis < table.dimension; axis++) {
+        read_row(table, axis, search->centres[axis]);
+        for (int lane = 0; lane < VIZ_MAX_LANES; lane++)
+            zero_if_finite[lane] *= search->centres[axis][lane];
     }
-    *run_count = (int)(next - runs);
-    return slot_count;
+    for (int lane = 0; lane < table.lane_count; lane++)
+        if (isnan(zero_if_finite[lane]))
+            search->lanes &= ~(1U << lane);
 }
 
-static bool search_grid(const VizGrid *grid, VizScratch *scratch, VizSearch *search, VizSlice *found)
+static void log_reach(VizThreadLog *log, double reach)
 {
-    VizRun few_runs[FEW_ROWS + 1];
-    VizRun *runs = few_runs;
-    int64_t candidates = 0;
-    Block block;
-    if (find_block(grid, search, &block)) {
-        /* Rows do not overlap, so only one can wrap. */
-        size_t rows = (size_t)block.count[1] * block.count[2];
-        if (rows > FEW_ROWS && !(runs = viz_scratch_allocate(scratch, (rows + 1) * sizeof *runs)))
-            return false;
-        candidates = list_runs(grid, &block, runs, &search->run_count);
-    } else {
-        runs[0] = (VizRun){0, ((const int32_t *)grid->starts->data)[grid->cells.count]};
-        candidates = runs[0].end;
-        search->run_count = 1;
-    }
-    search->runs = runs;
-    int32_t *slots = viz_scratch_reserve(scratch, (size_t)(candidates + VIZ_MAX_LANES) * sizeof *slots);
-    if (!slots)
-        return false;
-    *found = (VizSlice){.data = slots, .length = grid->filter(&grid->positions, search, slots)};
-    viz_scratch_commit(scratch, (size_t)found->length * sizeof *slots);
-    return true;
-}
-
-static void log_reach(VizThreadLog *log, const VizShape *shape, int dimension)
-{
-    for (int axis = 0; axis < dimension; axis++) {
-        double reach = shape->half_widths[axis];
-        if (reach > 0 && reach < INFINITY) {
-            log->least_reach = reach < log->least_reach ? reach : log->least_reach;
-            log->most_reach = reach > log->most_reach ? reach : log->most_reach;
-        }
+    if (reach > 0 && reach < INFINITY) {
+        log->least_reach = reach < log->least_reach ? reach : log->least_reach;
+        log->most_reach = reach > log->most_reach ? reach : log->most_reach;
     }
 }
 
-static double real_at(const void *reals, bool is_double, int index)
+/* Prepares the shape of one lane, and gives it to the following lanes that have the same measure, as most do. Returns
+ * the first lane that does not. */
+static int read_alike(Table table, VizSearch *search, int first, VizThreadLog *log)
 {
-    return is_double ? ((const double *)reals)[index] : ((const float *)reals)[index];
+    int measure_count = viz_measure_count(search->kind, table.dimension);
+    double measure[9];
+    int end = table.lane_count;
+    for (int i = 0; i < measure_count; i++) {
+        measure[i] = search->measures[i][first];
+        for (int lane = first + 1; lane < end; lane++)
+            if (search->measures[i][lane] != measure[i])
+                end = lane;
+    }
+    VizShape shape = viz_shape(search->kind, measure, table.dimension, table.is_double);
+    if (shape.is_empty)
+        search->lanes &= ~((1U << end) - (1U << first));
+    for (int axis = 0; axis < table.dimension; axis++) {
+        log_reach(log, shape.half_widths[axis]);
+        for (int lane = first; lane < end; lane++)
+            search->half_widths[axis][lane] = shape.half_widths[axis];
+    }
+    for (int i = 0; i < measure_count; i++)
+        for (int lane = first; lane < end; lane++)
+            search->measures[i][lane] = shape.measure[i];
+    return end;
+}
+
+static void read_shapes(Table table, VizSearch *search, VizThreadLog *log)
+{
+    for (int i = 0; i < viz_measure_count(search->kind, table.dimension); i++) {
+        memset(search->measures[i], 0, sizeof search->measures[i]);
+        read_row(table, table.dimension + i, search->measures[i]);
+    }
+    for (int lane = 0; lane < table.lane_count;)
+        lane = search->lanes >> lane & 1U ? read_alike(table, search, lane, log) : lane + 1;
 }
 
 bool viz_query(VizWorker *worker, VizQueryShape shape, unsigned lanes, int lane_count, int32_t first_slot,
@@ -105,34 +81,40 @@ bool viz_query(VizWorker *worker, VizQueryShape shape, unsigned lanes, int lane_
 {
     const VizStrands *strands = worker->device->world->strands;
     const VizGrid *grid = strands->grid;
-    int dimension = grid->positions.dimension;
-    bool is_double = grid->positions.is_double;
-    int measure_count = viz_measure_count(shape, dimension);
-    double measure[9] = {NAN};
-    VizShape prepared = {.is_empty = true};
-    for (; lanes != 0; lanes &= lanes - 1) {
-        int lane = __builtin_ctz(lanes);
-        /* Lanes mostly share their measure. */
-        bool is_new = false;
-        for (int i = 0; i < measure_count; i++) {
-            double number = real_at(shapes, is_double, (dimension + i) * lane_count + lane);
-            is_new = is_new || number != measure[i];
-            measure[i] = number;
-        }
-        if (is_new) {
-            prepared = viz_shape(shape, measure, dimension, is_double);
-            log_reach(&strands->logs[worker->thread], &prepared, dimension);
-        }
-        VizSearch search = {.shape = &prepared, .own_slot = first_slot + lane};
-        bool is_empty = prepared.is_empty;
-        for (int axis = 0; axis < dimension; axis++) {
-            search.centre[axis] = real_at(shapes, is_double, axis * lane_count + lane);
-            is_empty = is_empty || !isfinite(search.centre[axis]);
-        }
-        if (is_empty)
-            found[lane] = (VizSlice){.data = grid->starts->data};
-        else if (!search_grid(grid, &worker->scratch, &search, &found[lane]))
-            return false;
+    Table table = {shapes, lane_count, grid->positions.dimension, grid->positions.is_double};
+    VizSearch search;
+    /* In one dimension a distance is an absolute value, and has no square to round. */
+    search.kind = shape == VIZ_QUERY_SPHERE && table.dimension == 1 ? VIZ_QUERY_BOX : shape;
+    search.lanes = lanes;
+    search.first_slot = first_slot;
+    memset(search.centres, 0, sizeof search.centres);
+    memset(search.half_widths, 0, sizeof search.half_widths);
+    read_centres(table, &search);
+    read_shapes(table, &search, &strands->logs[worker->thread]);
+    for (unsigned idle = lanes & ~search.lanes; idle != 0; idle &= idle - 1)
+        found[__builtin_ctz(idle)] = (VizSlice){.data = grid->starts->data};
+    return grid->searcher(grid, &search, &worker->scratch, found);
+}
+
+VizInstructions viz_widest_instructions(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
+        return __builtin_cpu_supports("avx512dq") ? VIZ_AVX512 : VIZ_AVX2;
+#endif
+    return VIZ_BASELINE;
+}
+
+VizSearcher *viz_searcher(VizInstructions instructions)
+{
+    switch (instructions) {
+#ifdef __x86_64__
+    case VIZ_AVX512:
+        return viz_search_avx512;
+    case VIZ_AVX2:
+        return viz_search_avx2;
+#endif
+    default:
+        return viz_search_baseline;
     }
-    return true;
 }

@@ -11,9 +11,23 @@ static double root(double square, bool is_double)
     return is_double ? sqrt(square) : sqrtf((float)square);
 }
 
-static double next_real(double x, double toward, bool is_double)
+/* The real that lies so many places above one that is not negative. */
+static double nearby(double x, int places, bool is_double)
 {
-    return is_double ? nextafter(x, toward) : nextafterf((float)x, (float)toward);
+    if (is_double) {
+        union {
+            double real;
+            int64_t bits;
+        } number = {x};
+        number.bits += places;
+        return number.real;
+    }
+    union {
+        float real;
+        int32_t bits;
+    } number = {(float)x};
+    number.bits += places;
+    return number.real;
 }
 
 /* The least square whose rounded root is not below the radius. Comparing with it spares the filter that root. */
@@ -21,9 +35,9 @@ static double limiting_square(double radius, bool is_double)
 {
     double square = is_double ? radius * radius : (float)radius * (float)radius;
     while (root(square, is_double) < radius)
-        square = next_real(square, INFINITY, is_double);
-    while (root(next_real(square, 0, is_double), is_double) >= radius)
-        square = next_real(square, 0, is_double);
+        square = nearby(square, 1, is_double);
+    while (root(nearby(square, -1, is_double), is_double) >= radius)
+        square = nearby(square, -1, is_double);
     return square;
 }
 
@@ -55,8 +69,7 @@ static void bound_ellipsoid(VizShape *shape, int dimension)
 
 VizShape viz_shape(VizQueryShape shape, const double *measure, int dimension, bool is_double)
 {
-    /* In one dimension a distance is an absolute value, and has no square to round. */
-    VizShape result = {.kind = shape == VIZ_QUERY_SPHERE && dimension == 1 ? VIZ_QUERY_BOX : shape};
+    VizShape result = {0};
     for (int i = 0; i < viz_measure_count(shape, dimension); i++) {
         result.measure[i] = measure[i];
         if (isnan(measure[i]) || (shape != VIZ_QUERY_ELLIPSOID && measure[i] <= 0))
@@ -70,7 +83,7 @@ VizShape viz_shape(VizQueryShape shape, const double *measure, int dimension, bo
     }
     for (int axis = 0; axis < dimension; axis++)
         result.half_widths[axis] = measure[shape == VIZ_QUERY_BOX ? axis : 0];
-    if (result.kind == VIZ_QUERY_SPHERE)
+    if (shape == VIZ_QUERY_SPHERE)
         result.measure[0] = limiting_square(measure[0], is_double);
     return result;
 }

@@ -1,6 +1,6 @@
 /* Queries against brute force, on the arrangements that trouble a grid. */
 #include "random.h"
-#include "strands/grid.h"
+#include "strands/search.h"
 #include "strands_fixture.h"
 
 #include <math.h>
@@ -216,7 +216,7 @@ static void order_is_the_same_for_any_threads_and_instructions(void **state)
             first_hash = setting == 0 ? hash : first_hash;
             assert_int_equal(hash, first_hash);
             if ((VizInstructions)setting < viz_widest_instructions()) {
-                world->strands->grid->filter = viz_filter(setting, scene.is_double);
+                world->strands->grid->searcher = viz_searcher(setting);
                 assert_int_equal(query_scene(&scene, false), hash);
             }
             close_world(&scene.fixture);
