@@ -21,8 +21,8 @@ const char *conversion_advice(const Type *from, const Type *to)
         return arena_format("%s(x) converts", type_name(to));
     if ((is_integer(from) || from == type_real) && to == type_bool)
         return "compare it, as in x != 0";
-    if (is_index(from) && to == type_position(from->length) && from->length > 1)
-        return arena_format("%s(p) converts", type_name(to));
+    if (is_index(from) && from->length <= 4 && to == type_vector(from->length))
+        return arena_format("a vector is written [a, b], and %s(p) converts", type_name(to));
     if (from->kind == TYPE_FIXED && to == type_vector(from->length))
         return "a vector is written [a, b], and a sequence {a, b}";
     if (to->kind == TYPE_FIXED && from == type_vector(to->length))
@@ -33,8 +33,10 @@ const char *conversion_advice(const Type *from, const Type *to)
         return "probe it at a position, as in F(x)";
     if (from->kind == TYPE_IMAGE && to->kind == TYPE_FIELD)
         return "convolve it with a kernel, as in bspln3 ⊛ u";
-    if (is_static(to) && from->kind == to->kind && from->element == to->element && from->dimension == to->dimension)
-        return arena_format("declare a lower continuity%s", with_advice(continuity_advice(to->continuity)));
+    if (is_static(to) && from->kind == to->kind && from->element == to->element && from->dimension == to->dimension) {
+        const char *smoother = continuity_advice(to->continuity);
+        return smoother ? arena_format("declare a lower continuity, or %s", smoother) : "declare a lower continuity";
+    }
     return NULL;
 }
 
@@ -80,8 +82,10 @@ const char *call_advice(const char *name, Types arguments)
         advice = "a vector is written [x, y]";
     for (int i = 0; i < arguments.count && !advice; i++) {
         const Type *type = arguments.items[i];
-        if (type == type_long && !is_among(name, "!"))
-            advice = "a long becomes a real only by real(x)";
+        if (type == type_long)
+            advice = "a long is converted only by real(x) or int(x)";
+        else if (type == type_real && is_among(name, ".. << >> bitand bitor bitxor popcount random"))
+            advice = "it takes integers, and int(x) truncates";
         else if (type->kind == TYPE_IMAGE && is_among(name, "+ - * / ∇ ∇⊗ ∇× ∇• grad div curl inside"))
             advice = "an image becomes a field by convolution, as in bspln3 ⊛ u";
         else if (type->rank > 0 && is_among(name, "length"))
@@ -120,6 +124,8 @@ static int edit_distance(const char *a, int a_length, const char *b, int b_lengt
 
 void offer_spelling(Spelling *spelling, const char *name)
 {
+    if (error_count() >= MAX_SHOWN_ERRORS)
+        return;
     int length = (int)strlen(spelling->misspelt), name_length = (int)strlen(name);
     if (length > LONGEST_COMPARED || name_length > LONGEST_COMPARED || strcmp(name, spelling->misspelt) == 0)
         return;

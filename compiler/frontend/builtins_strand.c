@@ -78,10 +78,8 @@ Expr *check_strand_set(Context *context, const Syntax *member)
             return failed_expr(member->span);
         return new_builtin(sets[i].builtin, type_sequence(type_strand(name->text)), member->span, (Exprs){0});
     }
-    if (look_up(context, name->text).count > 0 && look_up(context, name->text).items[0]->kind == SYMBOL_VARIABLE)
-        return NULL;
-    return refuse(member->span, "the sets of strand `%s` are `all`, `active` and `stable`, not `%s`", name->text,
-                  member->token->text);
+    return refuse(member->span, "`%s` has no member `%s`; the strand's sets are `all`, `active` and `stable`",
+                  name->text, member->token->text);
 }
 
 const Signature strand_signatures[] = {

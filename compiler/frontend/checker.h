@@ -75,6 +75,7 @@ typedef struct {
     Function function;
     Span effects[EFFECT_KINDS]; /* where it first has each, itself or through a call; or nowhere */
     Variables reads;            /* other strands' state, and globals with no initialiser, likewise */
+    Table is_read;              /* the same, by variable */
     int depth;                  /* of its body, through calls */
     Stmts returns;
 } Instance;

@@ -63,11 +63,10 @@ Expr *check_comprehension(Context *context, const Syntax *syntax)
 /* 0 after reporting that the iterators do not span an image. */
 static int image_dimension(Iterators iterators)
 {
-    const Expr *first = iterators.items[0].domain;
-    if (iterators.count == 1 && is_builtin(first, BUILTIN_VOXELS))
-        return first->type->element->length;
     for (int i = 0; i < iterators.count; i++) {
         const Iterator *iterator = &iterators.items[i];
+        if (iterators.count == 1 && is_builtin(iterator->domain, BUILTIN_VOXELS))
+            return iterator->variable->type->length;
         const char *fault = NULL;
         if (!is_builtin(iterator->domain, BUILTIN_RANGE))
             fault = "an image is made over voxels(u) alone, or over ranges a..b";

@@ -10,8 +10,6 @@ static bool is_constant_operation(const Expr *expr)
         return expr->variable->kind == VARIABLE_CONSTANT;
     case EXPR_CALL:
         return expr->function->span.source->is_library && !expr->function->prints;
-    case EXPR_BUILTIN:
-        return expr->builtin < BUILTIN_SIZE;
     case EXPR_COMPREHENSION:
     case EXPR_LOAD:
         return false;

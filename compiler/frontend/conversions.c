@@ -21,6 +21,12 @@ static Parts convertible_parts(const Expr *expr, const Type *type)
     }
 }
 
+/* A literal stays one for this purpose, as on a side of `{1} if c else {2, 3}`. */
+static bool is_made_dynamic(const Expr *expr)
+{
+    return expr->kind == EXPR_CONVERT && expr->type->kind == TYPE_SEQUENCE;
+}
+
 static int sequence_cost(const Expr *expr, const Type *type)
 {
     const Type *from = expr->type;
@@ -29,6 +35,8 @@ static int sequence_cost(const Expr *expr, const Type *type)
     int reshaping = from->kind == type->kind ? EXACT_COST : WIDENING_COST;
     if (from->element == type->element)
         return reshaping;
+    if (is_made_dynamic(expr))
+        expr = expr->operands.items[0];
     Parts parts = convertible_parts(expr, type);
     int dearest = NO_MATCH;
     for (int i = parts.first; i < parts.end; i++) {
@@ -81,10 +89,8 @@ Expr *convert(Expr *expr, const Type *type)
         return failed_expr(expr->span);
     if (expr->kind == EXPR_LITERAL && is_integer(expr->type) && type == type_real)
         return new_real(expr->span, (double)expr->integer);
-    if (expr->kind == EXPR_LITERAL && expr->type == type_int && type == type_long)
-        return new_integer(type_long, expr->span, expr->integer);
     if (is_sequence(type) && type->element != expr->type->element)
-        expr = convert_parts(expr, type);
+        expr = convert_parts(is_made_dynamic(expr) ? expr->operands.items[0] : expr, type);
     return expr->type == type ? expr : new_expr(EXPR_CONVERT, type, expr->span, EXPRS(expr));
 }
 
@@ -98,20 +104,20 @@ Expr *coerce(Expr *expr, const Type *type, const char *subject)
 
 static const Type *widest_type(Exprs exprs, bool as_dynamic)
 {
-    const Type *widest = NULL;
+    const Type *widest = type_void;
     for (int i = 0; i < exprs.count; i++) {
         const Type *type = exprs.items[i]->type;
-        if (!widest || !converts_to(exprs.items[i], widest))
+        if (!converts_to(exprs.items[i], widest))
             widest = as_dynamic && is_sequence(type) ? type_sequence(type->element) : type;
     }
     for (int i = 0; i < exprs.count; i++)
         if (!converts_to(exprs.items[i], widest))
-            return NULL;
+            return type_void;
     return widest;
 }
 
 const Type *common_type(Exprs exprs)
 {
     const Type *type = widest_type(exprs, false);
-    return type ? type : widest_type(exprs, true);
+    return type != type_void ? type : widest_type(exprs, true);
 }

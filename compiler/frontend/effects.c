@@ -52,8 +52,8 @@ static void judge(Context *context, Effect effect, Span span, const char *callee
         break;
     case EFFECT_WORKER_PRINT:
         if (context->place & ON_HOST)
-            report_error(span, "the worker of a parallel comprehension cannot print, but this call does; a `foreach` "
-                               "loop may");
+            report_error(span, "a parallel comprehension cannot print, but `%s` does; a `foreach` loop may",
+                         source_text(span));
         break;
     case EFFECT_LOAD:
         if (context->is_in_worker)
@@ -85,17 +85,18 @@ void note_read(Context *context, const Variable *variable)
         read->is_shared = true;
     if (!context->instance)
         return;
-    for (int i = 0; i < context->instance->reads.count; i++)
-        if (context->instance->reads.items[i] == read)
-            return;
-    PUSH(context->instance->reads, read);
+    void **is_read = table_slot(&context->instance->is_read, &read, sizeof read);
+    if (!*is_read)
+        PUSH(context->instance->reads, read);
+    *is_read = read;
 }
 
 void inherit_effects(Context *context, const Instance *callee, Span call)
 {
     for (Effect effect = 0; effect < EFFECT_KINDS; effect++) {
         Span origin = callee->effects[effect];
-        if (!origin.source)
+        /* Within a worker, the print that it implies is judged instead. */
+        if (!origin.source || (effect == EFFECT_WORKER_PRINT && context->is_in_worker))
             continue;
         int errors = error_count();
         /* The fault of a printing worker lies with the call in the comprehension, however that is reached. */

@@ -104,7 +104,7 @@ static Expr *check_conditional(Context *context, const Syntax *syntax, const Typ
     if (has_failed(condition) || any_failed(sides))
         return failed_expr(syntax->span);
     const Type *type = common_type(sides);
-    if (!type)
+    if (type == type_void)
         return refuse(syntax->span, "the two sides of a conditional must have one type, but they are %s and %s",
                       type_name(sides.items[0]->type), type_name(sides.items[1]->type));
     if (is_static(type))
@@ -153,13 +153,14 @@ static Expr *check_empty_sequence(Span span, const Type *expected)
 
 static Expr *check_sequence(Context *context, const Syntax *syntax, const Type *expected)
 {
-    if (syntax->items.count == 0)
-        return check_empty_sequence(syntax->span, expected);
     Exprs elements = check_items(context, syntax);
+    if (elements.count == 0)
+        return check_empty_sequence(syntax->span, expected);
     if (any_failed(elements))
         return failed_expr(syntax->span);
     const Type *element = common_type(elements);
-    if (!element || (!has_fixed_size(element) && has_fixed_size(elements.items[0]->type)))
+    /* With no common type of a fixed size, the error falls on the element that is unlike the first. */
+    if (element == type_void || (!has_fixed_size(element) && has_fixed_size(elements.items[0]->type)))
         element = elements.items[0]->type == type_int ? type_real : elements.items[0]->type;
     for (int i = 0; i < elements.count; i++) {
         elements.items[i] = coerce(elements.items[i], element, "each element of this sequence");

@@ -20,15 +20,22 @@ static void infer_result(Instance *instance)
     Exprs values = {0};
     for (int i = 0; i < instance->returns.count; i++)
         PUSH(values, instance->returns.items[i]->operands.items[0]);
+    const Type *common = common_type(values);
     if (values.count == 0)
-        function->result = refuse(function->span, "`%s` has no `return` to give it a result", function->name)->type;
+        function->result = refuse_type(function->span, "`%s` has no `return` to give it a result", function->name);
     else if (any_failed(values))
         function->result = type_error;
     else
-        function->result = common_type(values) ? common_type(values) : values.items[0]->type;
+        function->result = common != type_void ? common : values.items[0]->type;
     for (int i = 0; i < values.count; i++)
         instance->returns.items[i]->operands.items[0] =
             coerce(values.items[i], function->result, arena_format("every result of `%s`", function->name));
+}
+
+static bool is_last_statement(const Stmt *body, const Stmt *stmt)
+{
+    Stmts statements = body->statements;
+    return body == stmt || (statements.count > 0 && statements.items[statements.count - 1] == stmt);
 }
 
 static Instance *check_instance(const Context *caller, const Definition *definition, Types parameters)
@@ -61,9 +68,10 @@ static Instance *check_instance(const Context *caller, const Definition *definit
 
     if (is_placeholder(function->result))
         infer_result(instance);
-    if (is_static(function->result) && instance->returns.count > 1)
-        report_error(instance->returns.items[1]->span,
-                     "a function cannot choose between fields or kernels, so it may have only one `return`");
+    if (is_static(function->result) && instance->returns.count > 0 &&
+        !is_last_statement(function->body, instance->returns.items[0]))
+        report_error(instance->returns.items[0]->span,
+                     "a function cannot choose between fields or kernels, so its only `return` must come last");
     if (error_count() == errors)
         check_function_flow(checker, function);
     if (error_count() > errors)

@@ -108,8 +108,8 @@ static Variable *check_field_function(Context *context, const Syntax *syntax)
 {
     const Type *type = read_type(context, syntax->type);
     if (type != type_error && type->kind != TYPE_FIELD)
-        type = refuse(syntax->type->span, "only a field is defined by its position; a function begins with `function`")
-                   ->type;
+        type = refuse_type(syntax->type->span,
+                           "only a field is defined by its position; a function begins with `function`");
     bool is_field = type != type_error;
     Context inner = nested_context(context);
     inner.place = PLACE_FIELD_FUNCTION;
@@ -161,9 +161,14 @@ void check_struct(Context *context, const Syntax *syntax)
     Table names = {0};
     for (int i = 0; i < syntax->items.count; i++) {
         const Token *name = syntax->items.items[i]->token;
+        if (i == MAX_MEMBERS) {
+            PUSH(members,
+                 (Member){name->text, refuse_type(name->span, "too many members: the limit is %d", MAX_MEMBERS)});
+            break;
+        }
         const Type *type = read_type(context, syntax->items.items[i]->type);
         if (is_static(type))
-            type = refuse(name->span, "the member `%s` cannot be a field or a kernel", name->text)->type;
+            type = refuse_type(name->span, "the member `%s` cannot be a field or a kernel", name->text);
         void **seen = table_slot(&names, &name->text, sizeof name->text);
         if (is_declarable(name) && *seen)
             report_error(name->span, "the struct already has a member `%s`", name->text);
@@ -173,6 +178,6 @@ void check_struct(Context *context, const Syntax *syntax)
     const Token *name = syntax->token;
     const Type *type = members.count > 0
                            ? within_limits(type_struct(name->text, members.items, members.count), name->span)
-                           : refuse(name->span, "the struct `%s` needs a member", name->text)->type;
+                           : refuse_type(name->span, "the struct `%s` needs a member", name->text);
     declare(context, name, (Symbol){.kind = SYMBOL_STRUCT, .type = type});
 }

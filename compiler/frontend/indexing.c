@@ -6,12 +6,10 @@ static Expr *check_one_index(Context *context, const Syntax *syntax, const Type 
 {
     Expr *index = check_as(context, syntax, type_int, "an index");
     const Expr *constant = fold(context->checker, index);
-    if (!constant)
-        return index;
-    if (bound > 0 && (constant->integer < 0 || constant->integer >= bound))
+    if (constant && bound > 0 && (constant->integer < 0 || constant->integer >= bound))
         return refuse(index->span, "the index %lld is out of range for %s: it runs from 0 to %d",
                       (long long)constant->integer, type_name(indexed), bound - 1);
-    return new_integer(type_int, index->span, constant->integer);
+    return index;
 }
 
 static Expr *refuse_index_count(const Syntax *syntax, const Type *type, int wanted, const char *advice)

@@ -8,6 +8,7 @@ enum {
     MAX_TYPE_NESTING = 32,
     MAX_TENSOR_SIZE = 4096, /* reals in a tensor */
     MAX_FIXED_SIZE = 65536, /* numbers in a fixed sequence or a struct */
+    MAX_MEMBERS = 1024,     /* of a struct, and state variables of a strand */
     MAX_CONTINUITY = 1000,
     MAX_ITERATORS = 16,  /* of one comprehension */
     MAX_OVERLOADS = 256, /* of one name in one file */

@@ -91,8 +91,8 @@ struct Expr {
 typedef enum {
     STMT_BLOCK,   /* `statements` */
     STMT_DECLARE, /* `variable`, with its own initialiser if it has one */
-    /* operands[0] = operands[1]. The target is a VARIABLE under any ELEMENTs of fixed sequences, MEMBERs, and SLICEs
-     * with no `:`. `x += e` arrives as `x = x + e`. */
+    /* operands[0] = operands[1]. The target is a VARIABLE under any ELEMENTs, MEMBERs, and SLICEs with no `:`.
+     * `x += e` arrives as `x = x + e`. */
     STMT_ASSIGN,
     STMT_IF,       /* operands[0], `body`, and `otherwise` or NULL */
     STMT_FOREACH,  /* `variable` in operands[0], `body` */

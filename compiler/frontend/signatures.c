@@ -136,7 +136,8 @@ static void take_argument(Match *match, const Expr *argument, const Type *parame
 {
     int cost = parameter ? conversion_cost(argument, parameter) : NO_MATCH;
     match->cost = cost == NO_MATCH || match->cost == NO_MATCH ? NO_MATCH : match->cost + cost + surcharge;
-    PUSH(match->parameters, parameter);
+    if (match->cost != NO_MATCH)
+        PUSH(match->parameters, parameter);
 }
 
 static Match match_builtin(const Symbol *symbol, Exprs arguments)

@@ -11,7 +11,7 @@ Stmt *check_body(const Context *context, const Syntax *syntax)
 void check_named_block(const Context *context, const Syntax *syntax, Place place, Stmt **slot)
 {
     if (*slot) {
-        report_error(syntax->token->span, "there is already a `%s` block", syntax->token->text);
+        report_error(syntax->token->span, "this is a second `%s` block", syntax->token->text);
         report_note((*slot)->span, "the first is here");
     }
     Context inner = *context;
@@ -22,9 +22,8 @@ void check_named_block(const Context *context, const Syntax *syntax, Place place
 Variable *define_variable(Context *context, VariableKind kind, const Token *name, const Type *type, Expr *initial)
 {
     if (!initial && (is_placeholder(type) || is_static(type)))
-        type = refuse(name->span, "`%s` needs an initialiser, as every %s variable does", name->text,
-                      is_placeholder(type) ? "`auto`" : "field and kernel")
-                   ->type;
+        type = refuse_type(name->span, "`%s` needs an initialiser, as every %s variable does", name->text,
+                           is_placeholder(type) ? "`auto`" : "field and kernel");
     else if (initial && is_placeholder(type))
         type = initial->type;
     else if (initial)
@@ -116,13 +115,14 @@ static Stmt *check_loop_body(const Context *context, const Syntax *syntax)
 static Stmt *check_foreach(Context *context, const Syntax *syntax)
 {
     const Type *declared = syntax->type ? read_type_or_placeholder(context, syntax->type) : type_auto;
-    const Type *wanted = is_placeholder(declared) ? NULL : checked_sequence(declared, syntax->type->span);
+    Span name = syntax->token->span;
+    const Type *wanted = is_placeholder(declared) ? NULL : checked_sequence(declared, name);
     Expr *domain = check_expr(context, syntax->value, wanted);
     const Type *element = element_type(domain);
     if (wanted && element != declared) {
         if (element != type_error && !converts_to(domain, wanted))
-            report_error(syntax->type->span, "`%s` is declared %s, but the elements are %s", syntax->token->text,
-                         type_name(declared), type_name(element));
+            report_error(name, "`%s` is declared %s, but the elements are %s", syntax->token->text, type_name(declared),
+                         type_name(element));
         else if (element != type_error)
             domain = convert(domain, wanted);
         element = declared;

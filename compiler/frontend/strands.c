@@ -13,9 +13,8 @@ Variable *find_state(const Strand *strand, const char *name)
 static void require_value_type(Variable *variable, const char *role)
 {
     if (!is_value_type(variable->type))
-        variable->type = refuse(variable->span, "the %s `%s` cannot be %s: a strand holds only values", role,
-                                variable->name, type_name(variable->type))
-                             ->type;
+        variable->type = refuse_type(variable->span, "the %s `%s` cannot be %s: a strand holds only values", role,
+                                     variable->name, type_name(variable->type));
 }
 
 static void check_state_variable(Context *context, const Syntax *syntax, Strand *strand)
@@ -27,7 +26,10 @@ static void check_state_variable(Context *context, const Syntax *syntax, Strand 
     require_value_type(variable, "state variable");
     if (syntax->kind == SYNTAX_OUTPUT)
         mark_output(variable);
-    PUSH(strand->state, variable);
+    if (strand->state.count < MAX_MEMBERS)
+        PUSH(strand->state, variable);
+    else
+        report_error(variable->span, "too many state variables: the limit is %d", MAX_MEMBERS);
 }
 
 static void check_method(const Context *context, const Syntax *syntax, Strand *strand)

@@ -1,6 +1,7 @@
 #include "frontend/limits.h"
 #include "frontend/parser.tab.h"
 #include "support/diagnostics.h"
+#include "support/unicode.h"
 #include <string.h>
 
 const Token *next_token(Parser *parser)
@@ -78,5 +79,11 @@ bool is_name(const Syntax *syntax, const char *name)
 
 const char *source_text(Span span)
 {
-    return arena_format("%.*s", span.end - span.start, span.source->text + span.start);
+    enum { LONGEST_QUOTED = 60 };
+    const char *text = span.source->text + span.start;
+    int length = 0;
+    for (int bytes = 0; length < span.end - span.start; length += bytes)
+        if (length >= LONGEST_QUOTED || decode_character(text + length, &bytes) < ' ')
+            return arena_format("%.*s...", length, text);
+    return arena_format("%.*s", length, text);
 }

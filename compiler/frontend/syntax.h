@@ -68,5 +68,5 @@ const Syntax *parse_expression(const Source *source);
 
 /* Whether this is just that name. */
 bool is_name(const Syntax *syntax, const char *name);
-/* The text as it stands in the source. */
+/* For a message: the text as it stands in the source, cut short if it is long. */
 const char *source_text(Span span);

@@ -66,13 +66,20 @@ Expr *failed_expr(Span span)
 
 Expr *refuse(Span span, const char *format, ...)
 {
-    Text message = {0};
     va_list arguments;
     va_start(arguments, format);
-    text_append_list(&message, format, arguments);
+    report_error_list(span, format, arguments);
     va_end(arguments);
-    report_error(span, "%s", text_string(&message));
     return failed_expr(span);
+}
+
+const Type *refuse_type(Span span, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report_error_list(span, format, arguments);
+    va_end(arguments);
+    return type_error;
 }
 
 bool has_failed(const Expr *expr)

@@ -22,6 +22,7 @@ const char *type_list_name(Types types);
 /* An expression whose fault is reported has type_error, and nothing that it is part of says any more. */
 Expr *failed_expr(Span span);
 Expr *refuse(Span span, const char *format, ...) PRINTF_LIKE(2, 3);
+const Type *refuse_type(Span span, const char *format, ...) PRINTF_LIKE(2, 3);
 bool has_failed(const Expr *expr);
 bool any_failed(Exprs exprs);
 bool is_builtin(const Expr *expr, Builtin builtin);
@@ -57,7 +58,7 @@ bool converts_to(const Expr *expr, const Type *type);
 Expr *convert(Expr *expr, const Type *type);
 /* An implicit conversion, or an error that says "`subject` must be ...". */
 Expr *coerce(Expr *expr, const Type *type, const char *subject);
-/* The type to which all convert, or NULL. */
+/* The type to which all convert, or type_void. */
 const Type *common_type(Exprs exprs);
 
 /* lifting.c */

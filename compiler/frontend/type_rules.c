@@ -80,23 +80,22 @@ const Type *within_limits(const Type *type, Span span)
     if (holds_kind(type, TYPE_ERROR))
         return type_error;
     if (contents_of(type)->nesting > MAX_TYPE_NESTING)
-        return refuse(span, "this type is nested too deeply: the limit is %d levels", MAX_TYPE_NESTING)->type;
+        return refuse_type(span, "this type is nested too deeply: the limit is %d levels", MAX_TYPE_NESTING);
     if (contents_of(type)->numbers > MAX_FIXED_SIZE)
-        return refuse(span, "%s is too large: the limit is %d numbers; a dynamic sequence has none", type_name(type),
-                      MAX_FIXED_SIZE)
-            ->type;
+        return refuse_type(span, "%s is too large: the limit is %d numbers; a dynamic sequence has none",
+                           type_name(type), MAX_FIXED_SIZE);
     return type;
 }
 
 const Type *checked_tensor(int rank, const int *shape, Span span)
 {
     if (rank > MAX_RANK)
-        return refuse(span, "this tensor has %d indices: the limit is %d", rank, MAX_RANK)->type;
+        return refuse_type(span, "this tensor has %d indices: the limit is %d", rank, MAX_RANK);
     int64_t size = 1;
     for (int i = 0; i < rank && size <= MAX_TENSOR_SIZE; i++)
         size *= shape[i];
     if (size > MAX_TENSOR_SIZE)
-        return refuse(span, "this tensor is too large: the limit is %d components", MAX_TENSOR_SIZE)->type;
+        return refuse_type(span, "this tensor is too large: the limit is %d components", MAX_TENSOR_SIZE);
     return type_tensor(rank, shape);
 }
 
@@ -110,8 +109,8 @@ static bool is_element(const Type *type, Span span)
 const Type *checked_fixed(const Type *element, int64_t length, Span span)
 {
     if (length < 1 || length > MAX_FIXED_SIZE)
-        return refuse(span, "a fixed sequence has from 1 to %d elements, not %lld", MAX_FIXED_SIZE, (long long)length)
-            ->type;
+        return refuse_type(span, "a fixed sequence has from 1 to %d elements, not %lld", MAX_FIXED_SIZE,
+                           (long long)length);
     return is_element(element, span) ? within_limits(type_fixed(element, (int)length), span) : type_error;
 }
 

@@ -34,7 +34,7 @@ const Type *read_shape(Context *context, const Syntax *index)
         if (!read_constant_int(context, item, "a tensor's dimension", &size))
             return type_error;
         if (size < 2)
-            return refuse(item->span, "a tensor's dimension must be above 1, but this is %lld", (long long)size)->type;
+            return refuse_type(item->span, "a tensor's dimension must be above 1, but this is %lld", (long long)size);
         shape[i] = size > INT_MAX ? INT_MAX : (int)size;
     }
     return checked_tensor(index->items.count, shape, index->span);
@@ -59,7 +59,7 @@ static const Type *read_spatial(Context *context, const Syntax *space, const Typ
     if (!read_constant_int(context, axes, "a dimension", &dimension) || tensor == type_error)
         return type_error;
     if (dimension < 1 || dimension > MAX_DIMENSION)
-        return refuse(axes->span, "a dimension must be 1, 2 or 3, but this is %lld", (long long)dimension)->type;
+        return refuse_type(axes->span, "a dimension must be 1, 2 or 3, but this is %lld", (long long)dimension);
     if (is_name(word, "image"))
         return type_image((int)dimension, tensor);
     return type_field(word->kind == SYNTAX_CONTINUITY ? read_continuity(word) : SMOOTH, (int)dimension, tensor);
@@ -76,8 +76,7 @@ static const Type *read_indexed(Context *context, const Syntax *syntax)
     if (syntax->items.count == 0)
         return checked_sequence(element, syntax->span);
     if (syntax->items.count > 1)
-        return refuse(syntax->span, "a fixed sequence has one length; write T[m][n], or tensor[m,n] for a matrix")
-            ->type;
+        return refuse_type(syntax->span, "a fixed sequence has one length; write T[m][n], or tensor[m,n] for a matrix");
     int64_t length = 0;
     if (!read_constant_int(context, syntax->items.items[0], "a sequence's length", &length))
         return type_error;
@@ -99,7 +98,7 @@ static const Type *refuse_incomplete(const Syntax *syntax)
             advice = arena_format("one is written like %s", examples[i].example);
     if (is_name(first, "auto") && first->token->is_reserved)
         advice = "`auto` stands alone, for the type of a variable, a function's parameter or its result";
-    return refuse(syntax->span, "`%s` is not a type%s", source_text(syntax->span), with_advice(advice))->type;
+    return refuse_type(syntax->span, "`%s` is not a type%s", source_text(syntax->span), with_advice(advice));
 }
 
 static const Type *read_word(Context *context, const Syntax *syntax)
@@ -137,7 +136,7 @@ static const Type *read_word(Context *context, const Syntax *syntax)
         offer_spelling(&spelling, strand->name);
     if (!spelling.nearest)
         offer_visible_names(context, &spelling);
-    return refuse(word->span, "`%s` is not a type%s", word->text, with_advice(spelling_advice(&spelling)))->type;
+    return refuse_type(word->span, "`%s` is not a type%s", word->text, with_advice(spelling_advice(&spelling)));
 }
 
 const Type *read_type(Context *context, const Syntax *syntax)

@@ -116,12 +116,17 @@ PRINTF_LIKE(3, 0) static void report(const Severity *severity, Span span, const 
         show(severity, span, message.data);
 }
 
-void report_error(Span span, const char *format, ...)
+void report_error_list(Span span, const char *format, va_list arguments)
 {
     errors++;
+    report(&ERROR, span, format, arguments);
+}
+
+void report_error(Span span, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    report(&ERROR, span, format, arguments);
+    report_error_list(span, format, arguments);
     va_end(arguments);
 }
 
