@@ -29,7 +29,6 @@ bool is_builtin(const Expr *expr, Builtin builtin);
 
 /* type_rules.c */
 
-bool is_integer(const Type *type);
 bool is_sequence(const Type *type);
 /* int[n] */
 bool is_index(const Type *type);

@@ -40,11 +40,6 @@ static const Contents *contents_of(const Type *type)
     return contents;
 }
 
-bool is_integer(const Type *type)
-{
-    return type == type_int || type == type_long;
-}
-
 bool is_sequence(const Type *type)
 {
     return type->kind == TYPE_FIXED || type->kind == TYPE_SEQUENCE;

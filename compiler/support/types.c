@@ -154,3 +154,8 @@ const char *type_name(const Type *type)
     }
     return type->name;
 }
+
+bool is_integer(const Type *type)
+{
+    return type == type_int || type == type_long;
+}

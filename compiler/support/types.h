@@ -58,6 +58,8 @@ const Type *type_struct(const char *name, const Member *members, int member_coun
 
 /* A position in a space: `real`, `vec2` or `vec3`. */
 const Type *type_position(int dimension);
+/* An int or a long. */
+bool is_integer(const Type *type);
 /* How many reals a tensor has. */
 int tensor_size(const Type *tensor);
 /* As a program would spell it. */

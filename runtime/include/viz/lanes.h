@@ -64,11 +64,26 @@ typedef int64_t VizRealBits;
 /* Lanes as bits of an `unsigned`, and loops over them. */
 #define VIZ_FULL ((1U << VIZ_LANES) - 1)
 #define VIZ_ALL_LANES(lane) for (int lane = 0; (lane) < VIZ_LANES; (lane)++)
-#if VIZ_LANES == 1
-#define VIZ_EACH_LANE(lane, bits) for (unsigned rest_ = (bits), lane = 0; rest_; rest_ = 0)
-#else
 #define VIZ_EACH_LANE(lane, bits) \
-    for (unsigned rest_ = (bits), lane; rest_ && ((lane) = __builtin_ctz(rest_), 1); rest_ &= rest_ - 1)
+    for (unsigned rest_ = (bits), lane; rest_ && ((lane) = viz_lowest_bit(rest_), 1); rest_ &= rest_ - 1)
+#if VIZ_LANES == 1
+#define viz_lowest_bit(bits) 0
+#else
+#define viz_lowest_bit(bits) __builtin_ctz(bits)
+#endif
+
+/* Before a loop with a constant count. */
+#if defined __clang__ || defined __CUDACC__
+#define VIZ_UNROLLED _Pragma("unroll")
+#else
+#define VIZ_UNROLLED _Pragma("GCC unroll 16")
+#endif
+
+/* Keeps an array in memory, where reading its lanes one by one costs less than extracting them. */
+#if VIZ_LANES == 1
+#define VIZ_IN_MEMORY(array) (void)0
+#else
+#define VIZ_IN_MEMORY(array) __asm__("" : "+m"(array))
 #endif
 
 /* Operations on one value. */
@@ -130,6 +145,14 @@ VIZ_DEFINE_ORDER(long, int64_t)
         vbool high = VIZ_MASK(a >= -(real)(least)); \
         vreal safe = vreal_select(high | VIZ_MASK(a != a), vreal_splat(0), vreal_max(a, vreal_splat((real)(least)))); \
         return v##name##_select(high, v##name##_splat(greatest), VIZ_CONVERT(safe, v##name)); \
+    } \
+    VIZ_INLINE Scalar name##_abs(Scalar a) \
+    { \
+        return name##_max(a, -a); \
+    } \
+    VIZ_INLINE v##name v##name##_abs(v##name a) \
+    { \
+        return v##name##_max(a, -a); \
     } \
     VIZ_INLINE Scalar name##_divide(Scalar a, Scalar b) \
     { \

@@ -1,0 +1,215 @@
+/* Regions and constructs.
+ *
+ * A construct that all lanes leave together is plain C, and an exit from it is a jump. In a masked one, an exit blends
+ * its values into the results, adds its lanes to those that have arrived, and lets the others go on. Code never runs
+ * with an empty mask, so a uniform value or an effect needs no test of its own. */
+#include "codegen/emitter.h"
+
+typedef struct {
+    const char *end;     /* the label after the construct, once something jumps there */
+    const char *skip;    /* the same, for the end of the region that is being emitted */
+    const char *arrived; /* the lanes that have left by its own exits, if others can leave further */
+    const char *mask;    /* of a masked loop: the lanes that take the next turn */
+} Labels;
+
+static Labels *labels_of(Emitter *e, const Node *construct)
+{
+    if (!map_get(&e->labels, construct))
+        map_put(&e->labels, construct, NEW(Labels));
+    return map_get(&e->labels, construct);
+}
+
+static const char *use_label(Emitter *e, const char **label)
+{
+    if (!*label)
+        *label = fresh_name(e, "end");
+    return *label;
+}
+
+static void place_label(Emitter *e, const char **label)
+{
+    if (*label)
+        line(e, "%s:;", *label);
+    *label = NULL;
+}
+
+static void assign_results(Emitter *e, const Node *exit, bool blends)
+{
+    for (int i = 0; i < exit->operands.count; i++) {
+        const Node *result = exit->target->results.items[i];
+        const char *name = value(e, result), *given = spelled(e, operand(exit, i), is_varying(result));
+        if (blends && is_varying(result))
+            line(e, "%s = v%s_select(%s, %s, %s);", name, family(e, result->type), e->mask, given, name);
+        else
+            line(e, "%s = %s;", name, given);
+    }
+}
+
+static void emit_exit(Emitter *e, const Node *exit)
+{
+    const Node *target = exit->target;
+    if (target->op == OP_FUNCTION || target->op == OP_LAUNCH)
+        return;
+    Labels *labels = labels_of(e, target);
+    assign_results(e, exit, target->is_masked);
+    if (labels->arrived)
+        line(e, "%s |= %s;", labels->arrived, e->mask);
+    if (!target->is_masked && exit->parent->owner != target)
+        line(e, "goto %s;", use_label(e, &labels->end));
+    else if (exit->parent->owner->op == OP_LOOP)
+        line(e, "break;");
+}
+
+static void emit_repeat(Emitter *e, const Node *repeat)
+{
+    /* A parameter's next value may be another's present one. */
+    Values parameters = repeat->parent->parameters;
+    const char **next = NEW_ARRAY(const char *, parameters.count + 1);
+    for (int i = 0; i < parameters.count; i++) {
+        const Node *parameter = parameters.items[i], *given = operand(repeat, i);
+        next[i] = spelled(e, given, is_varying(parameter));
+        if (given->op == OP_PARAMETER) {
+            const char *copy = fresh_name(e, "next");
+            line(e, "%s %s = %s;", c_type(e, parameter->type, is_varying(parameter)), copy, next[i]);
+            next[i] = copy;
+        }
+    }
+    for (int i = 0; i < parameters.count; i++)
+        line(e, "%s = %s;", value(e, parameters.items[i]), next[i]);
+    if (repeat->target->is_masked)
+        line(e, "%s = %s;", labels_of(e, repeat->target)->mask, e->mask);
+}
+
+static void emit_under(Emitter *e, const Region *region, const char *mask)
+{
+    const char *outer = e->mask;
+    e->mask = mask;
+    emit_region(e, region);
+    e->mask = outer;
+}
+
+static bool only_leaves(const Region *branch)
+{
+    return branch->nodes.count == 1 && last_node(branch)->target == branch->owner;
+}
+
+static void emit_plain_if(Emitter *e, const Node *node)
+{
+    const Region *otherwise = node->regions[1];
+    open_brace(e, "if (%s) ", value(e, operand(node, 0)));
+    emit_under(e, node->regions[0], e->mask);
+    if (!only_leaves(otherwise) || node->results.count || otherwise->released.count || labels_of(e, node)->arrived) {
+        e->indent--;
+        open_brace(e, "} else ");
+        emit_under(e, otherwise, e->mask);
+    }
+    close_brace(e);
+}
+
+static void emit_divergent_if(Emitter *e, const Node *node)
+{
+    Labels *labels = labels_of(e, node);
+    const char *condition = value(e, operand(node, 0));
+    const char *lanes[2] = {arena_format("%s & %s", e->mask, condition),
+                            arena_format("%s & vbool_not(%s)", e->mask, condition)};
+    /* A branch that does nothing gives its values to all lanes beforehand. */
+    int idle = only_leaves(node->regions[1]) ? 1 : only_leaves(node->regions[0]) ? 0 : -1;
+    if (idle >= 0) {
+        assign_results(e, last_node(node->regions[idle]), false);
+        if (labels->arrived)
+            line(e, "%s = %s;", labels->arrived, lanes[idle]);
+    }
+    for (int side = 0; side < 2; side++) {
+        if (side == idle)
+            continue;
+        const char *mask = fresh_name(e, "mask");
+        line(e, "vbool %s = %s;", mask, lanes[side]);
+        open_brace(e, "if (vbool_any(%s)) ", mask);
+        emit_under(e, node->regions[side], mask);
+        close_brace(e);
+        place_label(e, &labels->skip);
+    }
+}
+
+static void emit_loop(Emitter *e, const Node *node)
+{
+    Labels *labels = labels_of(e, node);
+    for (int i = 0; i < node->operands.count; i++) {
+        const Node *parameter = node->regions[0]->parameters.items[i];
+        define(e, parameter, spelled(e, operand(node, i), is_varying(parameter)));
+    }
+    if (node->is_masked)
+        line(e, "vbool %s = %s;", labels->mask = fresh_name(e, "mask"), e->mask);
+    open_brace(e, "for (;;) ");
+    emit_under(e, node->regions[0], node->is_masked ? labels->mask : e->mask);
+    if (!last_node(node->regions[0])->target)
+        line(e, "break;");
+    close_brace(e);
+}
+
+static void emit_construct(Emitter *e, const Node *node)
+{
+    Labels *labels = labels_of(e, node);
+    FOR_NODES (result, node->results)
+        declare_zeroed(e, result);
+    if (node->is_masked && node->exits.count && has_escape(node))
+        line(e, "vbool %s = vbool_splat(false);", labels->arrived = fresh_name(e, "mask"));
+
+    if (node->op == OP_LOOP) {
+        emit_loop(e, node);
+    } else if (node->op == OP_BLOCK) {
+        open_brace(e, "%s", "");
+        emit_under(e, node->regions[0], e->mask);
+        close_brace(e);
+    } else if (is_varying(operand(node, 0))) {
+        emit_divergent_if(e, node);
+    } else {
+        emit_plain_if(e, node);
+    }
+    place_label(e, &labels->skip);
+    place_label(e, &labels->end);
+
+    if (labels->arrived) {
+        e->mask = labels->arrived;
+        line(e, "if (!vbool_any(%s))", e->mask);
+        line(e, "    goto %s;", use_label(e, &labels_of(e, node->parent->owner)->skip));
+    }
+}
+
+/* A cheap, nameless value with one use close by goes into that use's own expression. */
+static void choose_inlined(Emitter *e, const Region *region)
+{
+    FOR_NODES (node, region->nodes) {
+        if (!op_has(node->op, PAIRWISE) || node->op == OP_REDUCE)
+            continue;
+        FOR_NODES (input, node->operands)
+            if (input->parent == region && input->uses == 1 && !input->name && op_has(input->op, PAIRWISE) &&
+                input->op < OP_EXP && !is_handle(input->type) && !is_handle(node->type))
+                map_put(&e->inlined, input, input);
+    }
+}
+
+static void emit_node(Emitter *e, const Node *node)
+{
+    mark_line(e, node->span);
+    emit_counting(e, "retain", node->retained);
+    if (node->op == OP_EXIT)
+        emit_exit(e, node);
+    else if (node->op == OP_REPEAT)
+        emit_repeat(e, node);
+    else if (node->op == OP_LAUNCH)
+        emit_launch(e, node);
+    else if (op_has(node->op, CONSTRUCT))
+        emit_construct(e, node);
+    else if (!emit_arithmetic(e, node) && !emit_image_read(e, node))
+        (e->launch ? emit_lane_op : emit_host_op)(e, node);
+    emit_counting(e, "release", node->released);
+}
+
+void emit_region(Emitter *e, const Region *region)
+{
+    choose_inlined(e, region);
+    emit_counting(e, "release", region->released);
+    FOR_NODES (node, region->nodes)
+        emit_node(e, node);
+}

@@ -1,0 +1,133 @@
+/* What the files of the code generator share. Host code and kernels are emitted by the same functions; on the host
+ * every value is uniform, and there is no mask. */
+#pragma once
+#include "ir/leaves.h"
+#include "ir/module.h"
+#include "ir/node_map.h"
+#include "support/table.h"
+#include "support/text.h"
+
+/* The runtime's headers that only some programs need. */
+typedef enum { HEADER_FUNCTIONS, HEADER_PIECES, HEADER_SAMPLES, HEADER_EIGEN, HEADER_COUNT } Header;
+
+/* The file that is being made. */
+typedef struct {
+    Module *module;
+    bool marks_lines;
+    bool needs[HEADER_COUNT];
+    Text device_code, host_code, sites;
+    Table site_numbers, probe_names;
+    int site_count, probe_count, kernel_count;
+} Unit;
+
+/* One C function. */
+typedef struct {
+    Unit *unit;
+    Text text;
+    int indent, line;
+    int name_count;
+    NodeMap spellings, inlined, labels;
+
+    const Node *launch; /* NULL on the host */
+    const char *mask;   /* the lanes that run the present statement, of which there is always one */
+    bool can_fault;
+} Emitter;
+
+/* text.c */
+void line(Emitter *e, const char *format, ...) PRINTF_LIKE(2, 3);
+/* A line that ends in `{`, and its `}`. */
+void open_brace(Emitter *e, const char *format, ...) PRINTF_LIKE(2, 3);
+void close_brace(Emitter *e);
+void mark_line(Emitter *e, Span span);
+const char *fresh_name(Emitter *e, const char *stem);
+/* A C string literal, or NULL, whatever the text holds. */
+const char *quoted(const char *text);
+/* Appends an item to a list with commas. */
+void add_item(Text *list, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The number of a place where the run may stop. `kind` is the name of a VizFaultKind. */
+int site_number(Unit *unit, const char *kind, Span span);
+int check_site(Emitter *e, const Node *check);
+const char *real_literal(const Module *module, double value);
+
+/* values.c */
+/* "bool", "int", "long", "real" or "seq", as in the names of lanes.h. */
+const char *family(const Emitter *e, const Type *type);
+const char *c_type(const Emitter *e, const Type *type, bool is_varying);
+/* How memory holds a scalar: as a C type, as a VizSampleType, and as a member of VizScalar. */
+const char *stored_type(const Module *module, const Type *scalar);
+const char *sample_type(const Module *module, const Type *scalar);
+const char *scalar_member(const Type *type);
+/* The size of a sequence's element, as C. */
+const char *element_bytes(const Emitter *e, const Type *sequence);
+
+static inline bool is_varying(const Node *node)
+{
+    return node->variance == VARYING;
+}
+
+/* Gives a value a variable's name, with no declaration. */
+const char *name_value(Emitter *e, const Node *node);
+/* Declares a value, unless its one user can take the expression itself. */
+void define(Emitter *e, const Node *node, const char *expression);
+void define_formatted(Emitter *e, const Node *node, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Defines the results of a node from an array of vreals; on the host, from their first lanes. */
+void define_results(Emitter *e, const Node *node, const char *array);
+/* Declares a variable that starts as zero. */
+const char *declare_zeroed(Emitter *e, const Node *node);
+
+/* A value as it is held: a consecutive one by its first lane. `term` may stand beside any operator. */
+const char *value(Emitter *e, const Node *node);
+const char *term(Emitter *e, const Node *node);
+const char *value_list(Emitter *e, Values values, int first);
+/* A value across all lanes; and that, or else the value as it is held. */
+const char *across(Emitter *e, const Node *node);
+const char *spelled(Emitter *e, const Node *node, bool across_lanes);
+/* An integer as a vint or a vlong. */
+const char *across_as(Emitter *e, const Node *node, const char *lanes_type);
+/* A value in the lane `lane`. */
+const char *in_lane(Emitter *e, const Node *node);
+/* An initialiser of VizScalars, from lane `lane` in a kernel. */
+const char *scalar_list(Emitter *e, Values values, int first);
+
+/* control.c */
+void emit_region(Emitter *e, const Region *region);
+
+/* Each of these emits the ops that are its own, and returns false for any other. */
+bool emit_arithmetic(Emitter *e, const Node *node);
+bool emit_image_read(Emitter *e, const Node *node);
+
+/* And these emit all that remain. */
+void emit_host_op(Emitter *e, const Node *node);
+void emit_lane_op(Emitter *e, const Node *node);
+
+/* memory.c */
+void emit_memory_op(Emitter *e, const Node *node);
+/* Defines a node as the entry of a dynamic column, which are its first two operands. */
+void emit_slice_load(Emitter *e, const Node *node);
+
+/* arithmetic.c */
+const char *converted(Emitter *e, const char *expression, const Type *from, const Type *to, bool is_varying);
+
+/* host.c */
+void emit_counting(Emitter *e, const char *action, Values handles);
+
+/* launch.c, kernel.c */
+/* What a launch uses from the host. */
+typedef struct {
+    Values scalars, images, arrays;
+} Captures;
+
+/* Emits a launch's kernel, and the host's call. */
+void emit_launch(Emitter *e, const Node *launch);
+/* Adds the function `name` and the type `name_scalars` to the device code. */
+void emit_kernel(Unit *unit, const Node *launch, const Captures *captures, const char *name);
+/* What a launch gives as its results. */
+Values launch_results(const Node *launch);
+void emit_accumulation(Emitter *e, const Node *reduce);
+
+/* probes.c */
+/* The name of the function that computes a PROBES node. */
+const char *probe_function(Unit *unit, const Node *probes);
+
+/* table.c */
+void emit_program_table(Emitter *e);

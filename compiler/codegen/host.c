@@ -1,0 +1,191 @@
+/* The host's ops on handles and on the world, each a call of the runtime. */
+#include "codegen/emitter.h"
+#include <inttypes.h>
+
+static const char *const set_names[] = {"VIZ_SET_ALL", "VIZ_SET_ACTIVE", "VIZ_SET_STABLE"};
+static const char *const fact_names[] = {"VIZ_STRAND_SLOTS", "VIZ_STRAND_BUDGET", "VIZ_STRAND_RESUMES",
+                                         "VIZ_STRAND_SAVES"};
+static const char *const border_names[] = {"VIZ_CLAMP", "VIZ_WRAP", "VIZ_MIRROR", "VIZ_REFLECT", "VIZ_PAD"};
+
+void emit_counting(Emitter *e, const char *action, Values handles)
+{
+    FOR_NODES (handle, handles)
+        line(e, "viz_%s_%s(%s);", scalar_member(handle->type), action, value(e, handle));
+}
+
+/* A call that may fail: `viz_NAME(world, ...)`. It defines the node's handle, if it has one. */
+static void attempt(Emitter *e, const Node *node, const char *name, const char *format, ...) PRINTF_LIKE(4, 5);
+
+static void attempt(Emitter *e, const Node *node, const char *name, const char *format, ...)
+{
+    Text call = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_append(&call, "viz_%s(world", name);
+    text_append_list(&call, format, arguments);
+    text_append(&call, ")");
+    va_end(arguments);
+    if (node->type != type_void)
+        define(e, node, text_string(&call));
+    line(e, "if (!%s)", node->type != type_void ? value(e, node) : text_string(&call));
+    line(e, "    return false;");
+}
+
+static const char *array_of(Emitter *e, const char *type, Values values, int first, int count)
+{
+    return count ? arena_format("(const %s[]){%s}", type, value_list(e, values_slice(values, first, count), 0))
+                 : "NULL";
+}
+
+static void emit_check(Emitter *e, const Node *node)
+{
+    const char *checked = value(e, operand(node, 0));
+    bool is_index = node->op == OP_CHECK_INDEX;
+    const char *bound = is_index ? value(e, operand(node, 1)) : "0";
+    line(e, is_index ? "if ((uint64_t)%s >= (uint64_t)%s)" : "if (%s == %s)", checked, bound);
+    line(e, "    return viz_host_fault(world, %d, %s, %s);", check_site(e, node), checked, bound);
+    define(e, node, checked);
+}
+
+/* A number from a VizScalar. */
+static void define_from(Emitter *e, const Node *node, const char *scalar)
+{
+    const char *member = scalar_member(node->type);
+    if (is_handle(node->type))
+        define_formatted(e, node, "viz_%s_retain(%s.%s)", member, scalar, member);
+    else
+        define_formatted(e, node, "(%s)%s.%s", c_type(e, node->type, false), scalar, member);
+}
+
+static bool emit_sequence_op(Emitter *e, const Node *node, const char *a, const char *b)
+{
+    const Module *module = e->unit->module;
+    const Type *scalar = scalar_type(node->type);
+    int width = element_width(node->type), count = node->operands.count - 1;
+    switch (node->op) {
+    case OP_EMPTY:
+        attempt(e, node, "array_empty", ", %s, %d", sample_type(module, scalar), width);
+        return true;
+    case OP_APPEND:
+        attempt(e, node, "array_append", ", %s, %s, %d", a,
+                array_of(e, stored_type(module, scalar), node->operands, 1, count), count / width);
+        return true;
+    case OP_CONCAT:
+        attempt(e, node, "array_concat", ", %s, %s", a, b);
+        return true;
+    case OP_LENGTH:
+        define_formatted(e, node, "(%s)viz_array_length(%s)", c_type(e, node->type, false), a);
+        return true;
+    case OP_LOAD_STATE:
+        if (is_handle(node->type)) {
+            attempt(e, node, "strands_sequence", ", %" PRId64 ", %s", node->attributes.integer, b);
+            return true;
+        }
+        /* fall through */
+    case OP_ELEMENT:
+        define_from(e, node, arena_format("viz_array_get(%s, %s, %d)", a, b, node->attributes.component));
+        return true;
+    case OP_LOAD_FILE:
+        if (node->type->kind == TYPE_IMAGE)
+            attempt(e, node, "image_load", ", %s, %d, %d", a, node->type->dimension, width);
+        else
+            attempt(e, node, "array_load", ", %s, %s, %d", a, sample_type(module, scalar), width);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool emit_image_op(Emitter *e, const Node *node, const char *a, const char *b)
+{
+    Values operands = node->operands;
+    int component = node->attributes.component;
+    int d =
+        operands.count && operand(node, 0)->type->dimension ? operand(node, 0)->type->dimension : node->type->dimension;
+    switch (node->op) {
+    case OP_SIZE:
+    case OP_ORIGIN:
+        define_formatted(e, node, "viz_image_%s(%s, %d)", op_info[node->op].text, a, component);
+        return true;
+    case OP_TO_WORLD:
+    case OP_TO_INDEX:
+        define_formatted(e, node, "viz_image_%s(%s, %d, %d)", op_info[node->op].text, a, component / d, component % d);
+        return true;
+    case OP_IMAGE_LIKE:
+        attempt(e, node, "image_like", ", %s, %s", a, b);
+        return true;
+    case OP_IMAGE_SHAPED:
+        attempt(e, node, "image_shaped", ", %s, %d, %s, %s", a, d, array_of(e, "int64_t", operands, 1, d),
+                array_of(e, "int64_t", operands, 1 + d, d));
+        return true;
+    case OP_PLACED:
+        attempt(e, node, "image_placed", ", %s, %s, %s", a, array_of(e, "double", operands, 1, d),
+                array_of(e, "double", operands, 1 + d, d));
+        return true;
+    case OP_BORDERED:
+        attempt(e, node, "image_bordered", ", %s, %s, %s", a, border_names[node->attributes.integer],
+                array_of(e, "double", operands, 1, operands.count - 1));
+        return true;
+    case OP_STORED_AS:
+        attempt(e, node, "image_stored_as", ", %s, %s", a, (const char *)node->attributes.data);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool emit_strand_op(Emitter *e, const Node *node, const char *a)
+{
+    int which = (int)node->attributes.integer, count = node->operands.count;
+    switch (node->op) {
+    case OP_CREATE_STRANDS:
+        attempt(e, node, "strands_create", ", %d, %s", count, array_of(e, "int64_t", node->operands, 0, count));
+        return true;
+    case OP_STRAND_FACT:
+        define_formatted(e, node, "viz_strands_fact(world, %s)", fact_names[which]);
+        return true;
+    case OP_STRAND_COUNT:
+        define_formatted(e, node, "viz_strands_count(world, %s)", set_names[which]);
+        return true;
+    case OP_MEMBERS:
+        attempt(e, node, "strands_members", ", %s", set_names[which]);
+        return true;
+    case OP_COLUMN:
+    case OP_FROZEN_COLUMN:
+        attempt(e, node, node->op == OP_COLUMN ? "strands_column" : "strands_frozen_column", ", %d", which);
+        return true;
+    case OP_INDEX_STRANDS:
+        attempt(e, node, "strands_index", ", %s", a);
+        return true;
+    case OP_ADVANCED:
+        line(e, "viz_strands_advanced(world, %s);", a);
+        return true;
+    case OP_RECOUNT:
+        attempt(e, node, "strands_recount", "%s", "");
+        return true;
+    default:
+        return false;
+    }
+}
+
+void emit_host_op(Emitter *e, const Node *node)
+{
+    const char *a = node->operands.count > 0 ? value(e, operand(node, 0)) : NULL;
+    const char *b = node->operands.count > 1 ? value(e, operand(node, 1)) : NULL;
+    const char *slot = arena_format("slots[%" PRId64 "]", node->attributes.integer);
+    if (emit_sequence_op(e, node, a, b) || emit_image_op(e, node, a, b) || emit_strand_op(e, node, a))
+        return;
+    if (node->op == OP_LOAD_SLOT) {
+        define_from(e, node, slot);
+    } else if (node->op == OP_STORE_SLOT) {
+        const char *member = scalar_member(operand(node, 0)->type);
+        if (is_handle(operand(node, 0)->type))
+            line(e, "viz_%s_release(%s.%s);", member, slot, member);
+        line(e, "%s.%s = %s;", slot, member, a);
+    } else if (node->op == OP_PRINT) {
+        attempt(e, node, "host_print", ", %s, (const VizScalar[]){%s}", quoted(node->attributes.data),
+                scalar_list(e, node->operands, 1));
+    } else {
+        emit_check(e, node);
+    }
+}

@@ -1,0 +1,62 @@
+/* Reads of samples, and calls of probes. */
+#include "codegen/emitter.h"
+
+static const char *view_of(Emitter *e, const Node *image)
+{
+    if (e->launch)
+        return value(e, image);
+    const char *view = fresh_name(e, "view");
+    line(e, "const VizView %s = viz_view(viz_image_window(%s), %d);", view, value(e, image), image->type->dimension);
+    return view;
+}
+
+/* An index in 32 bits. A longer one saturates well outside any image. */
+static const char *narrow_index(Emitter *e, const Node *sample, int axis, bool across_lanes)
+{
+    if (axis + 1 >= sample->operands.count)
+        return across_lanes ? "vint_splat(0)" : "0";
+    const Node *index = operand(sample, axis + 1);
+    const char *text = spelled(e, index, across_lanes);
+    if (integer_bits(e->unit->module, index->type) == 32)
+        return text;
+    return arena_format(across_lanes ? "viz_narrow_indices(%s)" : "viz_narrow_index(%s)", text);
+}
+
+static void emit_sample(Emitter *e, const Node *node)
+{
+    bool is_row = operand(node, 1)->variance == CONSECUTIVE;
+    for (int i = 2; i < node->operands.count; i++)
+        is_row &= operand(node, i)->variance == UNIFORM;
+    bool gathers = is_varying(node) && !is_row;
+    const char *view = view_of(e, operand(node, 0));
+    const char *where =
+        arena_format("%s, %s, %s, %d", narrow_index(e, node, 0, gathers), narrow_index(e, node, 1, gathers),
+                     narrow_index(e, node, 2, gathers), node->attributes.component);
+    if (gathers)
+        define_formatted(e, node, "viz_sample_lanes(%s.window, %s, %s)", view, e->mask, where);
+    else if (is_row)
+        define_formatted(e, node, "viz_sample_row(&%s, %s, %d)", view, where, element_width(operand(node, 0)->type));
+    else
+        define_formatted(e, node, "viz_sample(&%s, %s)", view, where);
+}
+
+static void emit_probes(Emitter *e, const Node *node)
+{
+    Text position = {0};
+    for (int i = 1; i < node->operands.count; i++)
+        add_item(&position, "%s", across(e, operand(node, i)));
+    const char *view = view_of(e, operand(node, 0)), *results = fresh_name(e, "probed");
+    line(e, "vreal %s[%d];", results, node->results.count);
+    line(e, "%s(&%s, %s, %s, %s);", probe_function(e->unit, node), view, e->launch ? e->mask : "vbool_from_bits(1)",
+         text_string(&position), results);
+    define_results(e, node, results);
+}
+
+bool emit_image_read(Emitter *e, const Node *node)
+{
+    if (node->op != OP_SAMPLE && node->op != OP_PROBES)
+        return false;
+    e->unit->needs[HEADER_SAMPLES] = true;
+    (node->op == OP_SAMPLE ? emit_sample : emit_probes)(e, node);
+    return true;
+}

@@ -1,0 +1,155 @@
+/* A launch's body as a function over a box of its domain, one packet of elements at a time. */
+#include "codegen/emitter.h"
+
+Values launch_results(const Node *launch)
+{
+    return launch->exits.count ? launch->exits.items[0]->operands : NO_VALUES;
+}
+
+/* Reals are summed and multiplied in double. */
+static bool is_widened(const Node *reduce)
+{
+    return reduce->type == type_real && reduce->attributes.integer <= COMBINE_PRODUCT;
+}
+
+static const char *identity(const Emitter *e, const Node *reduce)
+{
+    bool is_min = reduce->attributes.integer == COMBINE_MIN;
+    if (reduce->attributes.integer <= COMBINE_PRODUCT)
+        return reduce->attributes.integer == COMBINE_SUM ? "0" : "1";
+    if (reduce->type == type_real)
+        return is_min ? "VIZ_INFINITY" : "-VIZ_INFINITY";
+    return arena_format("INT%d_%s", integer_bits(e->unit->module, reduce->type), is_min ? "MAX" : "MIN");
+}
+
+static const char *combined(const Emitter *e, const Node *reduce, const char *prefix, const char *a, const char *b)
+{
+    Combine combine = (Combine)reduce->attributes.integer;
+    if (combine <= COMBINE_PRODUCT)
+        return arena_format("%s %c %s", a, combine == COMBINE_SUM ? '+' : '*', b);
+    return arena_format("%s%s_%s(%s, %s)", prefix, family(e, reduce->type), combine == COMBINE_MIN ? "min" : "max", a,
+                        b);
+}
+
+void emit_accumulation(Emitter *e, const Node *reduce)
+{
+    const char *type = c_type(e, reduce->type, true);
+    const char *total = arena_format("result%d", values_find(launch_results(e->launch), reduce));
+    const char *term = arena_format("%s_select(%s, %s, %s_splat(%s))", type, e->mask, across(e, operand(reduce, 0)),
+                                    type, identity(e, reduce));
+    line(e, "%s = %s;", total,
+         combined(e, reduce, "v", total, is_widened(reduce) ? arena_format("VIZ_CONVERT(%s, vdouble)", term) : term));
+}
+
+static void open_results(Emitter *e)
+{
+    Values results = launch_results(e->launch);
+    for (int i = 0; i < results.count; i++) {
+        const Node *result = results.items[i];
+        if (result->op == OP_COLLECT) {
+            line(e, "void *result%d = arguments->results[%d];", i, i);
+        } else {
+            const char *type = is_widened(result) ? "vdouble" : c_type(e, result->type, true);
+            line(e, "%s result%d = %s_splat(%s);", type, i, type, identity(e, result));
+        }
+    }
+}
+
+static void close_results(Emitter *e)
+{
+    Values results = launch_results(e->launch);
+    for (int i = 0; i < results.count; i++) {
+        const Node *result = results.items[i];
+        if (result->op == OP_REDUCE)
+            line(e, "VIZ_JOIN_LANES(partials[%d].%s, result%d, %s, %s);", i, scalar_member(result->type), i,
+                 is_widened(result) ? "double" : c_type(e, result->type, false), combined(e, result, "", "a", "b"));
+    }
+}
+
+/* Gives the members of the struct that holds the scalars. */
+static const char *open_captures(Emitter *e, const Captures *captures, const char *name)
+{
+    Text members = {0};
+    if (captures->scalars.count)
+        line(e, "const %s_scalars *scalars = (const %s_scalars *)arguments->scalars;", name, name);
+    FOR_NODES (scalar, captures->scalars) {
+        const char *type = c_type(e, scalar->type, false), *member = name_value(e, scalar);
+        text_append(&members, "    %s %s;\n", type, member);
+        line(e, "const %s %s = scalars->%s;", type, member, member);
+    }
+    for (int i = 0; i < captures->images.count; i++) {
+        const Node *image = captures->images.items[i];
+        line(e, "const VizView %s = viz_view(&arguments->windows[%d], %d);", name_value(e, image), i,
+             image->type->dimension);
+    }
+    for (int i = 0; i < captures->arrays.count; i++)
+        line(e, "const VizSlice %s = arguments->slices[%d];", name_value(e, captures->arrays.items[i]), i);
+    return text_string(&members);
+}
+
+static void define_place(Emitter *e)
+{
+    Values place = e->launch->regions[0]->parameters;
+    for (int axis = 0; axis < place.count; axis++) {
+        const Node *index = place.items[axis];
+        const char *first = arena_format("(int32_t)%c", 'x' + axis);
+        const char *spread = is_varying(index) ? arena_format("shape.%c + %s", 'x' + axis, first) : first;
+        if (index->uses)
+            define(e, index, converted(e, spread, type_string, index->type, is_varying(index)));
+    }
+}
+
+static bool needs_worker(const Node *launch)
+{
+    static const Op ops[] = {OP_CHECK_INDEX, OP_CHECK_DIVISOR, OP_APPEND, OP_CONCAT,
+                             OP_KEEP,        OP_QUERY,         OP_PRINT,  OP_BIRTH};
+    for (int i = 0; i < COUNT_OF(ops); i++)
+        if (contains_op(launch, ops[i]))
+            return true;
+    return false;
+}
+
+/* After a fault, the packet runs again with the lanes that might fault before that one. */
+static void emit_packet(Emitter *e)
+{
+    line(e, "const int64_t element = x + extent_x * (y + extent_y * z);");
+    line(e, "vbool mask = viz_packet_mask(shape, bounds, x, y);");
+    define_place(e);
+    e->mask = "mask";
+    if (!needs_worker(e->launch)) {
+        emit_region(e, e->launch->regions[0]);
+        return;
+    }
+    line(e, "viz_begin_packet(worker);");
+    open_brace(e, "do ");
+    open_brace(e, "%s", "");
+    emit_region(e, e->launch->regions[0]);
+    close_brace(e);
+    line(e, "break;");
+    if (e->can_fault)
+        line(e, "retry:");
+    line(e, "mask = viz_retry_mask(worker, mask, element + shape.element);");
+    e->indent--;
+    line(e, "} while (vbool_any(mask));");
+}
+
+void emit_kernel(Unit *unit, const Node *launch, const Captures *captures, const char *name)
+{
+    Emitter emitter = {.unit = unit, .indent = 1, .launch = launch}, *e = &emitter;
+    const char *members = open_captures(e, captures, name);
+    line(e, "const VizBox bounds = *box;");
+    line(e, "const int64_t extent_x = arguments->extent[0], extent_y = arguments->extent[1];");
+    line(e, "const VizPacketShape shape = viz_packet_shape(arguments, %s);",
+         launch->packs_squares ? "arguments->packet_width" : "VIZ_LANES");
+    open_results(e);
+    line(e, "for (int64_t z = bounds.lo[2]; z < bounds.hi[2]; z++)");
+    line(e, "for (int64_t y = bounds.lo[1]; y < bounds.hi[1]; y += shape.height)");
+    open_brace(e, "for (int64_t x = bounds.lo[0]; x < bounds.hi[0]; x += shape.width) ");
+    emit_packet(e);
+    close_brace(e);
+    close_results(e);
+
+    if (captures->scalars.count)
+        text_append(&unit->device_code, "typedef struct {\n%s} %s_scalars;\n\n", members, name);
+    text_append(&unit->device_code, "VIZ_KERNEL(%s)\n{\n%s}\n\n", name, text_string(&e->text));
+}

@@ -1,0 +1,138 @@
+/* A kernel's ops that can fault, or that call the runtime for each lane. */
+#include "codegen/emitter.h"
+
+static void emit_check(Emitter *e, const Node *node)
+{
+    const Node *checked = operand(node, 0), *bound = operand(node, node->operands.count - 1);
+    const char *index = across(e, checked), *lanes = fresh_name(e, "faulty");
+    const char *test = node->op == OP_CHECK_INDEX
+                           ? arena_format("(VIZ_MASK(%s < 0) | VIZ_MASK(%s >= %s))", index, index, across(e, bound))
+                           : arena_format("VIZ_MASK(%s == 0)", index);
+    line(e, "unsigned %s = vbool_bits(%s & %s);", lanes, e->mask, test);
+    open_brace(e, "if (VIZ_UNLIKELY(%s)) ", lanes);
+    line(e, "viz_fault_lanes(worker, %d, %s, element + shape.element, %s, %s);", check_site(e, node), lanes,
+         across_as(e, checked, "vlong"), across_as(e, bound, "vlong"));
+    line(e, "goto retry;");
+    close_brace(e);
+    define(e, node, value(e, checked));
+    e->can_fault = true;
+}
+
+#define LANE_ELEMENT "element + VIZ_LANE(shape.element, lane)"
+
+static void begin_lanes(Emitter *e)
+{
+    open_brace(e, "VIZ_EACH_LANE (lane, vbool_bits(%s)) ", e->mask);
+}
+
+/* Ends a loop over the lanes with a call that returns false when memory runs out. */
+static void end_lanes_with(Emitter *e, const Node *node, const char *call)
+{
+    const char *kind = node->op == OP_BIRTH ? "VIZ_FAULT_BIRTHS" : "VIZ_FAULT_MEMORY";
+    open_brace(e, "if (!%s) ", call);
+    line(e, "viz_fault(worker, %d, " LANE_ELEMENT ", 0, 0);", site_number(e->unit, kind, node->span));
+    line(e, "goto retry;");
+    close_brace(e);
+    close_brace(e);
+    e->can_fault = true;
+}
+
+/* Gives the names of the elements to add, and of their count. */
+static const char *appended_elements(Emitter *e, const Node *node)
+{
+    if (node->op == OP_CONCAT) {
+        const char *tail = in_lane(e, operand(node, 1));
+        return arena_format("%s.data, %s.length", tail, tail);
+    }
+    const char *stored = stored_type(e->unit->module, scalar_type(node->type));
+    Text numbers = {0};
+    for (int i = 1; i < node->operands.count; i++)
+        add_item(&numbers, "%s", in_lane(e, operand(node, i)));
+    line(e, "const %s added[] = {%s};", stored, text_string(&numbers));
+    return arena_format("added, %d", (node->operands.count - 1) / element_width(node->type));
+}
+
+static void emit_append(Emitter *e, const Node *node)
+{
+    define(e, node, across(e, operand(node, 0)));
+    begin_lanes(e);
+    const char *added = appended_elements(e, node);
+    end_lanes_with(
+        e, node,
+        arena_format("viz_slice_append(worker, &%s, %s, %s)", in_lane(e, node), added, element_bytes(e, node->type)));
+}
+
+static void emit_keep(Emitter *e, const Node *node)
+{
+    const char *homes = arena_format("((VizSlice *)%s.data)", value(e, operand(node, 0)));
+    const char *home = arena_format("%s[%s]", homes, in_lane(e, operand(node, 1)));
+    begin_lanes(e);
+    end_lanes_with(e, node,
+                   arena_format("viz_slice_keep(worker, &%s, %s, %s)", home, in_lane(e, operand(node, 2)),
+                                element_bytes(e, node->type)));
+    if (node->uses)
+        emit_slice_load(e, node);
+}
+
+static void emit_query(Emitter *e, const Node *node)
+{
+    static const char *const shape_names[] = {"VIZ_QUERY_SPHERE", "VIZ_QUERY_BOX", "VIZ_QUERY_ELLIPSOID"};
+    Text rows = {0};
+    FOR_NODES (number, node->operands)
+        add_item(&rows, "%s", across(e, number));
+    const char *shapes = fresh_name(e, "shapes");
+    line(e, "const vreal %s[] = {%s};", shapes, text_string(&rows));
+    open_brace(e, "if (!viz_query(worker, %s, vbool_bits(%s), VIZ_LANES, (int32_t)element, %s, %s.lane)) ",
+               shape_names[node->attributes.integer], e->mask, shapes, declare_zeroed(e, node));
+    line(e, "viz_fault(worker, %d, element + viz_lowest_bit(vbool_bits(%s)), 0, 0);",
+         site_number(e->unit, "VIZ_FAULT_MEMORY", node->span), e->mask);
+    line(e, "goto retry;");
+    close_brace(e);
+    e->can_fault = true;
+}
+
+static void emit_record(Emitter *e, const Node *node)
+{
+    begin_lanes(e);
+    line(e, "const VizScalar values[] = {%s};", scalar_list(e, node->operands, 1));
+    const char *order = arena_format("worker, (int)(%s), " LANE_ELEMENT, in_lane(e, operand(node, 0)));
+    if (node->op == OP_BIRTH) {
+        end_lanes_with(e, node, arena_format("viz_birth(%s, values)", order));
+    } else {
+        line(e, "viz_print(%s, %s, values);", order, quoted(node->attributes.data));
+        close_brace(e);
+    }
+}
+
+void emit_lane_op(Emitter *e, const Node *node)
+{
+    switch (node->op) {
+    case OP_CHECK_INDEX:
+    case OP_CHECK_DIVISOR:
+        emit_check(e, node);
+        break;
+    case OP_APPEND:
+    case OP_CONCAT:
+        emit_append(e, node);
+        break;
+    case OP_KEEP:
+        emit_keep(e, node);
+        break;
+    case OP_CLEAR_SCRATCH:
+        if (contains_op(e->launch, OP_APPEND) || contains_op(e->launch, OP_CONCAT) || contains_op(e->launch, OP_KEEP))
+            line(e, "viz_clear_scratch(worker);");
+        break;
+    case OP_QUERY:
+        emit_query(e, node);
+        break;
+    case OP_PRINT:
+    case OP_BIRTH:
+        emit_record(e, node);
+        break;
+    case OP_REDUCE:
+        emit_accumulation(e, node);
+        break;
+    default:
+        emit_memory_op(e, node);
+    }
+}

@@ -1,0 +1,113 @@
+/* The host's side of a launch: the record of its kernel, arguments, domain and footprints. */
+#include "codegen/emitter.h"
+#include "ir/passes/passes.h"
+#include <inttypes.h>
+
+enum { TURNS_OF_A_LOOP = 100, HIGHEST_COST = 100000000 };
+
+static int64_t cost_of(const Node *node)
+{
+    int64_t inside = 0;
+    for (int r = 0; r < region_count(node); r++)
+        FOR_NODES (inner, node->regions[r]->nodes)
+            inside += cost_of(inner);
+    int64_t cost = op_info[node->op].cost + inside * (node->op == OP_LOOP ? TURNS_OF_A_LOOP : 1);
+    return cost < HIGHEST_COST ? cost : HIGHEST_COST;
+}
+
+typedef struct {
+    const Node *phase;
+    bool are_several;
+} Phases;
+
+static void note_phase(Node *node, void *context)
+{
+    Phases *phases = context;
+    if (node->op == OP_PRINT) {
+        phases->are_several |= !is_constant(operand(node, 0)) || (phases->phase && phases->phase != operand(node, 0));
+        phases->phase = operand(node, 0);
+    }
+}
+
+static const char *result_list(const Emitter *e, const Node *launch)
+{
+    static const char *const combines[] = {"VIZ_SUM", "VIZ_PRODUCT", "VIZ_MIN", "VIZ_MAX"};
+    Text list = {0};
+    Values results = launch_results(launch);
+    FOR_NODES (result, results)
+        add_item(&list, "{%s, %s, %d}", result->op == OP_COLLECT ? "VIZ_COLLECT" : combines[result->attributes.integer],
+                 sample_type(e->unit->module, scalar_type(result->type)), element_width(result->type));
+    return text_string(&list);
+}
+
+static void emit_kernel_info(Emitter *e, const Node *launch, const Captures *captures, const char *name)
+{
+    Phases phases = {0};
+    visit_nodes(launch, note_phase, &phases);
+    if (launch->results.count)
+        line(e, "static const VizResult kinds[] = {%s};", result_list(e, launch));
+    open_brace(e, "static const VizKernelInfo kernel = ");
+    line(e, ".run = %s, .lanes = VIZ_LANES, .packing = %s, .cost = %" PRId64 ",", name,
+         launch->packs_squares ? "VIZ_SQUARES" : "VIZ_ROWS", cost_of(launch));
+    line(e, ".over_strands = %d, .prints_phases = %d, .scalar_bytes = %s,", launch->attributes.over_strands,
+         phases.are_several, captures->scalars.count ? arena_format("sizeof(%s_scalars)", name) : "0");
+    line(e, ".image_count = %d, .array_count = %d, .result_count = %d, .results = %s,", captures->images.count,
+         captures->arrays.count, launch->results.count, launch->results.count ? "kinds" : "NULL");
+    e->indent--;
+    line(e, "};");
+}
+
+static const char *footprint_list(const Node *launch, Values images)
+{
+    Text list = {0};
+    FOR_NODES (image, images) {
+        Footprint f = find_footprint(launch, image);
+        add_item(&list, "{%d, {%d, %d, %d}, {%d, %d, %d}}", f.is_bounded, (int)f.lo[0], (int)f.lo[1], (int)f.lo[2],
+                 (int)f.hi[0], (int)f.hi[1], (int)f.hi[2]);
+    }
+    return text_string(&list);
+}
+
+static void emit_record(Emitter *e, const Node *launch, const Captures *captures, const char *name)
+{
+    open_brace(e, "const VizLaunch launch = ");
+    line(e, ".kernel = &kernel, .extent = {%s}, .site = %d,", value_list(e, launch->operands, 0),
+         site_number(e->unit, "VIZ_FAULT_LAUNCH", launch->span));
+    if (captures->scalars.count)
+        line(e, ".scalars = &(%s_scalars){%s},", name, value_list(e, captures->scalars, 0));
+    if (captures->images.count) {
+        line(e, ".images = (VizImage *[]){%s},", value_list(e, captures->images, 0));
+        line(e, ".footprints = (VizFootprint[]){%s},", footprint_list(launch, captures->images));
+    }
+    if (captures->arrays.count)
+        line(e, ".arrays = (VizArray *[]){%s},", value_list(e, captures->arrays, 0));
+    e->indent--;
+    line(e, "};");
+}
+
+void emit_launch(Emitter *e, const Node *launch)
+{
+    Captures captures = {0};
+    Values captured = captured_values(launch);
+    FOR_NODES (node, captured) {
+        TypeKind kind = node->type->kind;
+        Values *list = kind == TYPE_IMAGE      ? &captures.images
+                       : kind == TYPE_SEQUENCE ? &captures.arrays
+                                               : &captures.scalars;
+        PUSH(*list, node);
+    }
+    const char *name = arena_format("kernel%d", ++e->unit->kernel_count), *results = fresh_name(e, "results");
+    emit_kernel(e->unit, launch, &captures, name);
+
+    line(e, "VizScalar %s[%d];", results, launch->results.count ? launch->results.count : 1);
+    open_brace(e, "%s", "");
+    emit_kernel_info(e, launch, &captures, name);
+    emit_record(e, launch, &captures, name);
+    line(e, "if (!viz_launch(world, &launch, %s))", results);
+    line(e, "    return false;");
+    close_brace(e);
+    for (int i = 0; i < launch->results.count; i++) {
+        const Node *result = launch->results.items[i];
+        define_formatted(e, result, "%s[%d].%s", results, i, scalar_member(result->type));
+    }
+}

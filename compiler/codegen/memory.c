@@ -1,0 +1,151 @@
+/* A kernel's loads and stores. The variance of an index picks a scalar access, a vector access or a gather. */
+#include "codegen/emitter.h"
+#include <string.h>
+
+enum { QUAD = 4 };
+
+/* Where a number lies: at `start`, plus an index times `width`. */
+typedef struct {
+    const Type *scalar;
+    const char *start;
+    int width;
+} Place;
+
+static Place place_in(Emitter *e, const char *data, const Type *scalar, int width, int component)
+{
+    const char *start = arena_format("(%s *)%s", stored_type(e->unit->module, scalar), data);
+    return (Place){scalar, component ? arena_format("%s + %d", start, component) : start, width};
+}
+
+static Place place_of(Emitter *e, const Node *node, int component)
+{
+    const Node *array = operand(node, 0);
+    const char *data = arena_format("%s.data", value(e, array));
+    if (node->op != OP_LOAD_STATE && node->op != OP_STORE_STATE)
+        return place_in(e, data, scalar_type(array->type), element_width(array->type), component);
+    const Column *column = &e->unit->module->strands->columns.items[node->attributes.integer];
+    return place_in(e, data, column->type, column->width, component);
+}
+
+static const char *access_family(const Emitter *e, const Place *place)
+{
+    return place->scalar == type_bool ? "vbyte" : c_type(e, place->scalar, true);
+}
+
+/* Bytes are handled as 32-bit lanes, which is what a string is too. */
+static const Type *handled_type(const Place *place)
+{
+    return place->scalar == type_bool ? type_string : place->scalar;
+}
+
+static void emit_load(Emitter *e, const Node *node, const Node *index, Place place)
+{
+    const char *access = access_family(e, &place), *loaded;
+    if (index->variance == UNIFORM)
+        loaded = arena_format("(%s)[(int64_t)%s * %d]", place.start, value(e, index), place.width);
+    else if (index->variance == CONSECUTIVE && place.width == 1)
+        loaded = arena_format("%s_load(%s + %s, %s)", access, place.start, value(e, index), e->mask);
+    else
+        loaded = arena_format("%s_gather(%s, %s, %d, %s)", access, place.start, across_as(e, index, "vlong"),
+                              place.width, e->mask);
+    define(e, node, converted(e, loaded, handled_type(&place), node->type, is_varying(node)));
+}
+
+static void emit_element(Emitter *e, const Node *element, const Node *node, int component)
+{
+    const Node *sequence = operand(node, 0), *index = operand(node, 1);
+    Place place = place_of(e, node, component);
+    if (!is_varying(sequence)) {
+        emit_load(e, element, index, place);
+        return;
+    }
+    const char *loaded = arena_format("%s_each(&%s, %s, %d, %d, %s)", access_family(e, &place), value(e, sequence),
+                                      across_as(e, index, "vlong"), place.width, component, e->mask);
+    define(e, element, converted(e, loaded, handled_type(&place), element->type, true));
+}
+
+static void emit_elements(Emitter *e, const Node *node)
+{
+    const Bundle *bundle = node->attributes.data;
+    const Node *sequence = operand(node, 0), *index = operand(node, 1);
+    const char *quad = NULL;
+    int first = 0, width = element_width(sequence->type);
+    for (int i = 0; i < bundle->count; i++) {
+        int component = bundle->items[i].component;
+        if (is_varying(sequence) || index->variance == UNIFORM) {
+            emit_element(e, node->results.items[i], node, component);
+            continue;
+        }
+        if (!quad || component >= first + QUAD) {
+            first = component < width - QUAD ? component : width - QUAD;
+            quad = fresh_name(e, "quad");
+            line(e, "vreal %s[%d];", quad, QUAD);
+            line(e, "viz_gather_quads(%s, %s, %d, %s, %s);", place_of(e, node, first).start,
+                 across_as(e, index, "vint"), width, e->mask, quad);
+            e->unit->needs[HEADER_PIECES] = true;
+        }
+        define_formatted(e, node->results.items[i], "%s[%d]", quad, component - first);
+    }
+}
+
+void emit_slice_load(Emitter *e, const Node *node)
+{
+    const char *entry =
+        arena_format("((VizSlice *)%s.data)[%s]", value(e, operand(node, 0)), in_lane(e, operand(node, 1)));
+    if (!is_varying(node)) {
+        define(e, node, entry);
+        return;
+    }
+    declare_zeroed(e, node);
+    line(e, "VIZ_EACH_LANE (lane, vbool_bits(%s))", e->mask);
+    line(e, "    %s = %s;", in_lane(e, node), entry);
+}
+
+/* Columns and results are stored at the lanes' own elements. */
+static void emit_store(Emitter *e, const Node *number, Place place)
+{
+    const char *access = access_family(e, &place);
+    const char *stored = converted(e, across(e, number), number->type, handled_type(&place), true);
+    if (!e->launch->packs_squares && place.width == 1)
+        line(e, "%s_store(%s + element, %s, %s);", access, place.start, e->mask, stored);
+    else
+        line(e, "%s_scatter(%s + element * %d, shape.element, %d, %s, %s);", access, place.start, place.width,
+             place.width, e->mask, stored);
+}
+
+static void emit_collect(Emitter *e, const Node *node)
+{
+    const char *data = arena_format("result%d", values_find(launch_results(e->launch), node));
+    for (int i = 0; i < node->operands.count; i++)
+        emit_store(e, operand(node, i), place_in(e, data, scalar_type(node->type), node->operands.count, i));
+}
+
+void emit_memory_op(Emitter *e, const Node *node)
+{
+    const Node *first = operand(node, 0);
+    switch (node->op) {
+    case OP_LENGTH:
+        define(e, node,
+               converted(e, arena_format(is_varying(node) ? "vseq_length(&%s)" : "%s.length", value(e, first)),
+                         type_string, node->type, is_varying(node)));
+        break;
+    case OP_ELEMENT:
+        emit_element(e, node, node, node->attributes.component);
+        break;
+    case OP_ELEMENTS:
+        emit_elements(e, node);
+        break;
+    case OP_LOAD_STATE:
+        if (node->type->kind == TYPE_SEQUENCE)
+            emit_slice_load(e, node);
+        else
+            emit_load(e, node, operand(node, 1), place_of(e, node, node->attributes.component));
+        break;
+    case OP_STORE_STATE:
+        for (int i = 2; i < node->operands.count; i++)
+            emit_store(e, operand(node, i), place_of(e, node, i - 2));
+        break;
+    default:
+        emit_collect(e, node);
+    }
+}

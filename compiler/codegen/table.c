@@ -1,0 +1,99 @@
+/* The VizProgram that describes a program to the runtime. */
+#include "codegen/emitter.h"
+#include <string.h>
+
+static const char *scalar_kind(const Type *scalar)
+{
+    if (scalar == type_real)
+        return "VIZ_REAL";
+    return scalar == type_bool ? "VIZ_BOOL" : scalar == type_string ? "VIZ_STRING" : "VIZ_INTEGER";
+}
+
+static void emit_port(Emitter *e, const Port *port)
+{
+    const Type *type = port->type, *element = is_handle(type) ? type->element : type, *scalar = scalar_type(type);
+    const char *kind = type->kind == TYPE_IMAGE      ? "VIZ_IMAGE"
+                       : type->kind == TYPE_SEQUENCE ? "VIZ_SEQUENCE"
+                                                     : "VIZ_VALUE";
+    Text shape = {0};
+    for (int i = 0; i < element->rank; i++)
+        add_item(&shape, "%d", element->shape[i]);
+    line(e, "{.name = %s, .type_name = %s, .description = %s,", quoted(port->name), quoted(type_name(type)),
+         quoted(port->description));
+    line(e, " .kind = %s, .scalar = %s, .stored = %s, .width = %d, .rank = %d, .shape = %s, .dimension = %d,", kind,
+         scalar_kind(scalar), sample_type(e->unit->module, scalar), element_width(type),
+         element->kind == TYPE_TENSOR ? element->rank : -1,
+         shape.length ? arena_format("(const int[]){%s}", text_string(&shape)) : "NULL", type->dimension);
+    line(e, " .in_strands = %d, .first = %d, .has_default = %d, .default_file = %s},", port->in_strands, port->first,
+         port->has_default, quoted(port->default_file));
+}
+
+/* C has no empty arrays, so each list ends with an entry that is not counted. */
+static void close_list(Emitter *e, const char *spare)
+{
+    line(e, "%s,", spare);
+    e->indent--;
+    line(e, "};\n");
+}
+
+static void emit_ports(Emitter *e, const char *name, Ports ports)
+{
+    open_brace(e, "static const VizPort %s[] = ", name);
+    for (int i = 0; i < ports.count; i++)
+        emit_port(e, &ports.items[i]);
+    close_list(e, "{0}");
+}
+
+static void emit_strand_type(Emitter *e, const Strands *strands)
+{
+    static const char *const schedules[] = {"VIZ_INDEPENDENT", "VIZ_STORED", "VIZ_LOCKSTEP"};
+    open_brace(e, "static const VizColumn columns[] = ");
+    for (int i = 0; i < strands->columns.count; i++) {
+        const Column *column = &strands->columns.items[i];
+        line(e, "{.type = %s, .width = %d, .is_dynamic = %d, .is_temporary = %d},",
+             sample_type(e->unit->module, scalar_type(column->type)), column->width * element_width(column->type),
+             is_handle(column->type), column->is_temporary);
+    }
+    close_list(e, "{0}");
+    line(e, "static const VizStrandType strand = {");
+    line(e, "    .name = %s, .is_grid = %d, .schedule = %s, .column_count = %d, .columns = columns,",
+         quoted(strands->name), strands->is_grid, schedules[strands->schedule], strands->columns.count);
+    line(e, "    .position_dimension = %d, .position_column = %d,", strands->position_dimension,
+         strands->position_column);
+    line(e, "};\n");
+}
+
+static const char *program_name(const char *path)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path, *dot = strrchr(name, '.');
+    return dot ? intern(name, (size_t)(dot - name)) : name;
+}
+
+void emit_program_table(Emitter *e)
+{
+    const Module *module = e->unit->module;
+    emit_ports(e, "inputs", module->inputs);
+    emit_ports(e, "outputs", module->outputs);
+    open_brace(e, "static const char *const strings[] = ");
+    for (int i = 0; i < module->strings.count; i++)
+        line(e, "%s,", quoted(module->strings.items[i]));
+    close_list(e, "NULL");
+    open_brace(e, "static const VizSite sites[] = ");
+    text_append(&e->text, "%s", text_string(&e->unit->sites));
+    close_list(e, "{0}");
+    if (module->strands)
+        emit_strand_type(e, module->strands);
+
+    open_brace(e, "const VizProgram viz_program = ");
+    line(e, ".name = %s, .real_type = VIZ_REAL_TYPE, .slot_count = %d,", quoted(program_name(module->source->path)),
+         module->slot_count);
+    line(e, ".input_count = %d, .output_count = %d, .string_count = %d, .site_count = %d,", module->inputs.count,
+         module->outputs.count, module->strings.count, e->unit->site_count);
+    line(e, ".inputs = inputs, .outputs = outputs, .strings = strings, .sites = sites, .strand = %s,",
+         module->strands ? "&strand" : "NULL");
+    for (int i = 0; i < FUNCTION_COUNT; i++)
+        if (module->functions[i])
+            line(e, ".%s = host_%s,", function_names[i], function_names[i]);
+    e->indent--;
+    line(e, "};");
+}

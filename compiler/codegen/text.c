@@ -1,0 +1,114 @@
+/* Lines, names and literals. */
+#include "codegen/emitter.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void write_line(Emitter *e, const char *ending, const char *format, va_list arguments) PRINTF_LIKE(3, 0);
+
+static void write_line(Emitter *e, const char *ending, const char *format, va_list arguments)
+{
+    if (e->line)
+        text_append(&e->text, "#line %d\n", e->line);
+    text_append(&e->text, "%*s", 4 * e->indent, "");
+    text_append_list(&e->text, format, arguments);
+    text_append(&e->text, "%s\n", ending);
+}
+
+void line(Emitter *e, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(e, "", format, arguments);
+    va_end(arguments);
+}
+
+void open_brace(Emitter *e, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(e, "{", format, arguments);
+    va_end(arguments);
+    e->indent++;
+}
+
+void close_brace(Emitter *e)
+{
+    e->indent--;
+    line(e, "}");
+}
+
+void mark_line(Emitter *e, Span span)
+{
+    if (e->unit->marks_lines && span.source) {
+        e->line = span_line(span);
+        text_append(&e->text, "#line %d %s\n", e->line, quoted(span.source->path));
+    }
+}
+
+/* The number keeps a user's name apart from every other, and from all that C and C++ reserve. */
+const char *fresh_name(Emitter *e, const char *stem)
+{
+    Text name = {0};
+    for (const char *c = stem; *c; c++)
+        if ((*c >= 'a' && *c <= 'z') || (*c >= 'A' && *c <= 'Z') ||
+            (name.length && (*c == '_' || (*c >= '0' && *c <= '9'))))
+            text_append(&name, "%c", *c);
+    bool is_reserved = !name.length || strncmp(stem, "VIZ_", strlen("VIZ_")) == 0;
+    return arena_format("%s%s_%d", is_reserved ? "v" : "", text_string(&name), ++e->name_count);
+}
+
+const char *quoted(const char *text)
+{
+    if (!text)
+        return "NULL";
+    Text literal = {0};
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+        if (*c < ' ' || *c > '~' || strchr("\"\\?", *c))
+            text_append(&literal, "\\%03o", *c);
+        else
+            text_append(&literal, "%c", *c);
+    return arena_format("\"%s\"", text_string(&literal));
+}
+
+void add_item(Text *list, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_append(list, "%s", list->length ? ", " : "");
+    text_append_list(list, format, arguments);
+    va_end(arguments);
+}
+
+int site_number(Unit *unit, const char *kind, Span span)
+{
+    const char *place =
+        span.source ? arena_format("%s:%d", span.source->path, span_line(span)) : unit->module->source->path;
+    const char *entry = arena_format("    {%s, %s},\n", kind, quoted(place));
+    void **number = table_slot(&unit->site_numbers, entry, strlen(entry));
+    if (!*number) {
+        *number = arena_copy(&unit->site_count, sizeof unit->site_count);
+        unit->site_count++;
+        text_append(&unit->sites, "%s", entry);
+    }
+    return *(int *)*number;
+}
+
+/* The fewest digits that read back as the same real. */
+const char *real_literal(const Module *module, double value)
+{
+    if (!isfinite(value))
+        return isnan(value) ? "VIZ_NAN" : value > 0 ? "VIZ_INFINITY" : "-VIZ_INFINITY";
+    const char *digits = NULL;
+    for (int count = 6; count <= 17; count++) {
+        digits = arena_format("%.*g", count, value);
+        if (module->use_double ? strtod(digits, NULL) == value : strtof(digits, NULL) == (float)value)
+            break;
+    }
+    return arena_format("%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", module->use_double ? "" : "f");
+}
+
+int check_site(Emitter *e, const Node *check)
+{
+    return site_number(e->unit, check->op == OP_CHECK_INDEX ? "VIZ_FAULT_INDEX" : "VIZ_FAULT_DIVISION", check->span);
+}

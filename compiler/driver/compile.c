@@ -1,0 +1,50 @@
+#include "driver/compile.h"
+#include "codegen/codegen.h"
+#include "ir/lower/lower.h"
+#include "ir/passes/passes.h"
+#include "support/diagnostics.h"
+#include <string.h>
+
+static const struct {
+    const char *name;
+    void (*run)(Module *module);
+} passes[] = {
+    {"lower", NULL}, /* makes the module */
+    {"scalarize", scalarize},
+    {"fields", inline_fields},
+    {"simplify", simplify},
+    {"globals", forward_globals},
+    {"merge", merge_launches},
+    {"hoist", hoist},
+    {"fuse", fuse_loads},
+    {"sink", sink},
+    {"flatten", flatten_branches},
+    {"contract", contract_products},
+    {"release", release_handles},
+    {"variance", find_variance},
+};
+
+const char *pass_name(int index)
+{
+    return index < COUNT_OF(passes) ? passes[index].name : NULL;
+}
+
+const char *compile_to_c(const CompileOptions *options)
+{
+    const Program *program = frontend_check(&options->frontend);
+    if (!program)
+        return NULL;
+    Module module = {.use_double = options->use_double, .long_int = options->frontend.long_int};
+    lower_program(&module, program);
+    for (int i = 0; i < COUNT_OF(passes) && !error_count(); i++) {
+        if (passes[i].run)
+            passes[i].run(&module);
+        if (options->dump_ir && (!strcmp(options->dump_ir, "all") || !strcmp(options->dump_ir, passes[i].name))) {
+            printf("; after %s\n", passes[i].name);
+            print_module(stdout, &module);
+        }
+        if (options->verify && !error_count())
+            verify_module(&module, passes[i].name);
+    }
+    return error_count() ? NULL : generate_c(&module, options->lanes, options->debug);
+}

@@ -1,0 +1,218 @@
+/* Constant folding and identities on scalars. No rule changes a result: NaN, infinity and -0 all survive. */
+#include "ir/builder.h"
+#include <math.h>
+
+static Node *fold_reals(Builder *builder, Op op, double a, double b)
+{
+    switch (op) {
+    case OP_ADD:
+        return constant_real(builder, a + b);
+    case OP_SUBTRACT:
+        return constant_real(builder, a - b);
+    case OP_MULTIPLY:
+        return constant_real(builder, a * b);
+    case OP_DIVIDE:
+        return constant_real(builder, a / b);
+    case OP_NEGATE:
+        return constant_real(builder, -a);
+    case OP_ABS:
+        return constant_real(builder, fabs(a));
+    case OP_SQRT:
+        return constant_real(builder, sqrt(a));
+    case OP_MIN:
+        return constant_real(builder, b < a ? b : a);
+    case OP_MAX:
+        return constant_real(builder, a < b ? b : a);
+    case OP_LESS:
+        return constant_bool(a < b);
+    case OP_LESS_EQUAL:
+        return constant_bool(a <= b);
+    case OP_EQUAL:
+        return constant_bool(a == b);
+    default:
+        return NULL;
+    }
+}
+
+static Node *fold_integers(Builder *builder, Op op, const Type *type, int64_t a, int64_t b)
+{
+    uint64_t x = (uint64_t)a, y = (uint64_t)b, value;
+    switch (op) {
+    case OP_ADD:
+        value = x + y;
+        break;
+    case OP_SUBTRACT:
+        value = x - y;
+        break;
+    case OP_MULTIPLY:
+        value = x * y;
+        break;
+    case OP_DIVIDE:
+        value = b == 0 || b == -1 ? -x : (uint64_t)(a / b);
+        break;
+    case OP_NEGATE:
+        value = -x;
+        break;
+    case OP_ABS:
+        value = a < 0 ? -x : x;
+        break;
+    case OP_MIN:
+        value = b < a ? y : x;
+        break;
+    case OP_MAX:
+        value = a < b ? y : x;
+        break;
+    case OP_AND:
+        value = x & y;
+        break;
+    case OP_OR:
+        value = x | y;
+        break;
+    case OP_XOR:
+        value = x ^ y;
+        break;
+    case OP_SHIFT_LEFT:
+        value = x << b;
+        break;
+    case OP_SHIFT_RIGHT:
+        value = (uint64_t)(a >> b);
+        break;
+    case OP_NOT:
+        return constant_bool(!a);
+    case OP_LESS:
+        return constant_bool(a < b);
+    case OP_LESS_EQUAL:
+        return constant_bool(a <= b);
+    case OP_EQUAL:
+        return constant_bool(a == b);
+    default:
+        return NULL;
+    }
+    return constant_integer(builder, type, (int64_t)value);
+}
+
+static Node *fold_conversion(Builder *builder, const Type *type, Node *a)
+{
+    if (a->type == type)
+        return a;
+    if (!is_constant(a))
+        return NULL;
+    if (a->type == type_real) {
+        double value = a->attributes.real;
+        return is_integer(type) && fabs(value) < 0x1p31 ? constant_integer(builder, type, (int64_t)value) : NULL;
+    }
+    int64_t value = a->attributes.integer;
+    if (type == type_real)
+        return constant_real(builder, builder->module->use_double ? (double)value : (float)value);
+    return type == type_bool ? constant_bool(value != 0) : constant_integer(builder, type, value);
+}
+
+static Node *whole_power(Builder *builder, Node *base, int64_t power)
+{
+    Node *one = constant_real(builder, 1), *result = one;
+    for (int64_t rest = power; rest != 0; rest /= 2) {
+        if (rest & 1)
+            result = binary(builder, OP_MULTIPLY, result, base);
+        base = binary(builder, OP_MULTIPLY, base, base);
+    }
+    return power < 0 ? binary(builder, OP_DIVIDE, one, result) : result;
+}
+
+static bool is_zero_of_sign(const Node *node, bool negative)
+{
+    return is_number(node, 0) && (node->type != type_real || !!signbit(node->attributes.real) == negative);
+}
+
+/* Where `b` is a constant. A commuting op has its constant there. */
+static Node *fold_with_constant(Builder *builder, Op op, Node *a, Node *b)
+{
+    int exponent;
+    switch (op) {
+    case OP_ADD:
+        return is_zero_of_sign(b, true) ? a : NULL;
+    case OP_SUBTRACT:
+        return is_zero_of_sign(b, false) ? a : NULL;
+    case OP_MULTIPLY:
+        if (is_number(b, -1))
+            return unary(builder, OP_NEGATE, a);
+        return is_number(b, 1) ? a : is_integer(b->type) && is_number(b, 0) ? b : NULL;
+    case OP_DIVIDE:
+        if (b->type == type_real && fabs(frexp(b->attributes.real, &exponent)) == 0.5 && exponent > -100 &&
+            exponent < 100)
+            return binary(builder, OP_MULTIPLY, a, constant_real(builder, 1 / b->attributes.real));
+        return is_number(b, 1) ? a : NULL;
+    case OP_AND:
+        return is_number(b, 0) ? b : b->type == type_bool ? a : NULL;
+    case OP_OR:
+        return is_number(b, 0) ? a : b->type == type_bool ? b : NULL;
+    case OP_POWI:
+        return whole_power(builder, a, b->attributes.integer);
+    case OP_POW:
+        return is_number(b, 0) || is_number(b, 1) || is_number(b, 2) ? whole_power(builder, a, (int)b->attributes.real)
+                                                                     : NULL;
+    default:
+        return NULL;
+    }
+}
+
+static Node *fold_select(Builder *builder, Node *condition, Node *a, Node *b)
+{
+    if (is_constant(condition) || a == b)
+        return is_number(condition, 0) ? b : a;
+    if (condition->op == OP_NOT)
+        return choose(builder, operand(condition, 0), b, a);
+    if (a->type != type_bool || (!is_constant(a) && !is_constant(b)))
+        return NULL;
+    Node *fixed = is_constant(a) ? a : b, *other = is_constant(a) ? b : a;
+    bool is_true = is_number(fixed, 1);
+    Node *test = (fixed == a) == is_true ? condition : unary(builder, OP_NOT, condition);
+    return binary(builder, is_true ? OP_OR : OP_AND, test, other);
+}
+
+static bool is_scalar(const Type *type)
+{
+    return type == type_real || is_integer(type) || type == type_bool || type == type_string;
+}
+
+Node *fold_op(Builder *builder, Op op, const Type *type, Values operands, const Attributes *attributes)
+{
+    if (!operands.count)
+        return NULL;
+    Node *a = operands.items[0], *b = operands.items[operands.count > 1];
+    switch (op) {
+    case OP_SELECT:
+        return fold_select(builder, a, b, operands.items[2]);
+    case OP_CONVERT:
+        return fold_conversion(builder, type, a);
+    case OP_PART:
+        return a->type == type && attributes->integer == 0 ? a : NULL;
+    case OP_AGGREGATE:
+        return operands.count == 1 && a->type == type ? a : NULL;
+    case OP_LENGTH:
+        return a->op == OP_EMPTY ? constant_integer(builder, type, 0) : NULL;
+    case OP_CHECK_DIVISOR:
+        return is_constant(a) && !is_number(a, 0) ? a : NULL;
+    case OP_CHECK_INDEX:
+        return is_constant(a) && is_constant(b) && (uint64_t)a->attributes.integer < (uint64_t)b->attributes.integer
+                   ? a
+                   : NULL;
+    case OP_PICK:
+        return b->type == type && is_constant(a) && (uint64_t)a->attributes.integer < (uint64_t)operands.count - 1
+                   ? operands.items[1 + a->attributes.integer]
+                   : NULL;
+    case OP_NEGATE:
+    case OP_NOT:
+        if (a->op == op)
+            return operand(a, 0);
+        break;
+    default:
+        break;
+    }
+    if (!op_has(op, PAIRWISE) || !is_scalar(type) || !is_scalar(a->type) || !is_constant(b) || op == OP_FMA)
+        return NULL;
+    Node *folded = NULL;
+    if (is_constant(a) && a->type == b->type)
+        folded = a->type == type_real ? fold_reals(builder, op, a->attributes.real, b->attributes.real)
+                                      : fold_integers(builder, op, type, a->attributes.integer, b->attributes.integer);
+    return folded ? folded : fold_with_constant(builder, op, a, b);
+}

@@ -1,0 +1,198 @@
+#include "ir/ir.h"
+#include "ir/node_map.h"
+#include "support/diagnostics.h"
+#include <stdlib.h>
+#include <string.h>
+
+/* Inlining and differentiation can grow a short program without bound. This counts the nodes of all passes. */
+enum { MAX_NODES = 3000000 };
+
+#define DESCRIBE_OP(name, text, operands, flags, cost) {text, operands, flags, cost},
+const OpInfo op_info[OP_COUNT] = {FOR_EACH_OP(DESCRIBE_OP)};
+
+Values values_of(int count, Node *const *items)
+{
+    return count ? (Values){arena_copy(items, sizeof(Node *) * (size_t)count), count, count} : NO_VALUES;
+}
+
+Values values_slice(Values values, int first, int count)
+{
+    return count ? (Values){values.items + first, count, count} : NO_VALUES;
+}
+
+Values values_join(Values a, Values b)
+{
+    Values joined = values_of(a.count, a.items);
+    FOR_NODES (node, b)
+        PUSH(joined, node);
+    return joined;
+}
+
+bool values_equal(Values a, Values b)
+{
+    return a.count == b.count && (a.count == 0 || memcmp(a.items, b.items, sizeof(Node *) * (size_t)a.count) == 0);
+}
+
+int values_find(Values values, const Node *node)
+{
+    for (int i = 0; i < values.count; i++)
+        if (values.items[i] == node)
+            return i;
+    return -1;
+}
+
+Node *node_new(Op op, const Type *type, Values operands, Attributes attributes)
+{
+    static int count;
+    if (++count > MAX_NODES) {
+        report_error((Span){0}, "the program is too large once its functions and derivatives are expanded");
+        exit(EXIT_FAILURE);
+    }
+    Node *node = NEW(Node);
+    node->op = op;
+    node->id = count;
+    node->type = type;
+    node->operands = values_of(operands.count, operands.items);
+    node->attributes = attributes;
+    return node;
+}
+
+bool attributes_equal(const Attributes *a, const Attributes *b)
+{
+    /* By bits, so that a NaN equals itself and -0 is not 0. */
+    uint64_t a_bits, b_bits;
+    memcpy(&a_bits, &a->real, sizeof a_bits);
+    memcpy(&b_bits, &b->real, sizeof b_bits);
+    return a->integer == b->integer && a_bits == b_bits && a->data == b->data && a->component == b->component &&
+           memcmp(a->orders, b->orders, sizeof a->orders) == 0 && a->over_strands == b->over_strands;
+}
+
+bool is_handle(const Type *type)
+{
+    return type->kind == TYPE_SEQUENCE || type->kind == TYPE_IMAGE;
+}
+
+int region_count(const Node *node)
+{
+    return node->regions[1] ? 2 : node->regions[0] != NULL;
+}
+
+Node *last_node(const Region *region)
+{
+    return region->nodes.count ? region->nodes.items[region->nodes.count - 1] : NULL;
+}
+
+Node *loop_repeat(const Node *loop)
+{
+    Node *last = last_node(loop->regions[0]);
+    return last && last->op == OP_REPEAT ? last : NULL;
+}
+
+Node *enclosing(const Region *region, Op op)
+{
+    for (; region; region = region->owner->parent)
+        if (region->owner->op == op)
+            return region->owner;
+    return NULL;
+}
+
+bool is_within(const Node *node, const Node *construct)
+{
+    for (const Region *region = node->parent; region; region = region->owner->parent)
+        if (region->owner == construct)
+            return true;
+    return false;
+}
+
+void visit_nodes(const Node *construct, Visitor *visit, void *context)
+{
+    for (int r = 0; r < region_count(construct); r++)
+        FOR_NODES (node, construct->regions[r]->nodes) {
+            visit(node, context);
+            visit_nodes(node, visit, context);
+        }
+}
+
+typedef bool Test(const Node *node, const void *context);
+
+static bool contains(const Node *construct, Test *test, const void *context)
+{
+    for (int r = 0; r < region_count(construct); r++)
+        FOR_NODES (node, construct->regions[r]->nodes)
+            if (test(node, context) || contains(node, test, context))
+                return true;
+    return false;
+}
+
+static bool is_op(const Node *node, const void *op)
+{
+    return node->op == *(const Op *)op;
+}
+
+bool contains_op(const Node *construct, Op op)
+{
+    return contains(construct, is_op, &op);
+}
+
+static bool is_effect(const Node *node, const void *unused)
+{
+    (void)unused;
+    return op_has(node->op, EFFECT);
+}
+
+bool has_effect(const Node *node)
+{
+    return is_effect(node, NULL) || contains(node, is_effect, NULL);
+}
+
+static bool escapes(const Node *node, const void *construct)
+{
+    return node->op == OP_EXIT && node->target->regions[0]->depth < ((const Node *)construct)->regions[0]->depth;
+}
+
+bool has_escape(const Node *construct)
+{
+    return contains(construct, escapes, construct);
+}
+
+typedef struct {
+    const Node *construct;
+    NodeMap seen;
+    Values found;
+} Captures;
+
+static void note_captures(Node *node, void *context)
+{
+    Captures *captures = context;
+    FOR_NODES (value, node->operands)
+        if (!is_constant(value) && !is_within(value, captures->construct) && !map_get(&captures->seen, value)) {
+            map_put(&captures->seen, value, value);
+            PUSH(captures->found, value);
+        }
+}
+
+Values captured_values(const Node *construct)
+{
+    Captures captures = {.construct = construct};
+    visit_nodes(construct, note_captures, &captures);
+    return captures.found;
+}
+
+static void note_uses(Node *node, void *unused)
+{
+    /* A definition comes before its uses, so one walk can both clear and count. */
+    (void)unused;
+    node->uses = 0;
+    FOR_NODES (result, node->results)
+        result->uses = 0;
+    for (int r = 0; r < region_count(node); r++)
+        FOR_NODES (parameter, node->regions[r]->parameters)
+            parameter->uses = 0;
+    FOR_NODES (value, node->operands)
+        value->uses++;
+}
+
+void count_uses(Node *function)
+{
+    visit_nodes(function, note_uses, NULL);
+}

@@ -1,0 +1,230 @@
+/* Expressions, calls, and assignment to their parts. */
+#include "ir/lower/lowering.h"
+
+Span enter_span(Lowering *l, Span span)
+{
+    Span before = l->builder->span;
+    if (span.source && !span.source->is_library)
+        l->builder->span = span;
+    return before;
+}
+
+Values lower_expressions(Lowering *l, Exprs exprs)
+{
+    Values values = {0};
+    for (int i = 0; i < exprs.count; i++)
+        PUSH(values, exprs.items[i] ? lower_expression(l, exprs.items[i]) : NULL);
+    return values;
+}
+
+void bind_all(Lowering *l, Variables variables, Values values)
+{
+    for (int i = 0; i < values.count; i++)
+        bind_variable(l, variables.items[i], values.items[i]);
+}
+
+static const Stmt *final_statement(const Stmt *body)
+{
+    return body->kind == STMT_BLOCK && body->statements.count ? body->statements.items[body->statements.count - 1]
+                                                              : body;
+}
+
+const Expr *returned_expression(const Function *function)
+{
+    const Stmt *last = final_statement(function->body);
+    bool is_alone = last == function->body || function->body->statements.count == 1;
+    return is_alone && last->kind == STMT_RETURN && last->operands.count ? last->operands.items[0] : NULL;
+}
+
+static void count_return(const Stmt *stmt, void *count)
+{
+    *(int *)count += stmt->kind == STMT_RETURN;
+}
+
+/* A function that returns only at its end needs no block, and so may give a field. */
+static Node *lower_straight_body(Lowering *l, const Stmt *body)
+{
+    const Stmt *last = final_statement(body);
+    for (int i = 0; i < body->statements.count - 1; i++)
+        lower_statement(l, body->statements.items[i]);
+    Node *result = lower_expression(l, last->operands.items[0]);
+    for (int i = 0; i < body->statements.count; i++)
+        if (body->statements.items[i]->kind == STMT_DECLARE)
+            cell_of(l, body->statements.items[i]->variable)->value = NULL;
+    return result;
+}
+
+static Node *lower_call(Lowering *l, const Function *function, Values arguments)
+{
+    bind_all(l, function->parameters, arguments);
+    int returns = 0;
+    survey_statement(&(Survey){.statement = count_return, .context = &returns}, function->body);
+    if (returns == 1 && function->result != type_void && final_statement(function->body)->kind == STMT_RETURN)
+        return lower_straight_body(l, function->body);
+
+    Scope *outer = l->on_return, scope = begin_block(l, (Cells){0});
+    l->on_return = &scope;
+    lower_statement(l, function->body);
+    l->on_return = outer;
+    /* The checker knows that a loop which only returns can leave cannot end here, but the IR does not yet. */
+    bool needs_value = l->builder->is_reachable && function->result != type_void;
+    Values results = end_scope(l, &scope, needs_value ? VALUES(filled(l, function->result, 0)) : NO_VALUES);
+    return results.count ? results.items[0] : NULL;
+}
+
+static Node *checked_index(Lowering *l, Node *index, Node *length)
+{
+    return build(l->builder, OP_CHECK_INDEX, type_int, VALUES(index, length), NO_ATTRIBUTES);
+}
+
+static Node *pick(Lowering *l, const Type *type, Node *whole, Node *index)
+{
+    return build(l->builder, OP_PICK, type, VALUES(index, whole), NO_ATTRIBUTES);
+}
+
+static Node *lower_element(Lowering *l, Node *sequence, Node *index)
+{
+    Domain domain = stored_domain(l, sequence);
+    return domain_element(l, &domain, VALUES(checked_index(l, index, length_of(l, sequence))));
+}
+
+/* Adds the numbers of a slice, in order. An index is NULL for `:`. */
+static void add_slice(Lowering *l, Node *tensor, Node *const *indices, Values *numbers)
+{
+    const Type *type = tensor->type;
+    if (type->rank == 0) {
+        PUSH(*numbers, tensor);
+        return;
+    }
+    const Type *row = type_tensor(type->rank - 1, type->shape + 1);
+    if (indices[0])
+        add_slice(l, pick(l, row, tensor, checked_index(l, indices[0], integer(l, type->shape[0]))), indices + 1,
+                  numbers);
+    for (int i = 0; !indices[0] && i < type->shape[0]; i++)
+        add_slice(l, part(l, row, tensor, i * tensor_size(row)), indices + 1, numbers);
+}
+
+Node *lower_operation(Lowering *l, const Expr *expr, const Type *type, Values operands)
+{
+    Values numbers = {0};
+    switch (expr->kind) {
+    case EXPR_BUILTIN:
+        return lower_builtin(l, expr, type, operands);
+    case EXPR_CALL:
+        return lower_call(l, expr->function, operands);
+    case EXPR_SLICE:
+        add_slice(l, operands.items[0], operands.items + 1, &numbers);
+        return aggregate(l, type, numbers);
+    default:
+        return operands.count ? aggregate(l, type, operands) : filled(l, type, 0);
+    }
+}
+
+static Node *lower_conditional(Lowering *l, const Expr *expr)
+{
+    Expr *const *operands = expr->operands.items;
+    Scope scope = begin_if(l, lower_expression(l, operands[0]), (Cells){0});
+    begin_else(l, &scope, VALUES(lower_expression(l, operands[1])));
+    return end_scope(l, &scope, VALUES(lower_expression(l, operands[2]))).items[0];
+}
+
+static Node *lower_literal(Lowering *l, const Expr *expr)
+{
+    if (expr->type == type_string)
+        return constant_string(l->builder, expr->string);
+    return expr->type == type_real ? constant_real(l->builder, expr->real)
+                                   : constant_integer(l->builder, expr->type, expr->integer);
+}
+
+static bool is_domain(const Expr *expr)
+{
+    return expr->kind == EXPR_BUILTIN &&
+           (expr->builtin == BUILTIN_RANGE || expr->builtin == BUILTIN_VOXELS || expr->builtin == BUILTIN_SAMPLES);
+}
+
+/* Those that choose for themselves which operands to evaluate. NULL for any other. */
+static Node *lower_special_form(Lowering *l, const Expr *expr)
+{
+    if (expr->kind == EXPR_COMPREHENSION || is_domain(expr))
+        return lower_comprehension(l, expr);
+    if (expr->kind == EXPR_BUILTIN && expr->builtin == BUILTIN_LENGTH && is_domain(expr->operands.items[0]))
+        return cast(l->builder, type_int, axes_extent(l, lower_domain(l, expr->operands.items[0]).axes));
+    switch (expr->kind) {
+    case EXPR_CONDITIONAL:
+        return lower_conditional(l, expr);
+    case EXPR_REDUCE:
+        return lower_reduction(l, expr);
+    case EXPR_FIELD_FUNCTION:
+        return lower_field_function(l, expr);
+    case EXPR_LITERAL:
+        return lower_literal(l, expr);
+    case EXPR_KERNEL:
+        return constant(expr->type, (Attributes){.data = expr->kernel});
+    case EXPR_VARIABLE:
+        return variable_value(l, expr->variable);
+    default:
+        return NULL;
+    }
+}
+
+static Node *lower_strict_form(Lowering *l, const Expr *expr)
+{
+    Values operands = lower_expressions(l, expr->operands);
+    switch (expr->kind) {
+    case EXPR_CONVERT:
+        return convert_value(l, expr->type, operands.items[0]);
+    case EXPR_ELEMENT:
+        return lower_element(l, operands.items[0], operands.items[1]);
+    case EXPR_MEMBER:
+        return member_of(l, operands.items[0], (int)expr->integer);
+    case EXPR_STATE:
+        return lower_state_read(l, expr->variable, operands.items[0]);
+    case EXPR_LOAD:
+        if (leaf_count(expr->type) > 1)
+            return cannot_lower(l, expr->type, "a sequence of structs cannot be loaded from a file");
+        return build(l->builder, OP_LOAD_FILE, expr->type, operands, NO_ATTRIBUTES);
+    default:
+        return expr->is_lifted ? lower_lifted(l, expr, operands) : lower_operation(l, expr, expr->type, operands);
+    }
+}
+
+Node *lower_expression(Lowering *l, const Expr *expr)
+{
+    const Cell *evaluated = table_find(&l->evaluated_once, &expr, sizeof(Expr *));
+    if (evaluated)
+        return evaluated->value;
+    Span outer = enter_span(l, expr->span);
+    Node *value = lower_special_form(l, expr);
+    if (!value)
+        value = lower_strict_form(l, expr);
+    l->builder->span = outer;
+    return value;
+}
+
+void lower_assignment(Lowering *l, const Expr *target, Node *value)
+{
+    if (target->kind == EXPR_VARIABLE) {
+        bind_variable(l, target->variable, value);
+        return;
+    }
+    Builder *b = l->builder;
+    Values operands = lower_expressions(l, target->operands);
+    Node *whole = operands.items[0], *changed;
+    if (target->kind == EXPR_MEMBER) {
+        Values members = {0};
+        for (int i = 0; i < whole->type->member_count; i++)
+            PUSH(members, i == target->integer ? value : member_of(l, whole, i));
+        changed = aggregate(l, whole->type, members);
+    } else if (whole->type->kind == TYPE_SEQUENCE) {
+        changed = with_element(l, whole, checked_index(l, operands.items[1], length_of(l, whole)), value);
+    } else {
+        Node *index = integer(l, 0);
+        for (int i = 1; i < operands.count; i++) {
+            Node *length = target->kind == EXPR_SLICE ? integer(l, whole->type->shape[i - 1]) : length_of(l, whole);
+            index =
+                binary(b, OP_ADD, binary(b, OP_MULTIPLY, index, length), checked_index(l, operands.items[i], length));
+        }
+        changed = build(b, OP_REPLACE, whole->type, VALUES(whole, index, value), NO_ATTRIBUTES);
+    }
+    lower_assignment(l, target->operands.items[0], changed);
+}

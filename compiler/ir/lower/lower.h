@@ -1,0 +1,7 @@
+/* From a checked program to the IR: host functions and launches over tensors and fields, with every call inlined. */
+#pragma once
+#include "frontend/program.h"
+#include "ir/module.h"
+
+/* Fills a module whose precision is set. */
+void lower_program(Module *module, const Program *program);

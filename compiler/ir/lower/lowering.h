@@ -1,0 +1,205 @@
+/* What the files of the lowering share. */
+#pragma once
+#include "frontend/program.h"
+#include "ir/builder.h"
+#include "ir/leaves.h"
+#include "support/table.h"
+
+/* Holds the present value of a variable, the user's or one of the lowering's own. NULL while it is out of scope. */
+typedef struct {
+    Node *value;
+    bool is_global;
+    int version; /* of a global field: the globals' version that it was made from */
+} Cell;
+
+typedef LIST(Cell *) Cells;
+
+/* An open construct. Its results are the new values of the cells that change inside, and then any others. */
+typedef struct {
+    Node *construct;
+    Cells carried;
+    Values entry;
+} Scope;
+
+typedef struct {
+    Node *first, *last; /* both included */
+} Axis;
+
+typedef LIST(Axis) Axes; /* the fastest first */
+
+/* A sequence that can be indexed without being stored. */
+typedef struct {
+    enum { DOMAIN_RANGE, DOMAIN_VOXELS, DOMAIN_SAMPLES, DOMAIN_STORED, DOMAIN_FIXED, DOMAIN_SLOTS } kind;
+    const Type *element;
+    Node *source;
+    Axes axes;
+    StrandSet set; /* of DOMAIN_SLOTS, which also runs over strands outside it */
+} Domain;
+
+typedef LIST(Domain) Domains;
+
+typedef struct {
+    Node *construct;
+    Values indices; /* one for each axis */
+    Node *element;  /* its number in the whole domain */
+} Launch;
+
+typedef struct StrandLowering StrandLowering;
+
+/* A value that `setup` leaves in slots for the other host functions. */
+typedef struct {
+    Cell *cell;
+    const Type *type;
+    const char *name;
+    int slot;
+} Global;
+
+typedef struct {
+    const Program *program;
+    Module *module;
+    Builder *builder;
+    Cell *cells; /* by variable, with SPARE_VARIABLES more */
+    LIST(Global) globals;
+    int globals_version, fields_being_made;
+    Table evaluated_once; /* from operands of global fields to their cells */
+
+    bool in_lane; /* in a kernel or a field, where comprehensions are loops */
+    Scope *on_break, *on_return, *on_continue;
+    Node *field;  /* the one being defined, or NULL */
+    Cell *inside; /* whether its probes so far are inside their images */
+    Cell phase;   /* of printed text */
+    StrandLowering *strand;
+} Lowering;
+
+enum { SPARE_VARIABLES = 2 };
+
+/* scopes.c */
+Cell *cell_of(Lowering *l, const Variable *variable);
+void set_cell(Lowering *l, Cell *cell, Node *value);
+void bind_variable(Lowering *l, const Variable *variable, Node *value);
+void add_cell(Cells *cells, Cell *cell);
+Scope begin_block(Lowering *l, Cells carried);
+Scope begin_if(Lowering *l, Node *condition, Cells carried);
+void begin_else(Lowering *l, Scope *scope, Values then_results);
+/* `counters` are further parameters, which this replaces by their values in the body. */
+Scope begin_loop(Lowering *l, Cells carried, Values *counters);
+void leave(Lowering *l, const Scope *scope, Values results);
+void leave_if(Lowering *l, Node *condition, const Scope *scope);
+Values end_scope(Lowering *l, Scope *scope, Values results);
+/* Ends an `if` that has no other branch. */
+void end_if(Lowering *l, Scope *scope);
+void end_loop(Lowering *l, Scope *scope, Values next_counters);
+Launch begin_launch(Lowering *l, Axes axes, bool over_strands);
+Values end_launch(Lowering *l, const Launch *launch, Values results);
+Node *axis_extent(Lowering *l, Axis axis);
+Node *axes_extent(Lowering *l, Axes axes);
+
+/* survey.c: questions about the tree, asked before lowering it. */
+typedef struct {
+    void (*expression)(const Expr *expr, void *context); /* either may be NULL */
+    void (*statement)(const Stmt *stmt, void *context);
+    void *context;
+    bool enters_calls;
+    Table entered;
+} Survey;
+
+void survey_expression(Survey *survey, const Expr *expr);
+void survey_statement(Survey *survey, const Stmt *stmt);
+/* Adds the cells that are in scope now and that a statement assigns. */
+void add_assigned_cells(Lowering *l, const Stmt *stmt, Cells *cells);
+bool reads_cells(Lowering *l, const Expr *expr, Cells cells);
+bool statement_reads(const Stmt *stmt, const Variable *variable);
+bool prints(const Expr *expr);
+
+/* values.c */
+Node *integer(Lowering *l, int64_t value);
+Node *aggregate(Lowering *l, const Type *type, Values parts);
+Node *part(Lowering *l, const Type *type, Node *whole, int first_leaf);
+Node *element_of_fixed(Lowering *l, Node *fixed, int index);
+Node *member_of(Lowering *l, Node *whole, int member);
+Values leaves_of(Lowering *l, Node *value);
+/* Every number is `value`, and every sequence empty. */
+Node *filled(Lowering *l, const Type *type, double value);
+Node *append_to(Lowering *l, Node *sequence, Node *elements);
+Node *length_of(Lowering *l, Node *sequence);
+/* A copy of a dynamic sequence, with one element replaced. */
+Node *with_element(Lowering *l, Node *sequence, Node *index, Node *element);
+Node *convert_value(Lowering *l, const Type *type, Node *value);
+/* Reports what cannot be compiled, and gives a value of the type so that the lowering can go on. */
+Node *cannot_lower(Lowering *l, const Type *type, const char *message);
+
+/* expressions.c */
+/* Makes a span the one that new nodes get, unless it is in the library. Returns the one before. */
+Span enter_span(Lowering *l, Span span);
+Node *lower_expression(Lowering *l, const Expr *expr);
+Values lower_expressions(Lowering *l, Exprs exprs);
+/* A BUILTIN, CALL, AGGREGATE or SLICE of values, with this type. */
+Node *lower_operation(Lowering *l, const Expr *expr, const Type *type, Values operands);
+void lower_assignment(Lowering *l, const Expr *target, Node *value);
+/* The expression that is a function's whole body, or NULL. */
+const Expr *returned_expression(const Function *function);
+void bind_all(Lowering *l, Variables variables, Values values);
+
+/* builtins.c, images.c */
+Node *lower_builtin(Lowering *l, const Expr *expr, const Type *type, Values operands);
+Node *lower_image_builtin(Lowering *l, const Expr *expr, const Type *type, Values operands);
+Node *image_size(Lowering *l, Node *image);
+
+/* fields.c */
+Node *lower_field_builtin(Lowering *l, const Expr *expr, Values operands);
+Node *lower_lifted(Lowering *l, const Expr *expr, Values operands);
+Node *lower_field_function(Lowering *l, const Expr *expr);
+
+/* domains.c */
+typedef void Take(Lowering *l, Node *element, void *context);
+
+typedef struct {
+    Take *take;
+    void *context;
+    Cells carried;
+} Consumer;
+
+Domain lower_domain(Lowering *l, const Expr *sequence);
+Domain stored_domain(Lowering *l, Node *sequence);
+Node *domain_element(Lowering *l, const Domain *domain, Values indices);
+Axes axes_of(Domains domains);
+/* Each domain's element, given the indices of all their axes. */
+Values domain_elements(Lowering *l, Domains domains, Values indices);
+void iterate_stored(Lowering *l, Node *sequence, Take *take, void *context, Cell *carried);
+/* Runs over the elements in order, in one lane or on the host, storing none where it can. */
+void iterate(Lowering *l, const Expr *sequence, const Consumer *consumer);
+/* The same for a comprehension, whose iterators before `first` have their values. */
+void iterate_clauses(Lowering *l, const Expr *comprehension, int first, const Consumer *consumer);
+
+/* comprehensions.c */
+/* Also any domain that is used as a value. */
+Node *lower_comprehension(Lowering *l, const Expr *expr);
+Node *lower_reduction(Lowering *l, const Expr *expr);
+
+/* statements.c, print.c */
+void lower_statement(Lowering *l, const Stmt *stmt);
+/* A method or a top-level block, which `continue` leaves. It may be NULL. */
+void lower_body(Lowering *l, const Stmt *body);
+void lower_print(Lowering *l, Values values);
+
+/* globals.c */
+/* Gives a cell slots, so that later host functions see the value that `setup` leaves in it. Returns the first. */
+int add_global(Lowering *l, Cell *cell, const Type *type, const char *name);
+Cell *carry_from_setup(Lowering *l, Node *value);
+void declare_global(Lowering *l, const Variable *variable);
+Node *variable_value(Lowering *l, const Variable *variable);
+void refresh_fields(Lowering *l);
+void load_globals(Lowering *l);
+
+/* strands.c, state.c */
+void plan_strands(Lowering *l);
+void lower_creation(Lowering *l);
+void lower_advance(Lowering *l);
+void lower_birth(Lowering *l, Values arguments);
+void lower_stop(Lowering *l, Status status);
+Node *lower_strand_builtin(Lowering *l, const Expr *expr, Values operands);
+Node *lower_state_read(Lowering *l, const Variable *variable, Node *strand);
+Domain slot_domain(Lowering *l, StrandSet set);
+Node *is_member(Lowering *l, Node *strand, StrandSet set);
+/* False if the expression is no strand set. */
+bool is_strand_set(const Expr *expr, StrandSet *set);

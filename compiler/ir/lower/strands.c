@@ -1,0 +1,290 @@
+/* A strand's life, as kernels: creation, its methods, and its end. */
+#include "ir/lower/strands.h"
+
+/* Creation. */
+
+static void create_strand(Lowering *l, Values arguments)
+{
+    const Strand *strand = l->strand->strand;
+    bind_all(l, strand->parameters, arguments);
+    for (int i = 0; i < strand->state.count; i++) {
+        const Variable *variable = strand->state.items[i];
+        bind_variable(l, variable,
+                      variable->initial ? lower_expression(l, variable->initial) : filled(l, variable->type, 0));
+    }
+    lower_body(l, strand->initialize);
+}
+
+static void create_initial_strand(Lowering *l, Values indices)
+{
+    StrandLowering *s = l->strand;
+    Iterators iterators = s->strand->create_iterators;
+    Values elements = domain_elements(l, s->domains, indices);
+    for (int i = 0; i < iterators.count; i++)
+        bind_variable(l, iterators.items[i].variable,
+                      s->is_tabulated ? member_of(l, elements.items[0], i) : elements.items[i]);
+    create_strand(l, lower_expressions(l, s->strand->create_arguments));
+    s->status.value = integer(l, STATUS_NEWBORN);
+}
+
+/* Iterators that depend on each other become one sequence of all their values. */
+static Domain tabulate(Lowering *l, Iterators iterators)
+{
+    Member *members = NEW_ARRAY(Member, iterators.count);
+    Expr *row = NEW(Expr), *table = NEW(Expr);
+    for (int i = 0; i < iterators.count; i++) {
+        const Variable *variable = iterators.items[i].variable;
+        members[i] = (Member){variable->name, variable->type};
+        Expr *use = NEW(Expr);
+        *use = (Expr){.kind = EXPR_VARIABLE, .type = variable->type, .variable = variable};
+        PUSH(row->operands, use);
+    }
+    row->kind = EXPR_AGGREGATE;
+    row->type = type_struct("iterators", members, iterators.count);
+    *table = (Expr){.kind = EXPR_COMPREHENSION, .type = type_sequence(row->type), .iterators = iterators};
+    PUSH(table->operands, row);
+    return lower_domain(l, table);
+}
+
+static void carry_value(Lowering *l, Node **value, int *next)
+{
+    Cells *cells = &l->strand->domain_cells;
+    if (*next == cells->count)
+        PUSH(*cells, carry_from_setup(l, *value));
+    *value = cells->items[(*next)++]->value;
+}
+
+/* In `setup` this saves the domains' values, and in a later function it restores them. */
+static void carry_domains(Lowering *l)
+{
+    int next = 0;
+    for (int i = 0; i < l->strand->domains.count; i++) {
+        Domain *domain = &l->strand->domains.items[i];
+        if (domain->source)
+            carry_value(l, &domain->source, &next);
+        for (int a = 0; a < domain->axes.count; a++) {
+            carry_value(l, &domain->axes.items[a].first, &next);
+            carry_value(l, &domain->axes.items[a].last, &next);
+        }
+    }
+}
+
+static Launch begin_strands(Lowering *l, Axes axes)
+{
+    Launch launch = begin_launch(l, axes, true);
+    l->strand->slot = launch.element;
+    return launch;
+}
+
+void lower_creation(Lowering *l)
+{
+    StrandLowering *s = l->strand;
+    Iterators iterators = s->strand->create_iterators;
+    enter_span(l, s->strand->create_span);
+    for (int i = 0; i < iterators.count; i++)
+        s->is_tabulated |= iterators.items[i].is_dependent;
+    Values lengths = {0};
+    for (int i = 0; i < (s->is_tabulated ? 1 : iterators.count); i++) {
+        PUSH(s->domains, s->is_tabulated ? tabulate(l, iterators) : lower_domain(l, iterators.items[i].domain));
+        PUSH(lengths, axes_extent(l, s->domains.items[i].axes));
+    }
+    build(l->builder, OP_CREATE_STRANDS, type_void, lengths, NO_ATTRIBUTES);
+    if (s->layout->schedule == INDEPENDENT) {
+        carry_domains(l);
+        return;
+    }
+    Launch launch = begin_strands(l, axes_of(s->domains));
+    create_initial_strand(l, launch.indices);
+    store_state(l, STORE_ALL);
+    end_launch(l, &launch, NO_VALUES);
+}
+
+void lower_birth(Lowering *l, Values arguments)
+{
+    StrandLowering *s = l->strand;
+    Values parent = {0}, operands = VALUES(l->phase.value);
+    for (int i = 0; i < s->storage.count; i++)
+        PUSH(parent, cell_of(l, s->storage.items[i].variable)->value);
+    create_strand(l, arguments);
+    for (int i = 0; i < s->storage.count; i++) {
+        Cell *cell = cell_of(l, s->storage.items[i].variable);
+        PUSH(operands, cell->value);
+        cell->value = parent.items[i];
+    }
+    build(l->builder, OP_BIRTH, type_void, operands, NO_ATTRIBUTES);
+}
+
+/* Methods. */
+
+static Cells state_cells(Lowering *l)
+{
+    Cells cells = {0};
+    add_cell(&cells, &l->strand->status);
+    add_cell(&cells, &l->phase);
+    for (int i = 0; i < l->strand->storage.count; i++)
+        add_cell(&cells, cell_of(l, l->strand->storage.items[i].variable));
+    return cells;
+}
+
+static Node *has_status(Lowering *l, Op comparison, Status status)
+{
+    return binary(l->builder, comparison, l->strand->status.value, integer(l, status));
+}
+
+/* Where strands take many steps in one launch, scratch memory is cleared after each, so sequences must leave it. */
+static void keep_sequences(Lowering *l)
+{
+    if (l->strand->layout->schedule != LOCKSTEP)
+        store_state(l, STORE_SEQUENCES);
+}
+
+static void run_method(Lowering *l, const Stmt *method, Scope *on_stop)
+{
+    l->strand->on_stop = on_stop;
+    lower_body(l, method);
+    l->strand->on_stop = NULL;
+}
+
+static void run_start(Lowering *l, Cells cells)
+{
+    Scope first_time = begin_if(l, has_status(l, OP_EQUAL, STATUS_NEWBORN), cells);
+    l->phase.value = integer(l, PHASE_START);
+    l->strand->status.value = integer(l, STATUS_ACTIVE);
+    run_method(l, l->strand->strand->start, &first_time);
+    end_if(l, &first_time);
+}
+
+static Node *strand_fact(Lowering *l, const Type *type, StrandFact fact)
+{
+    return build(l->builder, OP_STRAND_FACT, type, NO_VALUES, INTEGER(fact));
+}
+
+/* One step in lockstep, and otherwise as many as the budget allows. */
+static void run_updates(Lowering *l, Cells cells, Cell *steps)
+{
+    Builder *b = l->builder;
+    Schedule schedule = l->strand->layout->schedule;
+    l->phase.value = integer(l, PHASE_UPDATE);
+    l->strand->status.value = integer(l, STATUS_ACTIVE);
+    Scope loop = begin_loop(l, cells, &NO_VALUES);
+    run_method(l, l->strand->strand->update, &loop);
+    if (schedule == LOCKSTEP)
+        leave(l, &loop, NO_VALUES);
+    if (b->is_reachable) {
+        keep_sequences(l);
+        build(b, OP_CLEAR_SCRATCH, type_void, NO_VALUES, NO_ATTRIBUTES);
+        Node *can_resume = schedule == STORED ? constant_bool(true) : strand_fact(l, type_bool, FACT_SAVES);
+        Node *is_spent = binary(b, OP_EQUAL, steps->value, strand_fact(l, type_int, FACT_BUDGET));
+        leave_if(l, binary(b, OP_AND, can_resume, is_spent), &loop);
+        steps->value = binary(b, OP_ADD, steps->value, integer(l, 1));
+    }
+    end_loop(l, &loop, NO_VALUES);
+}
+
+/* Gives the number of steps that the strand took. */
+static Node *run_strand(Lowering *l)
+{
+    Builder *b = l->builder;
+    const Strand *strand = l->strand->strand;
+    Cell steps = {.value = integer(l, 0)};
+    Cells cells = state_cells(l);
+    add_cell(&cells, &steps);
+    Node *runs = has_status(l, OP_LESS_EQUAL, STATUS_ACTIVE);
+    if (l->strand->layout->schedule != LOCKSTEP)
+        runs = binary(b, OP_AND, runs, binary(b, OP_LESS, integer(l, 0), strand_fact(l, type_int, FACT_BUDGET)));
+
+    Scope running = begin_if(l, runs, cells);
+    steps.value = integer(l, 1);
+    if (strand->start)
+        run_start(l, cells);
+    Scope active = begin_if(l, strand->start ? has_status(l, OP_EQUAL, STATUS_ACTIVE) : constant_bool(true), cells);
+    run_updates(l, cells, &steps);
+    end_if(l, &active);
+    Scope stable = begin_if(l, has_status(l, OP_EQUAL, STATUS_STABLE), cells);
+    lower_body(l, strand->stabilize);
+    end_if(l, &stable);
+    end_if(l, &running);
+    return steps.value;
+}
+
+static void load_or_create(Lowering *l, Values indices)
+{
+    StrandLowering *s = l->strand;
+    s->status.value = integer(l, STATUS_NEWBORN);
+    for (int i = 0; i < s->storage.count; i++)
+        bind_variable(l, s->storage.items[i].variable, filled(l, s->storage.items[i].variable->type, 0));
+    Scope resumes = begin_if(l, strand_fact(l, type_bool, FACT_RESUMES), state_cells(l));
+    load_state(l);
+    begin_else(l, &resumes, NO_VALUES);
+    create_initial_strand(l, indices);
+    end_scope(l, &resumes, NO_VALUES);
+}
+
+void lower_advance(Lowering *l)
+{
+    Builder *b = l->builder;
+    StrandLowering *s = l->strand;
+    Schedule schedule = s->layout->schedule;
+    const Stmt *methods[] = {s->strand->start, s->strand->update, s->strand->stabilize};
+    enter_span(l, s->strand->span);
+    prepare_queries(l, methods, COUNT_OF(methods));
+    if (schedule == INDEPENDENT)
+        carry_domains(l);
+
+    Launch launch = begin_strands(l, schedule == INDEPENDENT ? axes_of(s->domains) : slot_domain(l, SET_ALL).axes);
+    if (schedule == INDEPENDENT)
+        load_or_create(l, launch.indices);
+    else
+        load_state(l);
+    Node *steps = run_strand(l);
+    store_state(l, schedule == INDEPENDENT ? STORE_LASTING : STORE_CHANGED);
+    if (schedule == INDEPENDENT) {
+        Scope saves = begin_if(l, strand_fact(l, type_bool, FACT_SAVES), (Cells){0});
+        store_state(l, STORE_TEMPORARY);
+        end_if(l, &saves);
+    }
+    Node *most = build(b, OP_REDUCE, type_int, VALUES(steps), INTEGER(COMBINE_MAX));
+    most = end_launch(l, &launch, VALUES(most)).items[0];
+    if (schedule != LOCKSTEP)
+        build(b, OP_ADVANCED, type_void, VALUES(binary(b, OP_MAX, most, integer(l, 0))), NO_ATTRIBUTES);
+    s->records = NULL;
+}
+
+/* Ends. */
+
+/* A global block's `stabilize` or `die`. */
+static void stop_all(Lowering *l, Status status)
+{
+    StrandLowering *s = l->strand;
+    const Stmt *method = status == STATUS_STABLE ? s->strand->stabilize : NULL;
+    prepare_queries(l, &method, 1);
+    Launch launch = begin_strands(l, slot_domain(l, SET_ALL).axes);
+    load_state(l);
+    Scope active = begin_if(l, has_status(l, OP_LESS_EQUAL, STATUS_ACTIVE), state_cells(l));
+    s->status.value = integer(l, status);
+    lower_body(l, method);
+    end_if(l, &active);
+    store_state(l, method ? STORE_CHANGED : STORE_STATUS);
+    end_launch(l, &launch, NO_VALUES);
+    build(l->builder, OP_RECOUNT, type_void, NO_VALUES, NO_ATTRIBUTES);
+    s->records = NULL;
+}
+
+void lower_stop(Lowering *l, Status status)
+{
+    StrandLowering *s = l->strand;
+    if (!s->on_stop) {
+        stop_all(l, status);
+        return;
+    }
+    /* The scopes that this leaves carry only what the source assigns, so it puts back what it changes itself. */
+    Cells cells = s->on_stop->carried;
+    Values before = {0};
+    for (int i = 0; i < cells.count; i++)
+        PUSH(before, cells.items[i]->value);
+    s->status.value = integer(l, status);
+    keep_sequences(l);
+    leave(l, s->on_stop, NO_VALUES);
+    for (int i = 0; i < cells.count; i++)
+        cells.items[i]->value = before.items[i];
+}

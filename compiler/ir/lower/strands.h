@@ -1,0 +1,57 @@
+/* What strands.c, state.c and queries.c share. */
+#pragma once
+#include "ir/lower/lowering.h"
+
+/* A state variable or a parameter, and the columns that hold it between launches. */
+typedef struct {
+    const Variable *variable;
+    int first, count;
+    bool is_dynamic;
+} Storage;
+
+/* Where neighbours read a column as it was when the step began. */
+typedef struct {
+    Node *array;
+    int component;
+} Record;
+
+struct StrandLowering {
+    const Strand *strand;
+    Strands *layout;
+    LIST(Storage) storage;
+
+    /* From `setup`, for the kernel that creates the strands: the domains, and the cells that carry their values. */
+    Domains domains;
+    Cells domain_cells;
+    bool is_tabulated; /* there is one domain, whose elements hold every iterator's value */
+
+    /* While a kernel is lowered. */
+    Node *slot;
+    Cell status;
+    Scope *on_stop;  /* NULL outside `start` and `update` */
+    Record *records; /* by column, or NULL */
+};
+
+enum { STATUS_COLUMN = 0 };
+enum { PHASE_CREATE, PHASE_START, PHASE_UPDATE };
+
+typedef enum {
+    STORE_ALL,
+    STORE_CHANGED, /* what a method may assign */
+    STORE_LASTING, /* what is not temporary */
+    STORE_TEMPORARY,
+    STORE_SEQUENCES,
+    STORE_STATUS,
+} Stored;
+
+/* state.c */
+Node *column_of(Lowering *l, int column);
+Node *load_column(Lowering *l, Node *array, int column, Node *slot);
+Node *load_status(Lowering *l, Node *slot);
+void load_state(Lowering *l);
+void store_state(Lowering *l, Stored which);
+const Storage *storage_of(const Lowering *l, const Variable *variable);
+
+/* queries.c */
+/* Indexes the strands and copies what neighbours read, if any of these methods makes a query. */
+void prepare_queries(Lowering *l, const Stmt *const *methods, int count);

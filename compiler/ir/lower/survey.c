@@ -1,0 +1,109 @@
+/* Questions about the tree, asked before lowering it. */
+#include "ir/lower/lowering.h"
+
+static void survey_all(Survey *survey, Exprs exprs)
+{
+    for (int i = 0; i < exprs.count; i++)
+        survey_expression(survey, exprs.items[i]);
+}
+
+void survey_expression(Survey *survey, const Expr *expr)
+{
+    if (!expr)
+        return;
+    if (survey->expression)
+        survey->expression(expr, survey->context);
+    survey_all(survey, expr->operands);
+    for (int i = 0; i < expr->iterators.count; i++)
+        survey_expression(survey, expr->iterators.items[i].domain);
+    if (expr->kind == EXPR_CALL && survey->enters_calls) {
+        void **entered = table_slot(&survey->entered, &expr->function, sizeof(Function *));
+        if (!*entered) {
+            *entered = survey;
+            survey_statement(survey, expr->function->body);
+        }
+    }
+}
+
+void survey_statement(Survey *survey, const Stmt *stmt)
+{
+    if (!stmt)
+        return;
+    if (survey->statement)
+        survey->statement(stmt, survey->context);
+    if (stmt->kind == STMT_DECLARE)
+        survey_expression(survey, stmt->variable->initial);
+    survey_all(survey, stmt->operands);
+    for (int i = 0; i < stmt->statements.count; i++)
+        survey_statement(survey, stmt->statements.items[i]);
+    survey_statement(survey, stmt->body);
+    survey_statement(survey, stmt->otherwise);
+}
+
+typedef struct {
+    Lowering *lowering;
+    Cells *cells;
+    const Variable *variable;
+    bool found;
+} Search;
+
+static void note_assignment(const Stmt *stmt, void *context)
+{
+    Search *search = context;
+    if (stmt->kind != STMT_ASSIGN)
+        return;
+    const Expr *target = stmt->operands.items[0];
+    while (target->kind != EXPR_VARIABLE)
+        target = target->operands.items[0];
+    Cell *cell = cell_of(search->lowering, target->variable);
+    if (cell->value)
+        add_cell(search->cells, cell);
+}
+
+void add_assigned_cells(Lowering *l, const Stmt *stmt, Cells *cells)
+{
+    survey_statement(&(Survey){.statement = note_assignment, .context = &(Search){.lowering = l, .cells = cells}},
+                     stmt);
+}
+
+static void note_cell(const Expr *expr, void *context)
+{
+    Search *search = context;
+    for (int i = 0; expr->kind == EXPR_VARIABLE && i < search->cells->count; i++) {
+        const Cell *cell = search->cells->items[i];
+        search->found |= cell == cell_of(search->lowering, expr->variable) ||
+                         (cell->is_global && expr->type->kind == TYPE_FIELD); /* which may follow that global */
+    }
+}
+
+bool reads_cells(Lowering *l, const Expr *expr, Cells cells)
+{
+    Search search = {.lowering = l, .cells = &cells};
+    survey_expression(&(Survey){.expression = note_cell, .context = &search, .enters_calls = true}, expr);
+    return search.found;
+}
+
+static void note_variable(const Expr *expr, void *context)
+{
+    Search *search = context;
+    search->found |= expr->kind == EXPR_VARIABLE && expr->variable == search->variable;
+}
+
+bool statement_reads(const Stmt *stmt, const Variable *variable)
+{
+    Search search = {.variable = variable};
+    survey_statement(&(Survey){.expression = note_variable, .context = &search}, stmt);
+    return search.found;
+}
+
+static void note_print(const Expr *expr, void *found)
+{
+    *(bool *)found |= expr->kind == EXPR_CALL && expr->function->prints;
+}
+
+bool prints(const Expr *expr)
+{
+    bool found = false;
+    survey_expression(&(Survey){.expression = note_print, .context = &found}, expr);
+    return found;
+}

@@ -1,0 +1,55 @@
+/* A whole program in the IR: its host functions, and what the runtime must know of its data. */
+#pragma once
+#include "ir/ir.h"
+#include <stdio.h>
+
+/* In the order of a run. */
+typedef enum { DEFAULTS, SETUP, START, ADVANCE, UPDATE, MAIN, FUNCTION_COUNT } FunctionRole;
+extern const char *const function_names[FUNCTION_COUNT];
+
+/* An input or an output. */
+typedef struct {
+    const char *name, *description, *default_file;
+    const Type *type;
+    bool has_default, in_strands;
+    int first; /* slot, or column */
+} Port;
+
+typedef LIST(Port) Ports;
+
+typedef struct {
+    const Type *type; /* of one number, or a dynamic sequence */
+    int width;        /* how many of those a strand has */
+    bool is_temporary;
+} Column;
+
+typedef enum { INDEPENDENT, STORED, LOCKSTEP } Schedule;
+
+typedef struct {
+    const char *name;
+    bool is_grid;
+    Schedule schedule;
+    LIST(Column) columns;
+    int position_dimension, position_column;
+} Strands;
+
+/* Which ops a module may still hold. */
+typedef enum { STAGE_TENSORS, STAGE_FIELDS, STAGE_SCALARS } Stage;
+
+typedef struct {
+    const Source *source;
+    bool use_double, long_int;
+    Stage stage;
+    Node *functions[FUNCTION_COUNT]; /* any may be NULL */
+    Ports inputs, outputs;
+    int slot_count;
+    LIST(const char *) strings;
+    Strands *strands; /* or NULL */
+} Module;
+
+/* 32 or 64. */
+int integer_bits(const Module *module, const Type *type);
+
+void print_module(FILE *out, const Module *module);
+/* Reports an error, which names the pass, for each broken rule. */
+void verify_module(const Module *module, const char *pass);

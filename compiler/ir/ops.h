@@ -1,0 +1,157 @@
+/* Every operation of the IR, declared once: OP(NAME, "text", operands or ANY, flags, cost).
+ * Comments give the operands, and then the attributes that matter. The cost is a guess, in additions. */
+#pragma once
+
+enum {
+    ANY = -1,
+    /* With none of the next five, an op is pure: equal ones merge, and it moves or vanishes freely. */
+    PINNED = 1 << 0,   /* it may fault, or needs the test that guards it, so it stays in its region */
+    ANCHORED = 1 << 1, /* it moves only out of a launch */
+    READS = 1 << 2,    /* it sees effects, so it merges only where none lies between */
+    UNIQUE = 1 << 3,   /* it never merges */
+    EFFECT = 1 << 4,   /* it runs even when nothing uses it */
+
+    HOST = 1 << 5,       /* only host code can run it */
+    AGGREGATES = 1 << 6, /* `scalarize` removes it */
+    FIELDS = 1 << 7,     /* `fields` removes it */
+    PER_LEAF = 1 << 8,   /* `scalarize` makes one for each leaf of its type, numbered by `component` */
+    PAIRWISE = 1 << 9,   /* on aggregates it works leaf by leaf, and a scalar operand goes with every leaf */
+    COMMUTES = 1 << 10,
+    CONSTRUCT = 1 << 11 | PINNED | UNIQUE, /* it has regions */
+    FIXED_EFFECT = PINNED | UNIQUE | EFFECT,
+};
+
+#define FOR_EACH_OP(OP) \
+    OP(CONSTANT, "constant", 0, 0, 0)                 /* integer or real; a kernel's data; no handle at all */ \
+    OP(PARAMETER, "parameter", 0, PINNED | UNIQUE, 0) /* integer: which of its region's */ \
+    OP(RESULT, "result", 1, PINNED | UNIQUE, 0)       /* integer: which of its operand's */ \
+    /* Control. A construct's results are the operands of the EXIT that leaves it. */ \
+    OP(FUNCTION, "function", 0, CONSTRUCT | EFFECT, 0) \
+    OP(BLOCK, "block", 0, CONSTRUCT, 0) \
+    OP(IF, "if", 1, CONSTRUCT, 2) \
+    OP(LOOP, "loop", ANY, CONSTRUCT, 2)           /* the parameters' first values */ \
+    OP(EXIT, "exit", ANY, PINNED | UNIQUE, 0)     /* leaves `target`, through any regions between */ \
+    OP(REPEAT, "repeat", ANY, PINNED | UNIQUE, 0) /* the next values; only as the last node of a loop */ \
+    /* A kernel. Its three parameters run over three long extents, x first. integer: how many are in use. */ \
+    OP(LAUNCH, "launch", 3, CONSTRUCT | HOST, 0) \
+    OP(COLLECT, "collect", ANY, PINNED | UNIQUE, 1) /* as a launch's result, the sequence of every element's value */ \
+    OP(REDUCE, "reduce", 1, PINNED | UNIQUE | PAIRWISE, 1) /* as a launch's result. integer: a Combine */ \
+    /* A field maps a position to a value, and to whether the position is inside. */ \
+    OP(FIELD, "field", 0, CONSTRUCT | FIELDS, 0) \
+    OP(APPLY, "apply", ANY, PINNED | FIELDS, 0) /* field, position. orders: the derivative along each axis */ \
+    /* Tensors, fixed sequences and structs, which are all lists of leaves. */ \
+    OP(AGGREGATE, "aggregate", ANY, AGGREGATES, 0) /* the operands' leaves, in order */ \
+    OP(PART, "part", 1, AGGREGATES, 0)             /* integer: the first leaf */ \
+    OP(REPLACE, "replace", 3, AGGREGATES, 0)       /* whole, index, its new part */ \
+    OP(CONTRACT, "contract", 2, AGGREGATES, 0)     /* integer: how many products each leaf sums */ \
+    OP(PICK, "pick", ANY, 0, 8) /* an index, then the parts to choose from, or an aggregate of them */ \
+    OP(SELECT, "select", 3, PAIRWISE, 1) \
+    OP(CONVERT, "convert", 1, PAIRWISE, 1) \
+    /* Arithmetic. Integers wrap, and dividing one by zero gives some value. */ \
+    OP(ADD, "add", 2, PAIRWISE | COMMUTES, 1) \
+    OP(SUBTRACT, "subtract", 2, PAIRWISE, 1) \
+    OP(MULTIPLY, "multiply", 2, PAIRWISE | COMMUTES, 1) \
+    OP(DIVIDE, "divide", 2, PAIRWISE, 6) \
+    OP(FMA, "fma", 3, PAIRWISE, 1) \
+    OP(NEGATE, "negate", 1, PAIRWISE, 1) \
+    OP(ABS, "abs", 1, PAIRWISE, 1) \
+    OP(MIN, "min", 2, PAIRWISE, 1) \
+    OP(MAX, "max", 2, PAIRWISE, 1) \
+    OP(LESS, "less", 2, PAIRWISE, 1) \
+    OP(LESS_EQUAL, "less_equal", 2, PAIRWISE, 1) \
+    OP(EQUAL, "equal", 2, PAIRWISE | COMMUTES, 1) \
+    OP(NOT, "not", 1, PAIRWISE, 1) \
+    OP(AND, "and", 2, PAIRWISE | COMMUTES, 1) /* of bools or bits, as are the next two */ \
+    OP(OR, "or", 2, PAIRWISE | COMMUTES, 1) \
+    OP(XOR, "xor", 2, PAIRWISE | COMMUTES, 1) \
+    OP(SHIFT_LEFT, "shift_left", 2, PAIRWISE, 1) \
+    OP(SHIFT_RIGHT, "shift_right", 2, PAIRWISE, 1) \
+    OP(SQRT, "sqrt", 1, PAIRWISE, 8) \
+    OP(FLOOR, "floor", 1, PAIRWISE, 1) \
+    OP(CEIL, "ceil", 1, PAIRWISE, 1) \
+    OP(ROUND, "round", 1, PAIRWISE, 3) \
+    OP(TRUNC, "trunc", 1, PAIRWISE, 1) \
+    OP(EXP, "exp", 1, PAIRWISE, 30) \
+    OP(LOG, "log", 1, PAIRWISE, 30) \
+    OP(LOG2, "log2", 1, PAIRWISE, 30) \
+    OP(LOG10, "log10", 1, PAIRWISE, 30) \
+    OP(SIN, "sin", 1, PAIRWISE, 30) \
+    OP(COS, "cos", 1, PAIRWISE, 30) \
+    OP(TAN, "tan", 1, PAIRWISE, 40) \
+    OP(ASIN, "asin", 1, PAIRWISE, 40) \
+    OP(ACOS, "acos", 1, PAIRWISE, 40) \
+    OP(ATAN, "atan", 1, PAIRWISE, 40) \
+    OP(ERF, "erf", 1, PAIRWISE, 40) \
+    OP(ERFC, "erfc", 1, PAIRWISE, 40) \
+    OP(ATAN2, "atan2", 2, PAIRWISE, 60) \
+    OP(POW, "pow", 2, PAIRWISE, 60) \
+    OP(POWI, "powi", 2, PAIRWISE, 40) \
+    OP(FMOD, "fmod", 2, PAIRWISE, 20) \
+    OP(EIGEN, "eigen", ANY, 0, \
+       250) /* a symmetric matrix, or its upper triangle; gives the values, then the vectors */ \
+    /* Checks give their first operand, so that what needs them stays behind them. */ \
+    OP(CHECK_INDEX, "check_index", 2, PINNED, 3) /* index, length */ \
+    OP(CHECK_DIVISOR, "check_divisor", 1, PINNED, 3) \
+    /* Dynamic sequences. */ \
+    OP(EMPTY, "empty", 0, ANCHORED, 0) \
+    OP(APPEND, "append", ANY, ANCHORED | UNIQUE, 200) /* sequence, elements */ \
+    OP(CONCAT, "concat", 2, ANCHORED | UNIQUE, 200) \
+    OP(LENGTH, "length", 1, 0, 1) \
+    OP(ELEMENT, "element", 2, PINNED, 10)                     /* sequence, an index that is in range. component */ \
+    OP(LOAD_FILE, "load_file", 1, ANCHORED | READS | HOST, 0) /* a sequence or an image */ \
+    /* Images. */ \
+    OP(SIZE, "size", 1, HOST | PER_LEAF, 0) \
+    OP(ORIGIN, "origin", 1, HOST | PER_LEAF, 0) \
+    OP(TO_WORLD, "to_world", 1, HOST | PER_LEAF, 0) \
+    OP(TO_INDEX, "to_index", 1, HOST | PER_LEAF, 0) \
+    OP(IMAGE_LIKE, "image_like", 2, ANCHORED | HOST, 0)       /* samples, model */ \
+    OP(IMAGE_SHAPED, "image_shaped", ANY, ANCHORED | HOST, 0) /* samples, sizes, origin */ \
+    OP(PLACED, "placed", ANY, ANCHORED | HOST, 0)             /* image, origin, spacing */ \
+    OP(BORDERED, "bordered", ANY, ANCHORED | HOST, 0)         /* image, any padding. integer: a Border */ \
+    OP(STORED_AS, "stored_as", 1, ANCHORED | HOST, 0)         /* data: the sample type's name */ \
+    OP(SAMPLE, "sample", ANY, PER_LEAF, 4)                    /* image, index */ \
+    OP(PROBE, "probe", ANY, PER_LEAF, 200) /* image, position in index space. data: the Kernel. orders */ \
+    /* `fuse` makes these from PROBEs and ELEMENTs that have the same operands. data: a Bundle */ \
+    OP(PROBES, "probes", ANY, 0, 300) \
+    OP(ELEMENTS, "elements", 2, PINNED, 20) \
+    /* The world. */ \
+    OP(LOAD_SLOT, "load_slot", 0, PINNED | READS | HOST | PER_LEAF, 0) /* integer + component is the slot */ \
+    OP(STORE_SLOT, "store_slot", 1, FIXED_EFFECT | HOST, 0)            /* integer: the first slot */ \
+    OP(PRINT, "print", ANY, FIXED_EFFECT, 500)                         /* phase, values. data: the format */ \
+    /* Strands. */ \
+    OP(CREATE_STRANDS, "create_strands", ANY, FIXED_EFFECT | HOST, 0) /* the iterators' lengths */ \
+    OP(STRAND_FACT, "strand_fact", 0, ANCHORED | READS | HOST, 0)     /* integer: a StrandFact */ \
+    OP(STRAND_COUNT, "strand_count", 0, ANCHORED | READS | HOST, 0)   /* integer: a StrandSet */ \
+    OP(MEMBERS, "members", 0, ANCHORED | READS | HOST, 0)             /* integer: a StrandSet */ \
+    OP(COLUMN, "column", 0, ANCHORED | READS | HOST, 0)               /* integer */ \
+    OP(FROZEN_COLUMN, "frozen_column", 0, ANCHORED | READS | HOST, 0) /* integer */ \
+    OP(LOAD_STATE, "load_state", 2, PINNED | READS, 1)   /* column, slot. integer: the column. component */ \
+    OP(STORE_STATE, "store_state", ANY, FIXED_EFFECT, 1) /* column, slot, an entry's numbers. integer: the column */ \
+    OP(KEEP, "keep", 3, FIXED_EFFECT, 200)               /* column, slot, sequence; gives the column's own copy */ \
+    OP(CLEAR_SCRATCH, "clear_scratch", 0, FIXED_EFFECT, 0) \
+    OP(BIRTH, "birth", ANY, FIXED_EFFECT, 200)                    /* phase, the columns' values */ \
+    OP(INDEX_STRANDS, "index_strands", 1, FIXED_EFFECT | HOST, 0) /* the queries' reach */ \
+    OP(QUERY, "query", ANY, PINNED, 2000)                         /* centre, measure. integer: a QueryShape */ \
+    OP(ADVANCED, "advanced", 1, FIXED_EFFECT | HOST, 0)           /* the steps taken */ \
+    OP(RECOUNT, "recount", 0, FIXED_EFFECT | HOST, 0)
+
+#define DECLARE_OP(name, text, operands, flags, cost) OP_##name,
+typedef enum { FOR_EACH_OP(DECLARE_OP) OP_COUNT } Op;
+#undef DECLARE_OP
+
+typedef struct {
+    const char *text;
+    int operands, flags, cost;
+} OpInfo;
+
+extern const OpInfo op_info[OP_COUNT];
+
+/* Values of the `integer` attribute. The code generator spells them with the runtime's names. */
+typedef enum { COMBINE_SUM, COMBINE_PRODUCT, COMBINE_MIN, COMBINE_MAX } Combine;
+typedef enum { BORDER_CLAMP, BORDER_WRAP, BORDER_MIRROR, BORDER_REFLECT, BORDER_PAD } Border;
+typedef enum { FACT_SLOTS, FACT_BUDGET, FACT_RESUMES, FACT_SAVES } StrandFact;
+typedef enum { SET_ALL, SET_ACTIVE, SET_STABLE } StrandSet;
+typedef enum { QUERY_SPHERE, QUERY_BOX, QUERY_ELLIPSOID } QueryShape;
+
+/* A strand's status as column 0 stores it; the runtime's VizStatus has the same numbers. */
+typedef enum { STATUS_NEWBORN, STATUS_ACTIVE, STATUS_STABLE, STATUS_DEAD } Status;

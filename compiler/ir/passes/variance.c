@@ -1,0 +1,119 @@
+/* Finds, in each kernel, which values are the same in all lanes, which count up from lane to lane, and which constructs
+ * need masks. It starts from the hope that all is uniform, and gives that up only where it must.
+ *
+ * "All lanes" means those that compute the value. A loop's counter is uniform even as lanes leave; what they take out
+ * with them is not. */
+#include "ir/passes/passes.h"
+
+static void raise_to(Node *node, Variance variance, bool *changed)
+{
+    *changed |= variance > node->variance;
+    if (variance > node->variance)
+        node->variance = variance;
+}
+
+static void mask(Node *construct, bool *changed)
+{
+    *changed |= !construct->is_masked;
+    construct->is_masked = true;
+}
+
+static Variance passed_on(const Node *value)
+{
+    return value->variance == UNIFORM ? UNIFORM : VARYING;
+}
+
+static Variance computed_variance(const Node *node)
+{
+    switch (node->op) {
+    case OP_PROBES:
+    case OP_EIGEN:
+    case OP_APPEND:
+    case OP_CONCAT:
+    case OP_KEEP:
+    case OP_QUERY:
+        return VARYING;
+    case OP_CHECK_INDEX:
+    case OP_CHECK_DIVISOR:
+        return operand(node, 0)->variance;
+    case OP_ADD:
+    case OP_SUBTRACT:
+        if (operand(node, 1)->variance == UNIFORM)
+            return operand(node, 0)->variance;
+        return node->op == OP_ADD && operand(node, 0)->variance == UNIFORM ? operand(node, 1)->variance : VARYING;
+    default:
+        FOR_NODES (value, node->operands)
+            if (value->variance != UNIFORM)
+                return VARYING;
+        return UNIFORM;
+    }
+}
+
+/* If other lanes may be waiting anywhere on its way, an exit cannot jump, and every construct on that way tracks masks.
+ */
+static void follow_exit(Node *exit, bool *changed)
+{
+    Node *target = exit->target;
+    bool is_masked = false, leaves_loop = false;
+    for (const Region *region = exit->parent; region != target->parent; region = region->owner->parent) {
+        is_masked |= region->owner->is_masked;
+        leaves_loop |= region->owner->op == OP_LOOP;
+    }
+    for (const Region *region = exit->parent; is_masked && region != target->parent; region = region->owner->parent)
+        mask(region->owner, changed);
+    bool mixes = target->is_masked && (leaves_loop || target->exits.count > 1);
+    for (int i = 0; i < exit->operands.count && target->op != OP_LAUNCH; i++)
+        raise_to(target->results.items[i], mixes ? VARYING : passed_on(operand(exit, i)), changed);
+}
+
+static void update(Node *node, void *changed)
+{
+    switch (node->op) {
+    case OP_IF:
+        if (operand(node, 0)->variance != UNIFORM)
+            mask(node, changed);
+        break;
+    case OP_LOOP:
+    case OP_REPEAT:
+        for (int i = 0; i < node->operands.count; i++)
+            raise_to((node->target ? node->target : node)->regions[0]->parameters.items[i], passed_on(operand(node, i)),
+                     changed);
+        break;
+    case OP_EXIT:
+        follow_exit(node, changed);
+        break;
+    default:
+        raise_to(node, computed_variance(node), changed);
+        for (int i = 0; i < node->results.count && node->op != OP_BLOCK; i++)
+            raise_to(node->results.items[i], node->variance, changed);
+    }
+}
+
+/* Neighbours in a picture probe the same samples and loop about as long. Stencils and plain maps want rows. */
+static bool prefers_squares(const Node *launch)
+{
+    return launch->attributes.integer > 1 &&
+           (contains_op(launch, OP_PROBES) || (contains_op(launch, OP_LOOP) && !contains_op(launch, OP_SAMPLE)));
+}
+
+static void analyse_launch(Node *node, void *unused)
+{
+    (void)unused;
+    if (node->op != OP_LAUNCH)
+        return;
+    node->packs_squares = prefers_squares(node);
+    Node *const *place = node->regions[0]->parameters.items;
+    place[0]->variance = node->packs_squares ? VARYING : CONSECUTIVE;
+    place[1]->variance = node->packs_squares ? VARYING : UNIFORM;
+    for (bool changed = true; changed;) {
+        changed = false;
+        visit_nodes(node, update, &changed);
+    }
+}
+
+void find_variance(Module *module)
+{
+    for (int i = 0; i < FUNCTION_COUNT; i++)
+        if (module->functions[i])
+            visit_nodes(module->functions[i], analyse_launch, NULL);
+}

@@ -1,0 +1,58 @@
+/* A kernel's place in its domain, and what it does with a whole packet. */
+#pragma once
+#include "viz/kernel.h"
+#include "viz/lanes.h"
+
+/* The declaration of a VizKernel. For CUDA, each thread runs a box of its own. */
+#define VIZ_KERNEL_PARAMETERS const VizArguments *arguments, const VizBox *box, VizWorker *worker, VizScalar *partials
+#ifdef __CUDACC__
+#define VIZ_KERNEL(name) __device__ void name(VIZ_KERNEL_PARAMETERS)
+#else
+#define VIZ_KERNEL(name) static void name(VIZ_KERNEL_PARAMETERS)
+#endif
+
+/* Where the lanes of every packet of a launch lie, from its first element. */
+typedef struct {
+    vint x, y;
+    vlong element;
+    int32_t width, height;
+} VizPacketShape;
+
+VIZ_INLINE VizPacketShape viz_packet_shape(const VizArguments *arguments, int32_t width)
+{
+    VizPacketShape shape;
+    shape.x = VIZ_LANE_NUMBERS % width;
+    shape.y = VIZ_LANE_NUMBERS / width;
+    shape.element = VIZ_CONVERT(shape.x, vlong) + VIZ_CONVERT(shape.y, vlong) * (int64_t)arguments->extent[0];
+    shape.width = width;
+    shape.height = VIZ_LANES / width;
+    return shape;
+}
+
+/* The lanes that fall in the box. */
+#define viz_packet_mask(shape, box, x0, y0) \
+    (VIZ_MASK((shape).x < (int32_t)((box).hi[0] - (x0))) & VIZ_MASK((shape).y < (int32_t)((box).hi[1] - (y0))))
+
+VIZ_FUNCTION void viz_fault_lanes(VizWorker *worker, int site, unsigned lanes, vlong element, vlong value, vlong bound)
+{
+    VIZ_EACH_LANE (lane, lanes)
+        viz_fault(worker, site, VIZ_LANE(element, lane), VIZ_LANE(value, lane), VIZ_LANE(bound, lane));
+}
+
+VIZ_FUNCTION vbool viz_retry_mask(VizWorker *worker, vbool mask, vlong element)
+{
+    int64_t elements[VIZ_LANES];
+    VIZ_COPY(elements, &element, sizeof elements);
+    return vbool_from_bits(viz_retry_lanes(worker, vbool_bits(mask), elements));
+}
+
+/* Joins the lanes of a running reduction in order, into a VizScalar. */
+#define VIZ_JOIN_LANES(partial, total, Scalar, expression) \
+    do { \
+        Scalar a = VIZ_LANE(total, 0); \
+        for (int lane = 1; lane < VIZ_LANES; lane++) { \
+            Scalar b = VIZ_LANE(total, lane); \
+            a = (expression); \
+        } \
+        (partial) = a; \
+    } while (0)

@@ -1,0 +1,166 @@
+/* A few consecutive numbers of one lane, as a short vector: a quad has four and an oct has eight. Where each lane reads
+ * a run of its own, wide loads and one transposition cost much less than a gather for each number. */
+#pragma once
+#include "viz/lanes.h"
+
+/* The sample types that have loads of their own. */
+#define VIZ_FAST_TYPES(F, x) \
+    F(VIZ_UINT8, uint8_t, x) \
+    F(VIZ_INT16, int16_t, x) F(VIZ_UINT16, uint16_t, x) F(VIZ_FLOAT, float, x) F(VIZ_DOUBLE, double, x)
+
+#if VIZ_LANES == 1
+
+#define VIZ_DEFINE_PIECE(name, count) \
+    typedef struct { \
+        real at[count]; \
+    } name; \
+    VIZ_INLINE name name##_scale(name a, real weight) \
+    { \
+        for (int i = 0; i < (count); i++) \
+            a.at[i] *= weight; \
+        return a; \
+    } \
+    VIZ_INLINE name name##_fma(name a, real weight, name sum) \
+    { \
+        for (int i = 0; i < (count); i++) \
+            sum.at[i] = real_fma(a.at[i], weight, sum.at[i]); \
+        return sum; \
+    }
+
+#define VIZ_DEFINE_LOAD(type, Sample, name) \
+    VIZ_INLINE name name##_load_##Sample(const Sample *from) \
+    { \
+        name piece; \
+        for (size_t i = 0; i < sizeof piece / sizeof(real); i++) \
+            piece.at[i] = (real)from[i]; \
+        return piece; \
+    }
+
+VIZ_DEFINE_PIECE(quad, 4)
+VIZ_DEFINE_PIECE(oct, 8)
+
+VIZ_INLINE quad oct_half(oct a, int half)
+{
+    quad piece;
+    VIZ_COPY(piece.at, a.at + 4 * half, sizeof piece);
+    return piece;
+}
+
+VIZ_INLINE void viz_spread(const quad *quads, vreal *out)
+{
+    VIZ_COPY(out, quads, sizeof *quads);
+}
+
+#else
+
+typedef VIZ_VECTOR(real, 4) quad;
+typedef VIZ_VECTOR(real, 8) oct;
+
+#define quad_scale(a, weight) ((a) * (weight))
+#define oct_scale quad_scale
+#define oct_half(a, half) __builtin_shufflevector(a, a, VIZ_COUNT_UP(4 * (half), 0))
+
+#if defined __clang__
+#define quad_fma(a, weight, sum) __extension__({ _Pragma("clang fp contract(on)")(a) * (weight) + (sum); })
+#define oct_fma quad_fma
+#elif defined __FMA__ && VIZ_REAL_BITS == 32
+#define quad_fma(a, weight, sum) VIZ_X86(vfmadd, )(a, (weight) - (quad){0}, sum)
+#define oct_fma(a, weight, sum) VIZ_X86(vfmadd, 256)(a, (weight) - (oct){0}, sum)
+#elif defined __FMA__
+#define quad_fma(a, weight, sum) VIZ_X86(vfmadd, 256)(a, (weight) - (quad){0}, sum)
+VIZ_INLINE oct oct_fma(oct a, real weight, oct sum)
+{
+    return __builtin_shufflevector(quad_fma(oct_half(a, 0), weight, oct_half(sum, 0)),
+                                   quad_fma(oct_half(a, 1), weight, oct_half(sum, 1)), VIZ_COUNT_UP(0, 0),
+                                   VIZ_COUNT_UP(4, 0));
+}
+#else
+#define quad_fma(a, weight, sum) ((a) * (weight) + (sum))
+#define oct_fma quad_fma
+#endif
+
+/* Small integers go through 32 bits, which x86 does in one instruction if gcc is told which. */
+#if defined __AVX2__ && !defined __clang__
+#define VIZ_WIDEN(instruction, Sample, stored) \
+    __extension__({ \
+        int64_t words[2] = {0}; \
+        VIZ_COPY(words, &(stored), sizeof(stored)); \
+        __builtin_ia32_##instruction( \
+            (VIZ_VECTOR(Sample, 16 / sizeof(Sample)))(VIZ_VECTOR(int64_t, 2)){words[0], words[1]}); \
+    })
+#define viz_widen_quad_uint8_t(stored) VIZ_WIDEN(pmovzxbd128, char, stored)
+#define viz_widen_quad_int16_t(stored) VIZ_WIDEN(pmovsxwd128, short, stored)
+#define viz_widen_quad_uint16_t(stored) VIZ_WIDEN(pmovzxwd128, short, stored)
+#define viz_widen_oct_uint8_t(stored) VIZ_WIDEN(pmovzxbd256, char, stored)
+#define viz_widen_oct_int16_t(stored) __builtin_ia32_pmovsxwd256(stored)
+#define viz_widen_oct_uint16_t(stored) __builtin_ia32_pmovzxwd256((VIZ_VECTOR(short, 8))(stored))
+#else
+#define viz_widen_quad_uint8_t(stored) VIZ_CONVERT(stored, VIZ_VECTOR(int32_t, 4))
+#define viz_widen_quad_int16_t viz_widen_quad_uint8_t
+#define viz_widen_quad_uint16_t viz_widen_quad_uint8_t
+#define viz_widen_oct_uint8_t(stored) VIZ_CONVERT(stored, VIZ_VECTOR(int32_t, 8))
+#define viz_widen_oct_int16_t viz_widen_oct_uint8_t
+#define viz_widen_oct_uint16_t viz_widen_oct_uint8_t
+#endif
+#define viz_widen_quad_float(stored) (stored)
+#define viz_widen_quad_double(stored) (stored)
+#define viz_widen_oct_float(stored) (stored)
+#define viz_widen_oct_double(stored) (stored)
+
+#define VIZ_DEFINE_LOAD(type, Sample, name) \
+    VIZ_INLINE name name##_load_##Sample(const Sample *from) \
+    { \
+        VIZ_VECTOR(Sample, sizeof(name) / sizeof(real)) stored; \
+        VIZ_COPY(&stored, from, sizeof stored); \
+        return VIZ_CONVERT(viz_widen_##name##_##Sample(stored), name); \
+    }
+
+/* The quads of lanes 0, 4, 8 and 12, as many as there are. */
+VIZ_INLINE vreal viz_join_quads(const quad *quads)
+{
+#if VIZ_LANES == 4
+    return quads[0];
+#else
+    oct low = __builtin_shufflevector(quads[0], quads[4], VIZ_COUNT_UP(0, 0), VIZ_COUNT_UP(4, 0));
+#if VIZ_LANES == 8
+    return low;
+#else
+    oct high = __builtin_shufflevector(quads[8], quads[12], VIZ_COUNT_UP(0, 0), VIZ_COUNT_UP(4, 0));
+    return __builtin_shufflevector(low, high, VIZ_GROUPS(VIZ_COUNT_UP, 0));
+#endif
+#endif
+}
+
+#define VIZ_ZIP(first, x) (first) + (x), (first) + (x) + VIZ_LANES, (first) + (x) + 1, (first) + (x) + 1 + VIZ_LANES
+#define VIZ_PAIRS(first, x) (first) + (x), (first) + (x) + 1, (first) + (x) + VIZ_LANES, (first) + (x) + 1 + VIZ_LANES
+#define VIZ_MIX(a, b, pattern, x) __builtin_shufflevector(a, b, VIZ_GROUPS(pattern, x))
+
+/* From a quad for each lane to four values across the lanes: a 4 by 4 transposition in each group of four. */
+VIZ_INLINE void viz_spread(const quad *quads, vreal *out)
+{
+    vreal a = viz_join_quads(quads), b = viz_join_quads(quads + 1);
+    vreal c = viz_join_quads(quads + 2), d = viz_join_quads(quads + 3);
+    vreal low_ab = VIZ_MIX(a, b, VIZ_ZIP, 0), high_ab = VIZ_MIX(a, b, VIZ_ZIP, 2);
+    vreal low_cd = VIZ_MIX(c, d, VIZ_ZIP, 0), high_cd = VIZ_MIX(c, d, VIZ_ZIP, 2);
+    out[0] = VIZ_MIX(low_ab, low_cd, VIZ_PAIRS, 0);
+    out[1] = VIZ_MIX(low_ab, low_cd, VIZ_PAIRS, 2);
+    out[2] = VIZ_MIX(high_ab, high_cd, VIZ_PAIRS, 0);
+    out[3] = VIZ_MIX(high_ab, high_cd, VIZ_PAIRS, 2);
+}
+
+#endif
+
+VIZ_FAST_TYPES(VIZ_DEFINE_LOAD, quad)
+VIZ_FAST_TYPES(VIZ_DEFINE_LOAD, oct)
+
+/* Four numbers from `index * width` on, for each lane. Idle lanes read element 0. */
+VIZ_INLINE void viz_gather_quads(const real *from, vint index, int width, vbool mask, vreal *out)
+{
+    int32_t indices[VIZ_LANES];
+    quad quads[VIZ_LANES];
+    index = vint_select(mask, index, vint_splat(0));
+    VIZ_COPY(indices, &index, sizeof indices);
+    VIZ_IN_MEMORY(indices);
+    VIZ_UNROLLED VIZ_ALL_LANES (lane) VIZ_COPY(&quads[lane], from + (int64_t)indices[lane] * width, sizeof(quad));
+    viz_spread(quads, out);
+}

@@ -1,0 +1,226 @@
+/* Reading an image from a kernel: single samples, and the neighbourhoods that probes weigh. Samples of the usual types
+ * are loaded directly while they lie in the window. The runtime fetches all others, and the sums are the same. */
+#pragma once
+#include "viz/kernel.h"
+#include "viz/pieces.h"
+
+#if VIZ_REAL_BITS == 32
+#define viz_fetch viz_fetch_float
+#define viz_fetch_row viz_fetch_row_float
+#else
+#define viz_fetch viz_fetch_double
+#define viz_fetch_row viz_fetch_row_double
+#endif
+
+/* A kernel's own copy of a window, which the C compiler knows that nothing changes. */
+typedef struct {
+    const VizWindow *window;
+    const char *origin;
+    int64_t stride[3];
+    int32_t lo[3];
+    int32_t count[3];      /* of samples from `lo` on; 0 if their type has no loads */
+    int32_t quad_count[3]; /* the same, less any at the end of memory, where a quad could pass it */
+    VizSampleType type;
+} VizView;
+
+#define VIZ_OR_IS(tag, Sample, type) || (type) == (tag)
+
+VIZ_INLINE VizView viz_view(const VizWindow *window, int dimension)
+{
+    VizView view;
+    view.window = window;
+    view.origin = window->origin;
+    view.type = window->type;
+    int64_t end = window->components;
+    VIZ_UNROLLED for (int a = 0; a < 3; a++)
+    {
+        view.stride[a] = window->stride[a];
+        view.lo[a] = window->box.lo[a];
+        view.count[a] = false VIZ_FAST_TYPES(VIZ_OR_IS, window->type) ? window->box.hi[a] - window->box.lo[a] : 0;
+        view.quad_count[a] = view.count[a];
+        end += (window->box.hi[a] - 1) * window->stride[a];
+    }
+    if (end + 2 > window->readable)
+        view.quad_count[dimension - 1] -= dimension == 1 ? 2 : 1;
+    return view;
+}
+
+/* Whether `count` samples from `first` on lie among `available` from `lo` on. */
+VIZ_INLINE bool viz_spans(int32_t first, int32_t count, int32_t lo, int32_t available)
+{
+    return (int64_t)((uint32_t)first - (uint32_t)lo) + count <= available;
+}
+
+VIZ_INLINE vbool viz_lanes_span(vint first, int32_t count, int32_t lo, int32_t available)
+{
+    return VIZ_MASK((vunsigned)first - (uint32_t)lo < (uint32_t)int_max(available - count + 1, 0));
+}
+
+/* Samples. */
+
+VIZ_INLINE int32_t viz_narrow_index(int64_t index)
+{
+    return (int32_t)long_max(INT32_MIN, long_min(INT32_MAX - VIZ_LANES, index));
+}
+
+VIZ_INLINE vint viz_narrow_indices(vlong index)
+{
+    return VIZ_CONVERT(vlong_max(vlong_splat(INT32_MIN), vlong_min(vlong_splat(INT32_MAX), index)), vint);
+}
+
+VIZ_INLINE real viz_sample(const VizView *view, int32_t x, int32_t y, int32_t z, int component)
+{
+    real value;
+    viz_fetch_row(view->window, x, y, z, component, 1, &value);
+    return value;
+}
+
+#define VIZ_CONVERT_ROW(tag, Sample, unused) \
+    if (window->type == (tag)) { \
+        VIZ_UNROLLED VIZ_ALL_LANES (lane) values[lane] = (real)((const Sample *)window->origin)[offset + lane]; \
+    }
+
+VIZ_FUNCTION vreal viz_other_row(const VizWindow *window, bool is_direct, int64_t offset, int32_t x, int32_t y,
+                                 int32_t z, int component)
+{
+    real values[VIZ_LANES] = {0};
+    vreal row;
+    if (is_direct) {
+        VIZ_FAST_TYPES(VIZ_CONVERT_ROW, )
+    } else {
+        viz_fetch_row(window, x, y, z, component, VIZ_LANES, values);
+    }
+    VIZ_COPY(&row, values, sizeof row);
+    return row;
+}
+
+/* The samples from (x, y, z) along x. */
+VIZ_INLINE vreal viz_sample_row(const VizView *view, int32_t x, int32_t y, int32_t z, int component, int components)
+{
+    bool is_direct =
+        (components == 1) & viz_spans(y, 1, view->lo[1], view->count[1]) & viz_spans(z, 1, view->lo[2], view->count[2]);
+    int32_t available = is_direct ? view->count[0] : 0, of_reals = view->type == VIZ_REAL_TYPE ? available : 0;
+    int64_t offset = y * view->stride[1] + z * view->stride[2] + x;
+    if (VIZ_UNLIKELY(!viz_spans(x, VIZ_LANES, view->lo[0], of_reals)))
+        return viz_other_row(view->window, viz_spans(x, VIZ_LANES, view->lo[0], available), offset, x, y, z, component);
+    vreal row;
+    VIZ_COPY(&row, (const real *)view->origin + offset, sizeof row);
+    return row;
+}
+
+#define VIZ_GATHER_SAMPLES(tag, Sample, unused) \
+    if (view.type == (tag)) \
+        VIZ_EACH_LANE (lane, direct) \
+            values[lane] = (real)((const Sample *)view.origin)[offsets[lane]];
+
+VIZ_FUNCTION vreal viz_sample_lanes(const VizWindow *window, vbool mask, vint x, vint y, vint z, int component)
+{
+    VizView view = viz_view(window, 3);
+    unsigned direct =
+        vbool_bits(mask & viz_lanes_span(x, 1, view.lo[0], view.count[0]) &
+                   viz_lanes_span(y, 1, view.lo[1], view.count[1]) & viz_lanes_span(z, 1, view.lo[2], view.count[2]));
+    vlong offset = VIZ_CONVERT(x, vlong) * (int64_t)window->components + VIZ_CONVERT(y, vlong) * view.stride[1] +
+                   VIZ_CONVERT(z, vlong) * view.stride[2] + (int64_t)component;
+    int64_t offsets[VIZ_LANES];
+    real values[VIZ_LANES] = {0};
+    vreal result;
+    VIZ_COPY(offsets, &offset, sizeof offsets);
+    VIZ_FAST_TYPES(VIZ_GATHER_SAMPLES, )
+    VIZ_EACH_LANE (lane, vbool_bits(mask) & ~direct)
+        values[lane] = viz_sample(&view, VIZ_LANE(x, lane), VIZ_LANE(y, lane), VIZ_LANE(z, lane), component);
+    VIZ_COPY(&result, values, sizeof result);
+    return result;
+}
+
+/* Probes. The generated function for each kind of probe locates its lanes, works out their weights, and has
+ * VIZ_SUM_ROWS run its sums over y and z for one lane after another. It then sums over x across the lanes. */
+
+/* Gives the first tap's index along an axis, and leaves in `position` its fraction. No position, NaN included, gives an
+ * index that could overflow. */
+VIZ_INLINE vint viz_locate(vreal *position, int taps)
+{
+    vreal whole = vreal_floor(*position), limit = vreal_splat(1 << 29);
+    *position -= whole;
+    return VIZ_CONVERT(vreal_max(-limit, vreal_min(limit, whole)), vint) - (taps / 2 - 1);
+}
+
+/* The lanes that are summed next, and where their first taps are. */
+typedef struct {
+    unsigned lanes, waiting;
+    VizSampleType type;
+    const char *origin;
+    int64_t row, slice, last_stride;
+} VizRows;
+
+/* An offset is `inner + last * last_stride`, so that 32-bit lanes reach all of a large image. */
+typedef struct {
+    int32_t inner[VIZ_LANES], last[VIZ_LANES];
+} VizOffsets;
+
+VIZ_INLINE VizRows viz_direct_rows(const VizView *view, vbool mask, const vint *first, int dimension, int taps,
+                                   int components, VizOffsets *offsets)
+{
+    vbool direct = mask;
+    VIZ_UNROLLED for (int a = 0; a < 3; a++) if (a < dimension) direct &=
+        viz_lanes_span(first[a], taps, view->lo[a], view->quad_count[a]);
+    vint inner = dimension == 1 ? vint_splat(0) : first[0] * components;
+    if (dimension == 3)
+        inner += first[1] * (int32_t)view->stride[1];
+    VIZ_COPY(offsets->inner, &inner, sizeof inner);
+    VIZ_COPY(offsets->last, &first[dimension - 1], sizeof inner);
+    VizRows rows = {vbool_bits(direct),
+                    vbool_bits(mask & vbool_not(direct)),
+                    view->type,
+                    view->origin,
+                    view->stride[1],
+                    view->stride[2],
+                    dimension == 1 ? components : view->stride[dimension - 1]};
+    return rows;
+}
+
+VIZ_FUNCTION void viz_fetch_lane(const VizWindow *window, vint x, vint y, vint z, int lane, int taps, real *out)
+{
+    int32_t first[3] = {VIZ_LANE(x, lane), VIZ_LANE(y, lane), VIZ_LANE(z, lane)};
+    viz_fetch(window, first, taps, out);
+}
+
+/* Moves on to a lane whose samples the runtime must fetch. False when there are no more. */
+VIZ_INLINE bool viz_fetched_rows(VizRows *rows, const VizView *view, const vint *first, int taps, int components,
+                                 VizOffsets *offsets, real *buffer)
+{
+    if (VIZ_LIKELY(!rows->waiting))
+        return false;
+    int lane = viz_lowest_bit(rows->waiting);
+    viz_fetch_lane(view->window, first[0], first[1], first[2], lane, taps, buffer);
+    offsets->inner[lane] = offsets->last[lane] = 0;
+    int64_t row = (int64_t)taps * components;
+    VizRows next = {
+        1U << lane, rows->waiting & (rows->waiting - 1), VIZ_REAL_TYPE, (const char *)buffer, row, row * taps, 0};
+    *rows = next;
+    return true;
+}
+
+#define VIZ_SUM_LANES(tag, Sample, SUMS) \
+    case tag: \
+        VIZ_EACH_LANE (lane, rows.lanes) { \
+            const Sample *p = \
+                (const Sample *)rows.origin + (offsets.inner[lane] + offsets.last[lane] * rows.last_stride); \
+            SUMS(Sample) \
+        } \
+        break;
+
+/* SUMS(Sample) is a macro of statements over `p`, `rows.row`, `rows.slice` and `lane`. A load may pass the last tap by
+ * two numbers. */
+#define VIZ_SUM_ROWS(SUMS, view, mask, first, dimension, taps, components) \
+    do { \
+        real buffer[((dimension) > 2 ? (taps) : 1) * ((dimension) > 1 ? (taps) : 1) * (taps) * (components) + 2]; \
+        VizOffsets offsets; \
+        VizRows rows = viz_direct_rows(view, mask, first, dimension, taps, components, &offsets); \
+        do \
+            switch (rows.type) { \
+                VIZ_FAST_TYPES(VIZ_SUM_LANES, SUMS) \
+            default: \
+                break; \
+            } \
+        while (viz_fetched_rows(&rows, view, first, taps, components, &offsets, buffer)); \
+    } while (0)
