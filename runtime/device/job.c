@@ -205,13 +205,11 @@ static void run_task(void *context, int64_t task, int thread)
 {
     VizJob *job = context;
     VizWorker *worker = &job->device->workers[thread];
-    double *seconds = thread == 0 ? job->task_seconds : NULL;
+    double *seconds = task == job->timed_task ? job->task_seconds : NULL;
     double start = seconds ? omp_get_wtime() : 0;
     run_tiles(job, task, worker);
-    if (seconds) {
+    if (seconds)
         *seconds = omp_get_wtime() - start;
-        job->task_seconds = NULL;
-    }
     if (worker->printed.length > 0)
         viz_transcript_take(&job->device->transcript, &worker->printed);
     atomic_store_explicit(&job->is_done[task], true, memory_order_release);
@@ -239,10 +237,10 @@ void viz_job_run(VizJob *job, int64_t begin, int64_t end, const VizWindow *windo
     job->arguments.windows = windows;
     if (end - begin > 1 && job->device->thread_count > 1) {
         /* This thread works alone for as long as what is left seems short. */
-        double *seconds = expected_seconds(job);
+        job->task_seconds = expected_seconds(job);
         for (; begin < end; begin++) {
-            job->task_seconds = seconds;
-            if (*seconds * (double)(end - begin) > SECONDS_WORTH_SHARING)
+            job->timed_task = begin;
+            if (*job->task_seconds * (double)(end - begin) > SECONDS_WORTH_SHARING)
                 break;
             run_task(job, begin, 0);
         }

@@ -17,7 +17,8 @@ typedef struct {
     int64_t first_undone; /* no task before it is still to be done */
     int64_t flushed;      /* the elements before this one have had their early text written */
     _Atomic int64_t fault_rank;
-    double *task_seconds; /* where to record the time of the next task on the world's thread, or NULL */
+    double *task_seconds; /* where the timed task leaves its time, or NULL */
+    int64_t timed_task;
 } VizJob;
 
 /* False after a message, and then the job is not to be ended. */

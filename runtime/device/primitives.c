@@ -69,9 +69,8 @@ static inline void gather_sized(VizGather gather, VizChunk chunk, size_t bytes)
     }
 }
 
-static void gather_chunk(void *context, VizChunk chunk)
+void viz_gather_chunk(VizGather gather, VizChunk chunk)
 {
-    VizGather gather = *(const VizGather *)context;
     size_t bytes = gather.element_bytes;
     if (!gather.order && gather.stride == bytes) {
         size_t offset = (size_t)chunk.begin * bytes;
@@ -86,11 +85,6 @@ static void gather_chunk(void *context, VizChunk chunk)
     } else {
         gather_sized(gather, chunk, bytes);
     }
-}
-
-void viz_parallel_gather(const VizDevice *device, VizGather gather)
-{
-    viz_parallel_chunks(device, gather.count, gather_chunk, &gather);
 }
 
 /* Turns the chunks' totals into their offsets, and returns the sum. */

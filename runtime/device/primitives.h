@@ -18,16 +18,17 @@ int viz_chunk_count(int64_t count);
 
 void viz_parallel_fill(const VizDevice *device, void *to, int byte, int64_t count, size_t element_bytes);
 
-/* A copy of `count` elements. Element i comes from place `order[i]`, or from place i if `order` is NULL. The copies lie
- * `stride` bytes apart. */
+/* A copy, in which element i comes from place `order[i]`, or from place i if `order` is NULL. The copies lie `stride`
+ * bytes apart. */
 typedef struct {
     void *to;
     const void *from;
     const int32_t *order;
-    int64_t count;
     size_t element_bytes, stride;
 } VizGather;
-void viz_parallel_gather(const VizDevice *device, VizGather gather);
+
+/* One chunk of it, so that a pass can copy several arrays. */
+void viz_gather_chunk(VizGather gather, VizChunk chunk);
 
 /* Replaces each value by the sum of those before it, and returns the sum of all. Sums above INT32_MAX wrap. */
 int64_t viz_parallel_scan(const VizDevice *device, int32_t *values, int64_t count);

@@ -39,10 +39,10 @@ static size_t state_bytes(const VizStrandType *type)
     return bytes;
 }
 
-/* All that a strand will need, with room for columns to grow and for the copy that neighbours read. */
+/* All that a strand will need, with its spare columns, room for all to grow, and the copy that neighbours read. */
 static size_t lifetime_bytes(const VizStrandType *type)
 {
-    size_t bytes = 2 * (state_bytes(type) + WORK_BYTES);
+    size_t bytes = 3 * state_bytes(type) + 2 * WORK_BYTES;
     return type->position_dimension > 0 ? bytes + state_bytes(type) + QUERY_WORK_BYTES : bytes;
 }
 
@@ -67,7 +67,7 @@ static bool grow_log(VizStrands *strands, VizThreadLog *log)
     size_t claim = (size_t)added * (birth_bytes(type) + lifetime_bytes(type));
     /* The step's first birth also pays for moving the older strands to larger columns. */
     if (!atomic_exchange(&strands->has_births, true))
-        claim += (size_t)strands->slot_count * (state_bytes(type) + WORK_BYTES);
+        claim += (size_t)strands->slot_count * (2 * state_bytes(type) + WORK_BYTES);
     if (!viz_budget_claim(&strands->device->budget, claim))
         return false;
     log->claimed_bytes += claim;

@@ -95,7 +95,8 @@ bool viz_strands_create(VizWorld *world, int iterator_count, const int64_t *size
     strands->type = type;
     strands->sizes = calloc((size_t)iterator_count + 1, sizeof *strands->sizes);
     strands->columns = calloc((size_t)type->column_count, sizeof(VizArray *));
-    if (!strands->sizes || !strands->columns)
+    strands->spares = calloc((size_t)type->column_count + 1, sizeof(VizArray *));
+    if (!strands->sizes || !strands->columns || !strands->spares)
         return viz_fail_memory(world);
     if (!viz_strands_fit_threads(strands) || !set_shape(strands, iterator_count, sizes))
         return false;
@@ -126,6 +127,7 @@ void viz_strands_free(VizWorld *world)
     viz_births_free(strands);
     free(strands->grid);
     free(strands->logs);
+    free(strands->spares);
     free(strands->columns);
     free(strands->sizes);
     free(strands);
@@ -141,22 +143,43 @@ bool viz_strands_reserve(VizStrands *strands, VizArray **array, VizSampleType ty
     return viz_padded_resize(*array, length);
 }
 
-/* The array trades its memory with a spare, so that its handle stays the same. */
-static bool reorder_array(VizStrands *strands, VizArray *array, const int32_t *order, int64_t count)
+/* The columns, and then the ranks, move together. */
+static int moving_count(const VizStrands *strands)
 {
-    size_t bytes = viz_array_element_bytes(array);
-    if (!viz_strands_reserve(strands, &strands->spares[bytes], VIZ_UINT8, (int)bytes, count))
-        return false;
-    VizArray *spare = strands->spares[bytes];
-    viz_parallel_gather(strands->device, (VizGather){spare->data, array->data, order, count, bytes, bytes});
-    VizArray old = *array;
-    array->data = spare->data;
-    array->handle.buffer = spare->handle.buffer;
-    array->length = count;
-    spare->data = old.data;
-    spare->handle.buffer = old.handle.buffer;
-    spare->length = old.length;
-    return true;
+    return strands->type->column_count + (strands->ranks != NULL);
+}
+
+static VizArray *moving_array(const VizStrands *strands, int number)
+{
+    return number < strands->type->column_count ? strands->columns[number] : strands->ranks;
+}
+
+typedef struct {
+    const VizStrands *strands;
+    const int32_t *order;
+} Reordering;
+
+static void reorder_chunk(void *context, VizChunk chunk)
+{
+    const Reordering *reordering = context;
+    const VizStrands *strands = reordering->strands;
+    for (int i = 0; i < moving_count(strands); i++) {
+        const VizArray *array = moving_array(strands, i);
+        size_t bytes = viz_array_element_bytes(array);
+        viz_gather_chunk((VizGather){strands->spares[i]->data, array->data, reordering->order, bytes, bytes}, chunk);
+    }
+}
+
+/* Each handle stays where it is, since host code may hold it. */
+static void swap_contents(VizArray *a, VizArray *b)
+{
+    VizArray old = *a;
+    a->data = b->data;
+    a->length = b->length;
+    a->handle.buffer = b->handle.buffer;
+    b->data = old.data;
+    b->length = old.length;
+    b->handle.buffer = old.handle.buffer;
 }
 
 static void publish_ranks(VizStrands *strands)
@@ -166,11 +189,14 @@ static void publish_ranks(VizStrands *strands)
 
 bool viz_strands_reorder(VizStrands *strands, const int32_t *order, int64_t count)
 {
-    for (int i = 0; i < strands->type->column_count; i++)
-        if (!reorder_array(strands, strands->columns[i], order, count))
+    for (int i = 0; i < moving_count(strands); i++) {
+        const VizArray *array = moving_array(strands, i);
+        if (!viz_strands_reserve(strands, &strands->spares[i], array->type, array->width, count))
             return false;
-    if (strands->ranks && !reorder_array(strands, strands->ranks, order, count))
-        return false;
+    }
+    viz_parallel_chunks(strands->device, count, reorder_chunk, &(Reordering){strands, order});
+    for (int i = 0; i < moving_count(strands); i++)
+        swap_contents(moving_array(strands, i), strands->spares[i]);
     strands->slot_count = count;
     publish_ranks(strands);
     return true;

@@ -10,23 +10,34 @@ typedef struct {
     int64_t count;
 } Chosen;
 
+typedef struct {
+    const int32_t *slots;
+    VizArray *const *columns;
+    VizArray *values;
+} Interleaving;
+
+static void interleave_chunk(void *context, VizChunk chunk)
+{
+    const Interleaving *work = context;
+    size_t stride = viz_array_element_bytes(work->values);
+    size_t offset = 0;
+    for (VizArray *const *column = work->columns; offset < stride; column++) {
+        size_t bytes = viz_array_element_bytes(*column);
+        viz_gather_chunk((VizGather){(char *)work->values->data + offset, (*column)->data, work->slots, bytes, stride},
+                         chunk);
+        offset += bytes;
+    }
+}
+
 static VizArray *gather_values(Chosen chosen, const VizPort *port)
 {
     VizArray *const *column = &chosen.strands->columns[port->first];
     if (!chosen.slots && port->width > 0 && (*column)->width == port->width && (*column)->length == chosen.count)
         return viz_array_retain(*column);
     VizArray *values = viz_padded_array(chosen.strands->world, port->stored, port->width, chosen.count);
-    if (!values)
-        return NULL;
-    size_t stride = viz_array_element_bytes(values);
-    for (size_t offset = 0; offset < stride; offset += viz_array_element_bytes(*column++)) {
-        viz_parallel_gather(chosen.strands->device, (VizGather){.to = (char *)values->data + offset,
-                                                                .from = (*column)->data,
-                                                                .order = chosen.slots,
-                                                                .count = chosen.count,
-                                                                .element_bytes = viz_array_element_bytes(*column),
-                                                                .stride = stride});
-    }
+    if (values)
+        viz_parallel_chunks(chosen.strands->device, chosen.count, interleave_chunk,
+                            &(Interleaving){chosen.slots, column, values});
     return values;
 }
 

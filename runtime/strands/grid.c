@@ -133,18 +133,24 @@ static bool sort_by_cell(VizStrands *strands, const VizPositions *positions)
     return viz_strands_track_ranks(strands) && viz_strands_reorder(strands, strands->order->data, count);
 }
 
+static void copy_chunk(void *context, VizChunk chunk)
+{
+    const VizStrands *strands = context;
+    for (int axis = 0; axis < strands->type->position_dimension; axis++) {
+        const VizArray *column = position_column(strands, axis);
+        size_t bytes = viz_array_element_bytes(column);
+        viz_gather_chunk((VizGather){strands->grid->copies[axis]->data, column->data, NULL, bytes, bytes}, chunk);
+    }
+}
+
 static bool copy_positions(VizStrands *strands)
 {
     VizGrid *grid = strands->grid;
-    int64_t count = strands->slot_count;
-    for (int axis = 0; axis < strands->type->position_dimension; axis++) {
-        const VizArray *column = position_column(strands, axis);
-        if (!viz_strands_reserve(strands, &grid->copies[axis], column->type, 1, count))
+    for (int axis = 0; axis < strands->type->position_dimension; axis++)
+        if (!viz_strands_reserve(strands, &grid->copies[axis], position_column(strands, axis)->type, 1,
+                                 strands->slot_count))
             return false;
-        size_t bytes = viz_array_element_bytes(column);
-        viz_parallel_gather(strands->device,
-                            (VizGather){grid->copies[axis]->data, column->data, NULL, count, bytes, bytes});
-    }
+    viz_parallel_chunks(strands->device, strands->slot_count, copy_chunk, strands);
     grid->positions = positions_in(strands, grid->copies);
     return true;
 }

@@ -21,8 +21,8 @@ typedef struct VizStrands {
     int64_t slot_count, active_count, stable_count;
     VizArray **columns; /* one that is not in use is empty */
     VizArray *ranks;    /* by slot, its place in creation order; NULL for as long as the two agree */
-    VizArray *spares[sizeof(VizSlice) + 1]; /* by element size: what a column is reordered into */
-    VizArray *order;                        /* any pass may list slots here */
+    VizArray **spares;  /* what each column, and then the ranks, is reordered into */
+    VizArray *order;    /* any pass may list slots here */
 
     bool has_started;
     bool is_stored; /* the columns hold the strands */

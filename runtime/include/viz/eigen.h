@@ -8,9 +8,11 @@
 
 #if VIZ_REAL_BITS == 32
 #define VIZ_LEAST_NORMAL 1.17549435e-38F
+#define VIZ_NEGLIGIBLE 1e-18F /* beside 1, but its square is normal */
 #define VIZ_ROOT_STEPS 1
 #else
 #define VIZ_LEAST_NORMAL 2.2250738585072014e-308
+#define VIZ_NEGLIGIBLE 1e-150
 #define VIZ_ROOT_STEPS 2
 #endif
 
@@ -45,6 +47,12 @@ VIZ_INLINE VizTriple viz_triple_times(const vreal m[6], VizTriple a)
                       viz_triple_dot(viz_triple(m[2], m[4], m[5]), a));
 }
 
+/* The largest magnitude. */
+VIZ_INLINE vreal viz_triple_size(VizTriple a)
+{
+    return vreal_max(vreal_max(vreal_abs(a.x), vreal_abs(a.y)), vreal_abs(a.z));
+}
+
 /* What brings the larger of two magnitudes to 1, so that their squares neither overflow nor vanish. */
 VIZ_INLINE vreal viz_unit_scale(vreal a, vreal b)
 {
@@ -56,17 +64,16 @@ typedef struct {
     vreal x, y; /* the vector of `high` */
 } VizPlaneSystem;
 
-/* Solves [[a, b], [b, c]] by one Jacobi rotation. */
-VIZ_INLINE VizPlaneSystem viz_eigen_plane(vreal a, vreal b, vreal c)
+/* Solves [[a, b], [b, c]] by one Jacobi rotation. `scale` brings what matters of the matrix near to 1. */
+VIZ_INLINE VizPlaneSystem viz_eigen_plane(vreal a, vreal b, vreal c, vreal scale)
 {
-    vreal half = a / 2 - c / 2;
-    vreal scale = viz_unit_scale(half, b);
-    vreal along = vreal_abs(half) * scale;
+    vreal along = vreal_abs(a / 2 - c / 2) * scale;
     vreal across = b * scale;
-    vreal sum = along + vreal_sqrt(along * along + across * across);
-    vreal tangent = across / vreal_max(sum, vreal_splat(VIZ_LEAST_NORMAL));
-    vreal cosine = 1 / vreal_sqrt(1 + tangent * tangent);
-    vreal sine = tangent * cosine;
+    vreal sum = along + VIZ_NEGLIGIBLE + vreal_sqrt(vreal_fma(along, along, across * across));
+    vreal length = vreal_sqrt(vreal_fma(sum, sum, across * across));
+    vreal tangent = across / sum;
+    vreal cosine = sum / length;
+    vreal sine = across / length;
     vbool swaps = VIZ_MASK(a < c);
     VizPlaneSystem system = {vreal_select(swaps, c, a) + tangent * b, vreal_select(swaps, a, c) - tangent * b,
                              vreal_select(swaps, sine, cosine), vreal_select(swaps, cosine, sine)};
@@ -82,7 +89,7 @@ VIZ_INLINE vreal viz_flipped_if(vbool mask, vreal a)
 /* The language's rule for the signs comes to this: the first vector does not point down. */
 VIZ_FUNCTION void viz_eigen2(const vreal m[3], vreal out[6])
 {
-    VizPlaneSystem system = viz_eigen_plane(m[0], m[1], m[2]);
+    VizPlaneSystem system = viz_eigen_plane(m[0], m[1], m[2], viz_unit_scale(m[0] / 2 - m[2] / 2, m[1]));
     vbool flips = VIZ_MASK(system.y < 0);
     out[0] = system.high;
     out[1] = system.low;
@@ -93,7 +100,7 @@ VIZ_FUNCTION void viz_eigen2(const vreal m[3], vreal out[6])
 
 /* The value that lies farther from the middle one is well separated, so its vector is well conditioned. */
 typedef struct {
-    VizTriple vector;
+    VizTriple vector; /* of a moderate length */
     vbool is_highest;
     vbool is_isotropic; /* there is no such value, and the rest is NaN */
 } VizIsolated;
@@ -104,8 +111,8 @@ VIZ_INLINE VizIsolated viz_eigen_isolate(const vreal m[6])
     vreal xy = m[0] / 4 - m[3] / 4;
     vreal yz = m[3] / 4 - m[5] / 4;
     vreal zx = m[5] / 4 - m[0] / 4;
-    vreal scale = viz_unit_scale(vreal_max(vreal_max(vreal_abs(xy), vreal_abs(yz)), vreal_abs(m[1])),
-                                 vreal_max(vreal_abs(m[2]), vreal_abs(m[4])));
+    vreal scale =
+        viz_unit_scale(viz_triple_size(viz_triple(xy, yz, zx)), viz_triple_size(viz_triple(m[1], m[2], m[4])));
     vreal diagonal_scale = scale * (real)(4.0 / 3);
     VizTriple a = viz_triple((xy - zx) * diagonal_scale, m[1] * scale, m[2] * scale);
     VizTriple b = viz_triple(a.y, (yz - xy) * diagonal_scale, m[4] * scale);
@@ -115,7 +122,7 @@ VIZ_INLINE VizIsolated viz_eigen_isolate(const vreal m[6])
     vreal square = (viz_triple_dot(a, a) + viz_triple_dot(b, b) + viz_triple_dot(c, c)) * (real)(1.0 / 6);
     vreal spread = vreal_sqrt(square);
     vreal signed_det = viz_triple_dot(a, viz_triple_cross(b, c));
-    vreal det = vreal_abs(signed_det) / (square * spread);
+    vreal det = vreal_abs(signed_det) / (square * square) * spread;
     vreal root = (real)1.73205 + det * ((real)0.16568 + det * ((real)-0.02106 + det * (real)0.0026));
     for (int step = 0; step < VIZ_ROOT_STEPS; step++)
         root -= (root * (root * root - 3) - det) / (3 * (root * root - 1));
@@ -131,9 +138,7 @@ VIZ_INLINE VizIsolated viz_eigen_isolate(const vreal m[6])
     VizTriple for_z = viz_triple_cross(a, b);
     VizTriple best = viz_triple_select(VIZ_MASK(for_x.x > for_y.y), for_x, for_y);
     best = viz_triple_select(VIZ_MASK(for_z.z > vreal_max(for_x.x, for_y.y)), for_z, best);
-    vreal length = vreal_sqrt(viz_triple_dot(best, best));
-    VizIsolated isolated = {viz_triple(best.x / length, best.y / length, best.z / length), is_highest,
-                            VIZ_MASK(square == 0)};
+    VizIsolated isolated = {best, is_highest, VIZ_MASK(square == 0)};
     return isolated;
 }
 
@@ -156,21 +161,26 @@ VIZ_INLINE void viz_eigen_store(vreal out[3], vbool is_isotropic, int axis, VizT
 VIZ_FUNCTION void viz_eigen3(const vreal m[6], vreal out[12])
 {
     VizIsolated isolated = viz_eigen_isolate(m);
-    VizTriple outer = viz_eigen_orient(isolated.vector, 1);
-    vreal value = viz_triple_dot(outer, viz_triple_times(m, outer));
+    VizTriple along = isolated.vector;
+    vreal length = vreal_sqrt(viz_triple_dot(along, along));
+    VizTriple unit = viz_triple(along.x / length, along.y / length, along.z / length);
+    VizTriple outer = viz_eigen_orient(unit, 1);
+    vreal value = viz_triple_dot(unit, viz_triple_times(m, unit));
 
     /* The other two solve the problem in the plane of u and v, across that vector. */
     vreal zero = vreal_splat(0);
-    vbool leans_to_x = VIZ_MASK(vreal_abs(outer.x) > vreal_abs(outer.y));
-    vreal larger = vreal_select(leans_to_x, outer.x, outer.y);
-    vreal length = vreal_sqrt(larger * larger + outer.z * outer.z);
-    vreal side = -outer.z / length;
+    vbool leans_to_x = VIZ_MASK(vreal_abs(along.x) > vreal_abs(along.y));
+    vreal larger = vreal_select(leans_to_x, along.x, along.y);
+    vreal u_length = vreal_sqrt(vreal_fma(larger, larger, along.z * along.z));
+    vreal side = -along.z / u_length;
     VizTriple u =
-        viz_triple(vreal_select(leans_to_x, side, zero), vreal_select(leans_to_x, zero, side), larger / length);
-    VizTriple v = viz_triple_cross(outer, u);
+        viz_triple(vreal_select(leans_to_x, side, zero), vreal_select(leans_to_x, zero, side), larger / u_length);
+    VizTriple v = viz_triple_cross(unit, u);
     VizTriple moved = viz_triple_times(m, u);
-    VizPlaneSystem plane =
-        viz_eigen_plane(viz_triple_dot(u, moved), viz_triple_dot(v, moved), viz_triple_dot(v, viz_triple_times(m, v)));
+    vreal scale =
+        viz_unit_scale(viz_triple_size(viz_triple(m[0], m[3], m[5])), viz_triple_size(viz_triple(m[1], m[2], m[4])));
+    VizPlaneSystem plane = viz_eigen_plane(viz_triple_dot(u, moved), viz_triple_dot(v, moved),
+                                           viz_triple_dot(v, viz_triple_times(m, v)), scale);
 
     vbool is_highest = isolated.is_highest;
     vreal of_u = vreal_select(is_highest, plane.x, -plane.y);
