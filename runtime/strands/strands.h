@@ -22,5 +22,3 @@ typedef struct {
 
 /* A result holds a grid's strands or a collection's stable ones. A snapshot holds all living strands. */
 bool viz_strands_gather(VizWorld *world, const VizPort *port, bool snapshot, VizStrandOutput *output);
-
-void viz_strands_free(VizWorld *world);

@@ -89,8 +89,8 @@ static void probe(void *context, int64_t number, int thread)
     Probing *probing = context;
     const VizPositions *positions = probing->positions;
     int64_t slot = positions->count * (2 * number + 1) / (2 * PROBE_COUNT);
-    double x[VIZ_POSITION_BATCH];
-    double centre[3];
+    double x[VIZ_POSITION_BATCH] = {0};
+    double centre[3] = {0};
     for (int axis = 0; axis < positions->dimension; axis++) {
         viz_load_coordinates(positions, axis, slot, slot + 1, x);
         centre[axis] = x[0];

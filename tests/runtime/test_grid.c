@@ -16,7 +16,7 @@ typedef enum {
     ARRANGEMENT_COUNT
 } Arrangement;
 
-enum { LANES = 4, CHECKED = 96, MOST_REALS = 12 };
+enum { PACKETS = 12, MOST_REALS = 12 };
 
 typedef struct {
     Arrangement arrangement;
@@ -49,7 +49,7 @@ static void place(const Scene *scene, int number, double position[3])
         else if (scene->arrangement == LINE_AND_OUTLIER)
             x = number == 0 ? 1e30 : number * 0.3 * (axis == scene->dimension - 1);
         else if (scene->arrangement == COINCIDENT)
-            x = number / 40 * 0.7;
+            x = floor(number / 40.0) * 0.7;
         else if (scene->arrangement == NOT_FINITE && random_below(&seed, 10) == 0)
             x = strange[random_below(&seed, COUNT_OF(strange))];
         position[axis] = x;
@@ -156,25 +156,32 @@ static uint64_t query_scene(const Scene *scene, bool checks)
     const VizDevice *device = scene->fixture.world->device;
     uint64_t seed = (uint64_t)scene->count;
     uint64_t hash = 0;
-    for (int packet = 0; packet < CHECKED / LANES; packet++) {
+    for (int packet = 0; packet < PACKETS; packet++) {
+        static const int lane_counts[] = {1, 4, 8, 16};
+        int lane_count = lane_counts[packet % COUNT_OF(lane_counts)];
         VizQueryShape shape = packet % 3;
         int32_t first = random_below(&seed, scene->count);
-        double reals[LANES][MOST_REALS] = {0};
-        double rows[MOST_REALS * LANES];
+        double reals[VIZ_MAX_LANES][MOST_REALS] = {0};
+        double rows[MOST_REALS * VIZ_MAX_LANES];
         unsigned lanes = 0;
-        for (int lane = 0; lane < LANES && first + lane < scene->count; lane++) {
+        for (int lane = 0; lane < lane_count && first + lane < scene->count; lane++) {
             lanes |= (unsigned)(random_below(&seed, 8) != 0) << lane;
             pick_query(scene, &seed, shape, first + lane, reals[lane]);
+            if (lane > 0 && random_below(&seed, 2))
+                for (int i = scene->dimension; i < MOST_REALS; i++)
+                    reals[lane][i] = reals[lane - 1][i];
             for (int i = 0; i < MOST_REALS; i++)
-                viz_sample_store(rows, scene->columns[1].type, i * LANES + lane, (VizScalar){.real = reals[lane][i]});
+                viz_sample_store(rows, scene->columns[1].type, i * lane_count + lane,
+                                 (VizScalar){.real = reals[lane][i]});
         }
-        VizSlice found[LANES] = {0};
+        VizSlice found[VIZ_MAX_LANES] = {0};
         viz_begin_packet(&device->workers[0]);
-        assert_true(viz_query(&device->workers[0], shape, lanes, LANES, first, rows, found));
-        for (int lane = 0; lane < LANES; lane++) {
-            if (!(lanes >> lane & 1U))
-                assert_null(found[lane].data);
-            else if (checks)
+        assert_true(viz_query(&device->workers[0], shape, lanes, lane_count, first, rows, found));
+        for (int lane = 0; lane < lane_count; lane++) {
+            assert_int_equal(found[lane].data != NULL, lanes >> lane & 1U);
+            if (!found[lane].data)
+                continue;
+            if (checks)
                 check_list(scene, shape, reals[lane], first + lane, found[lane]);
             for (int32_t i = 0; i < found[lane].length; i++)
                 hash = hash * 1000003 + (uint64_t)device->strand_ranks[((const int32_t *)found[lane].data)[i]];
