@@ -3,7 +3,6 @@
 #include "device/machine.h"
 #include "device/slices.h"
 
-#include <omp.h>
 #include <stdlib.h>
 
 /* OpenMP ends the process if it cannot start a thread, and no result depends on how many there are. */
@@ -88,23 +87,6 @@ void viz_device_report(const VizDevice *device, int64_t done, int64_t total)
     const VizWorld *world = device->world;
     if (world->progress)
         world->progress(world->progress_data, &(VizProgress){.steps = device->steps, .done = done, .total = total});
-}
-
-void viz_parallel_for(const VizDevice *device, int64_t begin, int64_t end, VizTask *task, void *context)
-{
-    if (end - begin <= 1 || device->thread_count == 1) {
-        for (int64_t index = begin; index < end; index++)
-            task(context, index, 0);
-        return;
-    }
-    /* The team is always whole, since OpenMP ends the threads that a smaller one leaves out. */
-    _Atomic int64_t next = begin;
-#pragma omp parallel num_threads(device->thread_count)
-    {
-        int thread = omp_get_thread_num();
-        for (int64_t index = next++; index < end; index = next++)
-            task(context, index, thread);
-    }
 }
 
 VizArray *viz_padded_array(VizWorld *world, VizSampleType type, int width, int64_t length)

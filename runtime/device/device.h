@@ -20,6 +20,8 @@ typedef struct VizDevice {
     VizScratch bookkeeping; /* of the running launch */
     VizTranscript transcript;
     VizPace paces[VIZ_PACE_COUNT];
+    double alone_until; /* after a stall, the world's thread calls on no other before this time */
+    int backoff;        /* grows while stalls keep coming */
 
     /* The strands set these. */
     const int32_t *strand_ranks;  /* by slot, or NULL if the slots are in creation order */
@@ -34,7 +36,7 @@ void viz_device_report(const VizDevice *device, int64_t done, int64_t total);
 
 /* Runs the tasks from `begin` up to `end`, starting them in order on whichever thread is free. */
 typedef void VizTask(void *context, int64_t index, int thread);
-void viz_parallel_for(const VizDevice *device, int64_t begin, int64_t end, VizTask *task, void *context);
+void viz_parallel_for(VizDevice *device, int64_t begin, int64_t end, VizTask *task, void *context);
 
 /* A new array, and a new length for one, with VIZ_MAX_LANES readable elements after the last. */
 VizArray *viz_padded_array(VizWorld *world, VizSampleType type, int width, int64_t length);

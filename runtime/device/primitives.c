@@ -30,7 +30,7 @@ static void run_chunk(void *context, int64_t number, int thread)
     chunks->task(chunks->context, chunk);
 }
 
-int viz_parallel_chunks(const VizDevice *device, int64_t count, VizChunkTask *task, void *context)
+int viz_parallel_chunks(VizDevice *device, int64_t count, VizChunkTask *task, void *context)
 {
     Chunks chunks = {.count = count, .chunk_count = viz_chunk_count(count), .task = task, .context = context};
     viz_parallel_for(device, 0, chunks.chunk_count, run_chunk, &chunks);
@@ -50,7 +50,7 @@ static void fill_chunk(void *context, VizChunk chunk)
            (size_t)(chunk.end - chunk.begin) * fill->element_bytes);
 }
 
-void viz_parallel_fill(const VizDevice *device, void *to, int byte, int64_t count, size_t element_bytes)
+void viz_parallel_fill(VizDevice *device, void *to, int byte, int64_t count, size_t element_bytes)
 {
     viz_parallel_chunks(device, count, fill_chunk, &(Fill){.to = to, .byte = byte, .element_bytes = element_bytes});
 }
@@ -124,7 +124,7 @@ static void scan_chunk(void *context, VizChunk chunk)
     }
 }
 
-int64_t viz_parallel_scan(const VizDevice *device, int32_t *values, int64_t count)
+int64_t viz_parallel_scan(VizDevice *device, int32_t *values, int64_t count)
 {
     Scan scan;
     scan.values = values;
@@ -171,8 +171,8 @@ static void list_selected(void *context, VizChunk chunk)
     }
 }
 
-int64_t viz_parallel_select(const VizDevice *device, const uint8_t *codes, unsigned set, const int32_t *order,
-                            int64_t count, int32_t *places)
+int64_t viz_parallel_select(VizDevice *device, const uint8_t *codes, unsigned set, const int32_t *order, int64_t count,
+                            int32_t *places)
 {
     Selection selection;
     selection.codes = codes;

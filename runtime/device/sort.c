@@ -82,7 +82,7 @@ static void sort_bucket(void *context, int64_t bucket, int thread)
         order[--starts[entries[i].key]] = entries[i].place;
 }
 
-void viz_counting_sort(const VizDevice *device, VizCountingSort sort)
+void viz_counting_sort(VizDevice *device, VizCountingSort sort)
 {
     Sorting sorting = {.sort = sort, .chunk_count = viz_chunk_count(sort.count), .entries = sort.work};
     sorting.offsets = (int32_t *)(sorting.entries + sort.count);

@@ -12,4 +12,4 @@ typedef struct {
 } VizCountingSort;
 
 size_t viz_sort_work_bytes(int64_t count);
-void viz_counting_sort(const VizDevice *device, VizCountingSort sort);
+void viz_counting_sort(VizDevice *device, VizCountingSort sort);

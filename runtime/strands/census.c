@@ -135,7 +135,7 @@ static void free_sequences_of_dead(void *context, VizChunk chunk)
 
 bool viz_strands_drop_dead(VizStrands *strands)
 {
-    const VizDevice *device = strands->device;
+    VizDevice *device = strands->device;
     int64_t count = strands->slot_count;
     if (strands->active_count + strands->stable_count == count)
         return true;

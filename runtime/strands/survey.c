@@ -44,7 +44,7 @@ static void bound_chunk(void *context, VizChunk chunk)
     }
 }
 
-VizBounds viz_survey_bounds(const VizDevice *device, const VizPositions *positions)
+VizBounds viz_survey_bounds(VizDevice *device, const VizPositions *positions)
 {
     Bounding bounding;
     bounding.positions = positions;
@@ -118,7 +118,7 @@ static void probe(void *context, int64_t number, int thread)
 }
 
 /* The median of a few strands' own spacings, which neither outliers nor empty space can sway. */
-double viz_survey_spacing(const VizDevice *device, const VizPositions *positions)
+double viz_survey_spacing(VizDevice *device, const VizPositions *positions)
 {
     Probing probing = {.positions = positions};
     viz_parallel_for(device, 0, PROBE_COUNT, probe, &probing);

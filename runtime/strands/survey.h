@@ -18,7 +18,7 @@ int viz_load_coordinates(const VizPositions *positions, int axis, int64_t first,
                          double out[VIZ_POSITION_BATCH]);
 
 /* The bounds of the finite coordinates. */
-VizBounds viz_survey_bounds(const VizDevice *device, const VizPositions *positions);
+VizBounds viz_survey_bounds(VizDevice *device, const VizPositions *positions);
 
 /* How far a typical strand must look along each axis to see a few others that do not coincide with it. */
-double viz_survey_spacing(const VizDevice *device, const VizPositions *positions);
+double viz_survey_spacing(VizDevice *device, const VizPositions *positions);
