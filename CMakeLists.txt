@@ -40,12 +40,7 @@ function(viz_mirror target pattern folder)
     add_custom_target(${target} ALL DEPENDS ${target}.stamp)
 endfunction()
 viz_mirror(viz_headers runtime/include/viz/*.h include/viz)
-file(GLOB any_stdlib CONFIGURE_DEPENDS stdlib/*.viz) # DEV
-if(any_stdlib) # DEV
 viz_mirror(viz_stdlib stdlib/*.viz share/viz)
-else() # DEV
-add_custom_target(viz_stdlib) # DEV
-endif() # DEV
 
 add_subdirectory(runtime)
 add_subdirectory(compiler)

@@ -2,9 +2,7 @@ find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 # The system's Python comes first, since it is the one that sees python3-numpy and python3-pytest.
 find_program(VIZ_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python 3 that has numpy and pytest")
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/frontend/CMakeLists.txt) # DEV
 add_subdirectory(frontend)
-endif() # DEV
 
 # Each runtime/test_*.c is a cmocka program.
 file(GLOB runtime_tests CONFIGURE_DEPENDS runtime/test_*.c)
@@ -17,9 +15,7 @@ endforeach()
 
 # Each test_*.py compiles and runs Viz programs.
 file(GLOB program_tests CONFIGURE_DEPENDS test_*.py)
-if(TARGET vizc) # DEV
 foreach(source ${program_tests})
     get_filename_component(name ${source} NAME_WE)
     add_test(NAME ${name} COMMAND ${VIZ_PYTHON} -B -m pytest -q ${source} --vizc=$<TARGET_FILE:vizc>)
 endforeach()
-endif() # DEV

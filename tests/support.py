@@ -162,7 +162,7 @@ class Program:
     def spell_input(self, name, value):
         if isinstance(value, np.ndarray):
             return [write_nrrd(self.path.with_name(f"{self.path.name}-{name}.nrrd"), value)]
-        if isinstance(value, (list, tuple)):
+        if isinstance(value, list | tuple):
             return [word for part in value for word in self.spell_input(name, part)]
         return [value]
 

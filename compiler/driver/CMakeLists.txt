@@ -7,14 +7,18 @@ foreach(library ${OpenMP_C_LIBRARIES} ${TEEM_LIBRARY} ${PNG_LIBRARY})
     list(APPEND program_link_flags -L${folder} -l${name})
 endforeach()
 list(REMOVE_DUPLICATES program_link_flags)
-list(APPEND program_link_flags -lm ${VIZ_SANITIZER_FLAGS})
+list(APPEND program_link_flags -lm)
 list(JOIN program_link_flags "\", \"" VIZ_LINK_FLAGS)
 
 # One compiler's sanitizers do not link with another's.
 if(VIZ_SANITIZE)
-    set(VIZ_DEFAULT_CC ${CMAKE_C_COMPILER})
+    list(JOIN VIZ_SANITIZER_FLAGS " " sanitizer_flags)
+    set(VIZ_DEFAULT_COMPILER "${CMAKE_C_COMPILER} ${sanitizer_flags}")
+    set(VIZ_DEFAULT_LINKER ${VIZ_DEFAULT_COMPILER})
 else()
-    set(VIZ_DEFAULT_CC clang)
+    set(VIZ_DEFAULT_COMPILER clang)
+    # Starting clang again, only to start ld, would take nearly as long as the link itself.
+    set(VIZ_DEFAULT_LINKER cc)
 endif()
 configure_file(config.h.in config.h)
 

@@ -85,6 +85,7 @@ static const char *entry_name(const Toolchain *toolchain, const char *c_text)
     hash_text(&state, c_text);
     hash_words(&state, toolchain->compile);
     hash_words(&state, toolchain->link);
+    hash_words(&state, toolchain->libraries);
     hash_compiler(&state, toolchain->compiler_path);
     hash_cpu(&state);
     hash_contents(&state, toolchain->runtime_library);

@@ -20,18 +20,30 @@ static const char *const compile_flags[] = {
 };
 static const char *const link_flags[] = {VIZ_LINK_FLAGS};
 
+static void append(Words *words, const char *const *more, int count)
+{
+    for (int i = 0; i < count; i++)
+        PUSH(*words, more[i]);
+}
+
 /* CC may hold a launcher or flags, with blanks between them. */
-static Words compiler_words(void)
+static Words split(const char *text)
 {
     Words words = {0};
-    const char *setting = getenv("CC");
-    char *rest = arena_format("%s", setting ? setting : "");
+    char *rest = arena_format("%s", text ? text : "");
     for (const char *word; (word = strsep(&rest, " \t"));)
         if (*word)
             PUSH(words, word);
-    if (words.count == 0)
-        PUSH(words, find_command(VIZ_DEFAULT_CC) ? VIZ_DEFAULT_CC : "cc");
     return words;
+}
+
+static Words choose_command(const char *preferred, const char *other)
+{
+    Words chosen = split(getenv("CC"));
+    if (chosen.count > 0)
+        return chosen;
+    chosen = split(preferred);
+    return chosen.count > 0 && find_command(chosen.items[0]) ? chosen : split(other);
 }
 
 bool find_toolchain(const char *root, const Options *options, Toolchain *toolchain)
@@ -39,7 +51,8 @@ bool find_toolchain(const char *root, const Options *options, Toolchain *toolcha
     *toolchain = (Toolchain){
         .include_folder = arena_format("%s/include", root),
         .runtime_library = arena_format("%s/lib/libviz.a", root),
-        .compile = compiler_words(),
+        .compile = choose_command(VIZ_DEFAULT_COMPILER, VIZ_DEFAULT_LINKER),
+        .link = choose_command(VIZ_DEFAULT_LINKER, VIZ_DEFAULT_COMPILER),
         .verbose = options->verbose,
     };
     toolchain->compiler_path = find_command(toolchain->compile.items[0]);
@@ -48,26 +61,25 @@ bool find_toolchain(const char *root, const Options *options, Toolchain *toolcha
                         toolchain->compile.items[0]);
     if (access(toolchain->runtime_library, R_OK) != 0)
         return complain_of_errno("read", toolchain->runtime_library);
-    for (int i = 0; i < COUNT_OF(compile_flags); i++)
-        PUSH(toolchain->compile, compile_flags[i]);
+    append(&toolchain->compile, compile_flags, COUNT_OF(compile_flags));
     if (options->compile.debug)
         PUSH(toolchain->compile, "-g");
-    for (int i = 0; i < COUNT_OF(link_flags); i++)
-        PUSH(toolchain->link, link_flags[i]);
+    append(&toolchain->libraries, link_flags, COUNT_OF(link_flags));
     return true;
 }
 
 static bool compile_and_link(const Toolchain *toolchain, const char *source, const char *executable)
 {
-    Words command = {0};
-    const char *const files[] = {"-I", toolchain->include_folder, "-o", executable, source, toolchain->runtime_library};
-    for (int i = 0; i < toolchain->compile.count; i++)
-        PUSH(command, toolchain->compile.items[i]);
-    for (int i = 0; i < COUNT_OF(files); i++)
-        PUSH(command, files[i]);
-    for (int i = 0; i < toolchain->link.count; i++)
-        PUSH(command, toolchain->link.items[i]);
-    return run_command(command, toolchain->verbose);
+    const char *object = arena_format("%s.o", executable);
+    const char *const compile_files[] = {"-I", toolchain->include_folder, "-c", source, "-o", object};
+    const char *const link_files[] = {"-o", executable, object, toolchain->runtime_library};
+    Words compile = {0}, link = {0};
+    append(&compile, toolchain->compile.items, toolchain->compile.count);
+    append(&compile, compile_files, COUNT_OF(compile_files));
+    append(&link, toolchain->link.items, toolchain->link.count);
+    append(&link, link_files, COUNT_OF(link_files));
+    append(&link, toolchain->libraries.items, toolchain->libraries.count);
+    return run_command(compile, toolchain->verbose) && run_command(link, toolchain->verbose);
 }
 
 bool build_executable(const Toolchain *toolchain, const char *c_text, const char *path)

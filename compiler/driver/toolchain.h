@@ -6,8 +6,8 @@
 typedef struct {
     const char *compiler_path;
     const char *include_folder, *runtime_library;
-    Words compile; /* the command, up to its files */
-    Words link;    /* what follows the program's own file */
+    Words compile, link; /* the commands, up to their files */
+    Words libraries;     /* what follows the runtime in the link */
     bool verbose;
 } Toolchain;
 

@@ -24,7 +24,10 @@ static bool set_up(VizWorld *world, const VizOptions *options)
     if (!viz_check_results(world, options) || !read_inputs(world, options) ||
         !viz_console_print_to(world, options->print_file))
         return false;
-    viz_console_note("initialising the globals");
+    if (options->threads)
+        viz_console_note("setting up, on %" PRId64 " thread%s", options->threads, options->threads > 1 ? "s" : "");
+    else
+        viz_console_note("setting up, on every core");
     if (!viz_world_set_up(world))
         return false;
     VizStrandCensus census = viz_world_census(world);

@@ -120,6 +120,9 @@ static bool decode(Reader *reader, FILE *stream, void *data)
     if (io->encoding == nrrdEncodingRaw)
         return fread(data, (size_t)reader->part_bytes, 1, stream) == 1 ||
                viz_fail(reader->world, "%s", ferror(stream) ? strerror(errno) : "the data is truncated");
+    /* Teem adds each digit to what is there. */
+    if (io->encoding == nrrdEncodingHex)
+        memset(data, 0, (size_t)reader->part_bytes);
     return io->encoding->read(stream, data, (size_t)reader->part_length, reader->header->nrrd, io) == 0 ||
            viz_fail_in_teem(reader->world, "the data is truncated or corrupt");
 }
