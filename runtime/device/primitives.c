@@ -4,6 +4,8 @@
 
 /* A light pass over fewer elements than this is not worth a second thread. */
 enum { LEAST_CHUNK = 4096 };
+/* A nearly sorted order misses the cache too seldom for the CPU to overlap the misses by itself. */
+enum { PREFETCH_DISTANCE = 256 };
 
 typedef struct {
     int64_t count;
@@ -61,7 +63,12 @@ static inline void gather_sized(VizGather gather, VizChunk chunk, size_t bytes)
     char *to = (char *)gather.to + (size_t)chunk.begin * gather.stride;
     const char *from = gather.from;
     if (gather.order) {
-        for (int64_t i = chunk.begin; i < chunk.end; i++, to += gather.stride)
+        int64_t i = chunk.begin;
+        for (; i < chunk.end - PREFETCH_DISTANCE; i++, to += gather.stride) {
+            __builtin_prefetch(from + (size_t)gather.order[i + PREFETCH_DISTANCE] * bytes);
+            memcpy(to, from + (size_t)gather.order[i] * bytes, bytes);
+        }
+        for (; i < chunk.end; i++, to += gather.stride)
             memcpy(to, from + (size_t)gather.order[i] * bytes, bytes);
     } else {
         for (int64_t i = chunk.begin; i < chunk.end; i++, to += gather.stride)
