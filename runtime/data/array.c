@@ -5,9 +5,10 @@
 static bool allocate_elements(VizWorld *world, size_t element_bytes, int64_t count, VizBuffer *buffer)
 {
     size_t bytes;
-    if (!__builtin_mul_overflow(element_bytes, count, &bytes) && viz_buffer_allocate(&world->pool, bytes, buffer))
-        return true;
-    return viz_fail(world, "out of memory for %" PRId64 " elements of %zu bytes", count, element_bytes);
+    bool ok = !__builtin_mul_overflow(element_bytes, count, &bytes) && viz_buffer_allocate(&world->pool, bytes, buffer);
+    if (!ok)
+        viz_fail(world, "out of memory for %" PRId64 " elements of %zu bytes", count, element_bytes);
+    return ok;
 }
 
 VizArray *viz_array_adopt(VizWorld *world, VizSampleType type, int width, int64_t length, void *data, VizBuffer buffer)

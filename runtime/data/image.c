@@ -35,7 +35,7 @@ static bool invert(const VizOrientation *orientation, double inverse[3][3])
 static bool check_sizes(VizWorld *world, const VizArray *samples, int dimension, const int64_t *sizes)
 {
     int64_t count = 1;
-    for (int axis = 0; axis < dimension; axis++) {
+    for (int axis = 0; axis < dimension && axis < 3; axis++) {
         if (sizes[axis] < 1)
             return viz_fail(world, "an image needs at least 1 sample on each axis, but axis %d is empty", axis);
         if (sizes[axis] > INT32_MAX || count * samples->width > INT32_MAX)

@@ -87,10 +87,10 @@ static const char *component_kind(const VizRaster *raster)
 
 /* Each of these returns how many bytes it wrote. */
 
-static int write_vector(FILE *stream, const double *numbers, int count)
+static int write_vector(FILE *stream, const double numbers[3], int count)
 {
     int length = 0;
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count && i < 3; i++)
         length += fprintf(stream, "%s%.17g", i ? "," : " (", numbers[i]);
     return length + fprintf(stream, ")");
 }

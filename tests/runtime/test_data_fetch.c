@@ -32,8 +32,9 @@ static double number_at(int64_t offset)
 static double sample_by_definition(const VizWindow *window, const int64_t place[3], int component)
 {
     int64_t offset = 0;
-    for (int axis = window->dimension - 1; axis >= 0; axis--) {
-        int64_t index = index_by_definition(place[axis], window->size[axis], window->border);
+    for (int axis = 2; axis >= 0; axis--) {
+        int64_t index =
+            index_by_definition(axis < window->dimension ? place[axis] : 0, window->size[axis], window->border);
         if (index < 0)
             return pad[component];
         offset = offset * window->size[axis] + index;
