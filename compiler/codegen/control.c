@@ -33,16 +33,35 @@ static void place_label(Emitter *e, const char **label)
     *label = NULL;
 }
 
-static void assign_results(Emitter *e, const Node *exit, bool blends)
+/* The parameter of a masked loop that every exit gives for a result, or NULL. The two are then one variable, which a
+ * lane stops updating when it leaves. That halves the registers, and the exits need no branch. */
+static const Node *holder_of(const Node *construct, int result)
 {
-    for (int i = 0; i < exit->operands.count; i++) {
-        const Node *result = exit->target->results.items[i];
-        const char *name = value(e, result), *given = spelled(e, operand(exit, i), is_varying(result));
-        if (blends && is_varying(result))
-            line(e, "%s = v%s_select(%s, %s, %s);", name, family(e, result->type), e->mask, given, name);
-        else
-            line(e, "%s = %s;", name, given);
-    }
+    const Node *given = operand(construct->exits.items[0], result);
+    FOR_NODES (exit, construct->exits)
+        if (operand(exit, result) != given)
+            return NULL;
+    return construct->is_masked && given->op == OP_PARAMETER && given->parent->owner == construct && is_varying(given)
+               ? given
+               : NULL;
+}
+
+static bool holds_result(const Node *parameter)
+{
+    const Node *loop = parameter->parent->owner;
+    for (int i = 0; i < loop->results.count; i++)
+        if (holder_of(loop, i) == parameter)
+            return true;
+    return false;
+}
+
+static void assign(Emitter *e, const Node *variable, const char *given, bool blends)
+{
+    const char *name = value(e, variable);
+    if (blends && is_varying(variable))
+        line(e, "%s = v%s_select(%s, %s, %s);", name, family(e, variable->type), e->mask, given, name);
+    else
+        line(e, "%s = %s;", name, given);
 }
 
 static void emit_exit(Emitter *e, const Node *exit)
@@ -51,7 +70,11 @@ static void emit_exit(Emitter *e, const Node *exit)
     if (target->op == OP_FUNCTION || target->op == OP_LAUNCH)
         return;
     Labels *labels = labels_of(e, target);
-    assign_results(e, exit, target->is_masked);
+    for (int i = 0; i < exit->operands.count; i++) {
+        const Node *result = target->results.items[i];
+        if (!holder_of(target, i))
+            assign(e, result, spelled(e, operand(exit, i), is_varying(result)), target->is_masked);
+    }
     if (labels->arrived)
         line(e, "%s |= %s;", labels->arrived, e->mask);
     if (!target->is_masked && exit->parent->owner != target)
@@ -75,7 +98,7 @@ static void emit_repeat(Emitter *e, const Node *repeat)
         }
     }
     for (int i = 0; i < parameters.count; i++)
-        line(e, "%s = %s;", value(e, parameters.items[i]), next[i]);
+        assign(e, parameters.items[i], next[i], holds_result(parameters.items[i]));
     if (repeat->target->is_masked)
         line(e, "%s = %s;", labels_of(e, repeat->target)->mask, e->mask);
 }
@@ -106,28 +129,31 @@ static void emit_plain_if(Emitter *e, const Node *node)
     close_brace(e);
 }
 
+/* The branch of a divergent `if` that does nothing, or NULL. It gives its values to all lanes beforehand. */
+static const Region *idle_branch(const Node *node)
+{
+    if (node->op != OP_IF || !is_varying(operand(node, 0)))
+        return NULL;
+    return only_leaves(node->regions[1]) ? node->regions[1] : only_leaves(node->regions[0]) ? node->regions[0] : NULL;
+}
+
+static const char *lanes_entering(Emitter *e, const Region *branch)
+{
+    return arena_format(branch == branch->owner->regions[0] ? "%s & %s" : "%s & vbool_not(%s)", e->mask,
+                        value(e, operand(branch->owner, 0)));
+}
+
 static void emit_divergent_if(Emitter *e, const Node *node)
 {
-    Labels *labels = labels_of(e, node);
-    const char *condition = value(e, operand(node, 0));
-    const char *lanes[2] = {arena_format("%s & %s", e->mask, condition),
-                            arena_format("%s & vbool_not(%s)", e->mask, condition)};
-    /* A branch that does nothing gives its values to all lanes beforehand. */
-    int idle = only_leaves(node->regions[1]) ? 1 : only_leaves(node->regions[0]) ? 0 : -1;
-    if (idle >= 0) {
-        assign_results(e, last_node(node->regions[idle]), false);
-        if (labels->arrived)
-            line(e, "%s = %s;", labels->arrived, lanes[idle]);
-    }
     for (int side = 0; side < 2; side++) {
-        if (side == idle)
+        if (node->regions[side] == idle_branch(node))
             continue;
         const char *mask = fresh_name(e, "mask");
-        line(e, "vbool %s = %s;", mask, lanes[side]);
+        line(e, "vbool %s = %s;", mask, lanes_entering(e, node->regions[side]));
         open_brace(e, "if (vbool_any(%s)) ", mask);
         emit_under(e, node->regions[side], mask);
         close_brace(e);
-        place_label(e, &labels->skip);
+        place_label(e, &labels_of(e, node)->skip);
     }
 }
 
@@ -138,6 +164,9 @@ static void emit_loop(Emitter *e, const Node *node)
         const Node *parameter = node->regions[0]->parameters.items[i];
         define(e, parameter, spelled(e, operand(node, i), is_varying(parameter)));
     }
+    for (int i = 0; i < node->results.count; i++)
+        if (holder_of(node, i))
+            map_put(&e->spellings, node->results.items[i], (char *)value(e, holder_of(node, i)));
     if (node->is_masked)
         line(e, "vbool %s = %s;", labels->mask = fresh_name(e, "mask"), e->mask);
     open_brace(e, "for (;;) ");
@@ -150,10 +179,18 @@ static void emit_loop(Emitter *e, const Node *node)
 static void emit_construct(Emitter *e, const Node *node)
 {
     Labels *labels = labels_of(e, node);
-    FOR_NODES (result, node->results)
-        declare_zeroed(e, result);
-    if (node->is_masked && node->exits.count && has_escape(node))
-        line(e, "vbool %s = vbool_splat(false);", labels->arrived = fresh_name(e, "mask"));
+    const Region *idle = idle_branch(node);
+    for (int i = 0; i < node->results.count; i++) {
+        const Node *result = node->results.items[i];
+        if (idle)
+            define(e, result, spelled(e, operand(last_node(idle), i), is_varying(result)));
+        else if (!holder_of(node, i))
+            declare_zeroed(e, result);
+    }
+    if (node->is_masked && node->exits.count && has_escape(node)) {
+        const char *first = idle ? lanes_entering(e, idle) : "vbool_splat(false)";
+        line(e, "vbool %s = %s;", labels->arrived = fresh_name(e, "mask"), first);
+    }
 
     if (node->op == OP_LOOP) {
         emit_loop(e, node);

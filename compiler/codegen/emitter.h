@@ -8,7 +8,7 @@
 #include "support/text.h"
 
 /* The runtime's headers that only some programs need. */
-typedef enum { HEADER_FUNCTIONS, HEADER_PIECES, HEADER_SAMPLES, HEADER_EIGEN, HEADER_COUNT } Header;
+typedef enum { HEADER_FUNCTIONS, HEADER_PIECES, HEADER_SAMPLES, HEADER_PROBES, HEADER_EIGEN, HEADER_COUNT } Header;
 
 /* The file that is being made. */
 typedef struct {
@@ -86,7 +86,9 @@ const char *spelled(Emitter *e, const Node *node, bool across_lanes);
 const char *across_as(Emitter *e, const Node *node, const char *lanes_type);
 /* A value in the lane `lane`. */
 const char *in_lane(Emitter *e, const Node *node);
-/* An initialiser of VizScalars, from lane `lane` in a kernel. */
+/* Declares an array with each lane's slice of a sequence, or with empty ones for NULL. */
+const char *declare_slices(Emitter *e, const Node *sequence);
+/* An initialiser of VizScalars, from lane `lane` in a kernel. It may declare what it needs. */
 const char *scalar_list(Emitter *e, Values values, int first);
 
 /* control.c */

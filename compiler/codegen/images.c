@@ -56,7 +56,7 @@ bool emit_image_read(Emitter *e, const Node *node)
 {
     if (node->op != OP_SAMPLE && node->op != OP_PROBES)
         return false;
-    e->unit->needs[HEADER_SAMPLES] = true;
+    e->unit->needs[node->op == OP_SAMPLE ? HEADER_SAMPLES : HEADER_PROBES] = true;
     (node->op == OP_SAMPLE ? emit_sample : emit_probes)(e, node);
     return true;
 }

@@ -37,38 +37,35 @@ static void end_lanes_with(Emitter *e, const Node *node, const char *call)
     e->can_fault = true;
 }
 
-/* Gives the names of the elements to add, and of their count. */
-static const char *appended_elements(Emitter *e, const Node *node)
-{
-    if (node->op == OP_CONCAT) {
-        const char *tail = in_lane(e, operand(node, 1));
-        return arena_format("%s.data, %s.length", tail, tail);
-    }
-    const char *stored = stored_type(e->unit->module, scalar_type(node->type));
-    Text numbers = {0};
-    for (int i = 1; i < node->operands.count; i++)
-        add_item(&numbers, "%s", in_lane(e, operand(node, i)));
-    line(e, "const %s added[] = {%s};", stored, text_string(&numbers));
-    return arena_format("added, %d", (node->operands.count - 1) / element_width(node->type));
-}
-
 static void emit_append(Emitter *e, const Node *node)
 {
-    define(e, node, across(e, operand(node, 0)));
-    begin_lanes(e);
-    const char *added = appended_elements(e, node);
+    const char *slices = declare_slices(e, operand(node, 0)), *added;
+    if (node->op == OP_CONCAT) {
+        const char *tails = declare_slices(e, operand(node, 1));
+        added = arena_format("%s[lane].data, %s[lane].length", tails, tails);
+        begin_lanes(e);
+    } else {
+        Text numbers = {0};
+        for (int i = 1; i < node->operands.count; i++)
+            add_item(&numbers, "%s", in_lane(e, operand(node, i)));
+        added = arena_format("added, %d", (node->operands.count - 1) / element_width(node->type));
+        begin_lanes(e);
+        line(e, "const %s added[] = {%s};", stored_type(e->unit->module, scalar_type(node->type)),
+             text_string(&numbers));
+    }
     end_lanes_with(
         e, node,
-        arena_format("viz_slice_append(worker, &%s, %s, %s)", in_lane(e, node), added, element_bytes(e, node->type)));
+        arena_format("viz_slice_append(worker, &%s[lane], %s, %s)", slices, added, element_bytes(e, node->type)));
+    define_formatted(e, node, "vseq_pack(%s)", slices);
 }
 
 static void emit_keep(Emitter *e, const Node *node)
 {
-    const char *homes = arena_format("((VizSlice *)%s.data)", value(e, operand(node, 0)));
-    const char *home = arena_format("%s[%s]", homes, in_lane(e, operand(node, 1)));
+    const char *slices = declare_slices(e, operand(node, 2));
     begin_lanes(e);
     end_lanes_with(e, node,
-                   arena_format("viz_slice_keep(worker, &%s, %s, %s)", home, in_lane(e, operand(node, 2)),
+                   arena_format("viz_slice_keep(worker, (VizSlice *)%s.data + %s, %s[lane], %s)",
+                                value(e, operand(node, 0)), in_lane(e, operand(node, 1)), slices,
                                 element_bytes(e, node->type)));
     if (node->uses)
         emit_slice_load(e, node);
@@ -80,21 +77,23 @@ static void emit_query(Emitter *e, const Node *node)
     Text rows = {0};
     FOR_NODES (number, node->operands)
         add_item(&rows, "%s", across(e, number));
-    const char *shapes = fresh_name(e, "shapes");
+    const char *shapes = fresh_name(e, "shapes"), *found = declare_slices(e, NULL);
     line(e, "const vreal %s[] = {%s};", shapes, text_string(&rows));
-    open_brace(e, "if (!viz_query(worker, %s, vbool_bits(%s), VIZ_LANES, (int32_t)element, %s, %s.lane)) ",
-               shape_names[node->attributes.integer], e->mask, shapes, declare_zeroed(e, node));
+    open_brace(e, "if (!viz_query(worker, %s, vbool_bits(%s), VIZ_LANES, (int32_t)element, %s, %s)) ",
+               shape_names[node->attributes.integer], e->mask, shapes, found);
     line(e, "viz_fault(worker, %d, element + viz_lowest_bit(vbool_bits(%s)), 0, 0);",
          site_number(e->unit, "VIZ_FAULT_MEMORY", node->span), e->mask);
     line(e, "goto retry;");
     close_brace(e);
+    define_formatted(e, node, "vseq_pack(%s)", found);
     e->can_fault = true;
 }
 
 static void emit_record(Emitter *e, const Node *node)
 {
+    const char *values = scalar_list(e, node->operands, 1);
     begin_lanes(e);
-    line(e, "const VizScalar values[] = {%s};", scalar_list(e, node->operands, 1));
+    line(e, "const VizScalar values[] = {%s};", values);
     const char *order = arena_format("worker, (int)(%s), " LANE_ELEMENT, in_lane(e, operand(node, 0)));
     if (node->op == OP_BIRTH) {
         end_lanes_with(e, node, arena_format("viz_birth(%s, values)", order));

@@ -59,8 +59,9 @@ static void emit_element(Emitter *e, const Node *element, const Node *node, int 
         emit_load(e, element, index, place);
         return;
     }
-    const char *loaded = arena_format("%s_each(&%s, %s, %d, %d, %s)", access_family(e, &place), value(e, sequence),
-                                      across_as(e, index, "vlong"), place.width, component, e->mask);
+    const char *loaded = arena_format(
+        "%s_read(%s.data + %d * (int64_t)sizeof(%s), %s, %d, %s)", access_family(e, &place), value(e, sequence),
+        component, stored_type(e->unit->module, place.scalar), across_as(e, index, "vlong"), place.width, e->mask);
     define(e, element, converted(e, loaded, handled_type(&place), element->type, true));
 }
 
@@ -68,21 +69,25 @@ static void emit_elements(Emitter *e, const Node *node)
 {
     const Bundle *bundle = node->attributes.data;
     const Node *sequence = operand(node, 0), *index = operand(node, 1);
-    const char *quad = NULL;
+    if (is_varying(sequence) || index->variance == UNIFORM) {
+        for (int i = 0; i < bundle->count; i++)
+            emit_element(e, node->results.items[i], node, bundle->items[i].component);
+        return;
+    }
+    const char *addresses = fresh_name(e, "addresses"), *data = arena_format("%s.data", value(e, sequence)),
+               *quad = NULL;
     int first = 0, width = element_width(sequence->type);
+    e->unit->needs[HEADER_PIECES] = true;
+    line(e, "VizAddresses %s;", addresses);
+    line(e, "viz_addresses(&%s, VIZ_ADDRESS(%s), %s, %s, %s, %s);", addresses, data, across_as(e, index, "vlong"),
+         element_bytes(e, sequence->type), e->mask, data);
     for (int i = 0; i < bundle->count; i++) {
         int component = bundle->items[i].component;
-        if (is_varying(sequence) || index->variance == UNIFORM) {
-            emit_element(e, node->results.items[i], node, component);
-            continue;
-        }
         if (!quad || component >= first + QUAD) {
             first = component < width - QUAD ? component : width - QUAD;
             quad = fresh_name(e, "quad");
             line(e, "vreal %s[%d];", quad, QUAD);
-            line(e, "viz_gather_quads(%s, %s, %d, %s, %s);", place_of(e, node, first).start,
-                 across_as(e, index, "vint"), width, e->mask, quad);
-            e->unit->needs[HEADER_PIECES] = true;
+            line(e, "viz_gather_quads(&%s, %d, %s);", addresses, first, quad);
         }
         define_formatted(e, node->results.items[i], "%s[%d]", quad, component - first);
     }
@@ -96,9 +101,10 @@ void emit_slice_load(Emitter *e, const Node *node)
         define(e, node, entry);
         return;
     }
-    declare_zeroed(e, node);
+    const char *slices = declare_slices(e, NULL);
     line(e, "VIZ_EACH_LANE (lane, vbool_bits(%s))", e->mask);
-    line(e, "    %s = %s;", in_lane(e, node), entry);
+    line(e, "    %s[lane] = %s;", slices, entry);
+    define_formatted(e, node, "vseq_pack(%s)", slices);
 }
 
 /* Columns and results are stored at the lanes' own elements. */
@@ -126,8 +132,7 @@ void emit_memory_op(Emitter *e, const Node *node)
     switch (node->op) {
     case OP_LENGTH:
         define(e, node,
-               converted(e, arena_format(is_varying(node) ? "vseq_length(&%s)" : "%s.length", value(e, first)),
-                         type_string, node->type, is_varying(node)));
+               converted(e, arena_format("%s.length", value(e, first)), type_string, node->type, is_varying(node)));
         break;
     case OP_ELEMENT:
         emit_element(e, node, node, node->attributes.component);

@@ -155,6 +155,26 @@ static void emit_final_sums(Probe *p)
     }
 }
 
+/* The sum over the axes up to `axis`, of the corners from `first` on. */
+static const char *corner_sum(const Probe *p, const int *orders, int axis, int first)
+{
+    if (axis < 0)
+        return arena_format("corners[%d]", first);
+    const char *weights = arena_format("w%c%d", 'x' + axis, orders[axis]);
+    return arena_format("vreal_fma(%s, %s[1], %s * %s[0])", corner_sum(p, orders, axis - 1, first + (1 << axis)),
+                        weights, corner_sum(p, orders, axis - 1, first), weights);
+}
+
+static void emit_linear_sums(const Probe *p)
+{
+    line(p->e, "vreal corners[%d];", 1 << p->dimension);
+    line(p->e, "viz_load_corners(image, mask, first, %d, corners);", p->dimension);
+    for (int axis = X; axis < p->dimension; axis++)
+        emit_weights(p, axis);
+    for (int i = 0; i < p->bundle->count; i++)
+        line(p->e, "out[%d] = %s;", i, corner_sum(p, p->bundle->items[i].orders, p->dimension - 1, 0));
+}
+
 static void emit_body(Probe *p)
 {
     Text first = {0};
@@ -162,6 +182,10 @@ static void emit_body(Probe *p)
         add_item(&first, "%s",
                  axis < p->dimension ? arena_format("viz_locate(&%c, %d)", 'x' + axis, p->taps) : "vint_splat(0)");
     line(p->e, "const vint first[] = {%s};", text_string(&first));
+    if (p->taps == 2 && p->components == 1) {
+        emit_linear_sums(p);
+        return;
+    }
     for (int axis = Y; axis < p->dimension; axis++)
         emit_weights(p, axis);
     emit_row_sums(p);
@@ -189,7 +213,7 @@ const char *probe_function(Unit *unit, const Node *probes)
     void **name = table_slot(&unit->probe_names, e.text.data, e.text.length);
     if (!*name) {
         static const char *const positions[] = {"vreal x", "vreal x, vreal y", "vreal x, vreal y, vreal z"};
-        *name = arena_format("probe_%s%d", p.kernel->name, ++unit->probe_count);
+        *name = arena_format("probe%d_%s", ++unit->probe_count, p.kernel->name);
         text_append(&unit->device_code,
                     "static VIZ_DEVICE void %s(const VizView *image, vbool mask, %s, vreal *out)\n{\n%s}\n\n",
                     (char *)*name, positions[p.dimension - 1], text_string(&e.text));

@@ -157,9 +157,16 @@ const char *in_lane(Emitter *e, const Node *node)
 {
     if (!is_varying(node))
         return node->variance == UNIFORM ? value(e, node) : arena_format("%s + (int)lane", term(e, node));
-    if (node->type->kind == TYPE_SEQUENCE)
-        return arena_format("%s.lane[lane]", value(e, node));
     return arena_format("VIZ_LANE(%s, lane)%s", value(e, node), node->type == type_bool ? " != 0" : "");
+}
+
+const char *declare_slices(Emitter *e, const Node *sequence)
+{
+    const char *slices = fresh_name(e, "slices");
+    line(e, "VizSlice %s[VIZ_LANES]%s;", slices, sequence ? "" : " = {{0}}");
+    if (sequence)
+        line(e, "vseq_unpack(%s, %s);", across(e, sequence), slices);
+    return slices;
 }
 
 const char *scalar_list(Emitter *e, Values values, int first)
@@ -168,7 +175,7 @@ const char *scalar_list(Emitter *e, Values values, int first)
     for (int i = first; i < values.count; i++) {
         const Node *node = values.items[i];
         if (node->type->kind == TYPE_SEQUENCE)
-            add_item(&list, "{.slice = &%s}", in_lane(e, node));
+            add_item(&list, "{.slice = &%s[lane]}", declare_slices(e, node));
         else
             add_item(&list, "{.%s = %s}", scalar_member(node->type), in_lane(e, node));
     }

@@ -14,7 +14,8 @@ int add_global(Lowering *l, Cell *cell, const Type *type, const char *name)
     int slot = l->module->slot_count;
     l->module->slot_count += leaf_count(type);
     cell->is_global = true;
-    PUSH(l->globals, (Global){cell, type, name, slot});
+    cell->name = name;
+    PUSH(l->globals, (Global){cell, type, slot});
     return slot;
 }
 
@@ -100,7 +101,6 @@ void load_globals(Lowering *l)
     for (int i = 0; i < l->globals.count; i++) {
         const Global *global = &l->globals.items[i];
         Node *value = build(l->builder, OP_LOAD_SLOT, global->type, NO_VALUES, INTEGER(global->slot));
-        value->name = global->name;
         set_cell(l, global->cell, value);
     }
 }

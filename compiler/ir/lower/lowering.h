@@ -8,6 +8,7 @@
 /* Holds the present value of a variable, the user's or one of the lowering's own. NULL while it is out of scope. */
 typedef struct {
     Node *value;
+    const char *name;
     bool is_global;
     int version; /* of a global field: the globals' version that it was made from */
 } Cell;
@@ -50,7 +51,6 @@ typedef struct StrandLowering StrandLowering;
 typedef struct {
     Cell *cell;
     const Type *type;
-    const char *name;
     int slot;
 } Global;
 

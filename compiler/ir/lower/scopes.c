@@ -8,15 +8,18 @@ Cell *cell_of(Lowering *l, const Variable *variable)
 
 void set_cell(Lowering *l, Cell *cell, Node *value)
 {
+    if (!value->name && !is_constant(value))
+        value->name = cell->name;
     l->globals_version += cell->is_global && cell->value != value;
     cell->value = value;
 }
 
 void bind_variable(Lowering *l, const Variable *variable, Node *value)
 {
-    if (!value->name && !is_constant(value) && variable->span.source && !variable->span.source->is_library)
-        value->name = variable->name;
-    set_cell(l, cell_of(l, variable), value);
+    Cell *cell = cell_of(l, variable);
+    if (variable->span.source && !variable->span.source->is_library)
+        cell->name = variable->name;
+    set_cell(l, cell, value);
 }
 
 void add_cell(Cells *cells, Cell *cell)
@@ -38,12 +41,8 @@ static Values read_cells(Cells cells)
 /* Sets the cells from the first values, and returns the rest. */
 static Values write_cells(Lowering *l, Cells cells, Values values)
 {
-    for (int i = 0; i < cells.count; i++) {
-        Node *value = values.items[i];
-        if (!value->name && !is_constant(value))
-            value->name = cells.items[i]->value->name;
-        set_cell(l, cells.items[i], value);
-    }
+    for (int i = 0; i < cells.count; i++)
+        set_cell(l, cells.items[i], values.items[i]);
     return values_slice(values, cells.count, values.count - cells.count);
 }
 

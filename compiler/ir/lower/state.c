@@ -45,7 +45,7 @@ void plan_strands(Lowering *l)
     Strands *layout = l->module->strands = NEW(Strands);
     *layout = (Strands){.name = strand->name, .is_grid = strand->is_grid, .schedule = schedule_of(l->program)};
     l->strand = NEW(StrandLowering);
-    *l->strand = (StrandLowering){.strand = strand, .layout = layout};
+    *l->strand = (StrandLowering){.strand = strand, .layout = layout, .status.name = "status"};
 
     PUSH(layout->columns, (Column){type_bool, 1, layout->schedule == INDEPENDENT && strand->is_grid});
     bool writes_outputs = l->module->outputs.count == 0;

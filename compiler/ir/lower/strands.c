@@ -186,7 +186,7 @@ static Node *run_strand(Lowering *l)
 {
     Builder *b = l->builder;
     const Strand *strand = l->strand->strand;
-    Cell steps = {.value = integer(l, 0)};
+    Cell steps = {.value = integer(l, 0), .name = "steps"};
     Cells cells = state_cells(l);
     add_cell(&cells, &steps);
     Node *runs = has_status(l, OP_LESS_EQUAL, STATUS_ACTIVE);

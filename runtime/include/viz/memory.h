@@ -3,20 +3,39 @@
 #pragma once
 #include "viz/lanes.h"
 
-/* A dynamic sequence for each lane. */
+/* Each lane's address for a load, kept in memory, where reading them one by one costs less than extracting them. */
 typedef struct {
-    VizSlice lane[VIZ_LANES];
-} vseq;
+    int64_t lane[VIZ_LANES];
+} VizAddresses;
 
-/* `load` and `store` take consecutive numbers; `gather` and `scatter` take number `index * width` for each lane; `each`
- * takes it from the lane's own sequence. */
+/* Of element `index` from `start` on. Idle lanes get `idle`, so that the loads need no branch. */
+VIZ_INLINE void viz_addresses(VizAddresses *out, vlong start, vlong index, int64_t element_bytes, vbool mask,
+                              const void *idle)
+{
+    vlong address = vlong_select(mask, start + index * element_bytes, vlong_splat((intptr_t)idle));
+    VIZ_COPY(out->lane, &address, sizeof address);
+    VIZ_IN_MEMORY(out->lane);
+}
+
+/* NOLINTNEXTLINE(performance-no-int-to-ptr): vectors cannot hold pointers. */
+#define VIZ_POINTER(Type, address) ((Type *)(intptr_t)(address))
+#define VIZ_ADDRESS(pointer) vlong_splat((intptr_t)(pointer))
+
+/* `load` and `store` take consecutive numbers. `read`, `gather` and `scatter` take number `index * width` for each
+ * lane, and `read` from a start of its own. */
 #define VIZ_DEFINE_ACCESS(name, Stored, StoredLanes, Scalar, Lanes) \
+    VIZ_INLINE Lanes v##name##_read(vlong start, vlong index, int width, vbool mask) \
+    { \
+        VizAddresses addresses; \
+        Stored idle = 0; \
+        Lanes value = Lanes##_splat(0); \
+        viz_addresses(&addresses, start, index, width *(int64_t)sizeof idle, mask, &idle); \
+        VIZ_UNROLLED VIZ_ALL_LANES (lane) VIZ_LANE(value, lane) = *VIZ_POINTER(const Stored, addresses.lane[lane]); \
+        return value; \
+    } \
     VIZ_FUNCTION Lanes v##name##_gather(const Stored *from, vlong index, int width, vbool mask) \
     { \
-        Lanes value = Lanes##_splat(0); \
-        index = vlong_select(mask, index, vlong_splat(VIZ_LANE(index, viz_lowest_bit(vbool_bits(mask))))); \
-        VIZ_UNROLLED VIZ_ALL_LANES (lane) VIZ_LANE(value, lane) = from[VIZ_LANE(index, lane) * width]; \
-        return value; \
+        return v##name##_read(VIZ_ADDRESS(from), index, width, mask); \
     } \
     VIZ_FUNCTION void v##name##_scatter(Stored *to, vlong index, int width, vbool mask, Lanes value) \
     { \
@@ -42,17 +61,6 @@ typedef struct {
             v##name##_scatter(to, vlong_ramp(0), 1, mask, value); \
         else \
             VIZ_COPY(to, &stored, sizeof stored); \
-    } \
-    VIZ_INLINE Lanes v##name##_each(const vseq *from, vlong index, int width, int component, vbool mask) \
-    { \
-        int64_t indices[VIZ_LANES]; \
-        Scalar values[VIZ_LANES] = {0}; \
-        Lanes value; \
-        VIZ_COPY(indices, &index, sizeof indices); \
-        VIZ_EACH_LANE (lane, vbool_bits(mask)) \
-            values[lane] = ((const Stored *)from->lane[lane].data)[indices[lane] * width + component]; \
-        VIZ_COPY(&value, values, sizeof value); \
-        return value; \
     }
 
 VIZ_DEFINE_ACCESS(real, real, vreal, real, vreal)
@@ -60,26 +68,43 @@ VIZ_DEFINE_ACCESS(int, int32_t, vint, int32_t, vint)
 VIZ_DEFINE_ACCESS(long, int64_t, vlong, int64_t, vlong)
 VIZ_DEFINE_ACCESS(byte, uint8_t, vbyte, int32_t, vint)
 
-VIZ_FUNCTION vseq vseq_splat(VizSlice slice)
+/* A VizSlice for each lane. */
+typedef struct {
+    vlong data;
+    vint length, growable;
+} vseq;
+
+VIZ_INLINE vseq vseq_splat(VizSlice slice)
 {
-    vseq all;
-    VIZ_ALL_LANES (lane)
-        all.lane[lane] = slice;
+    vseq all = {VIZ_ADDRESS(slice.data), vint_splat(slice.length), vint_splat(slice.growable)};
     return all;
 }
 
-VIZ_FUNCTION vseq vseq_select(vbool mask, vseq a, vseq b)
+VIZ_INLINE vseq vseq_select(vbool mask, vseq a, vseq b)
 {
-    VIZ_EACH_LANE (lane, vbool_bits(mask))
-        b.lane[lane] = a.lane[lane];
-    return b;
+    vseq chosen = {vlong_select(mask, a.data, b.data), vint_select(mask, a.length, b.length),
+                   vint_select(mask, a.growable, b.growable)};
+    return chosen;
 }
 
-/* It reads idle lanes too, so every vseq starts as zeros. */
-VIZ_INLINE vint vseq_length(const vseq *sequence)
+/* The runtime takes and gives slices one lane at a time. */
+VIZ_FUNCTION void vseq_unpack(vseq sequences, VizSlice *slices)
 {
-    vint length = vint_splat(0);
-    VIZ_ALL_LANES (lane)
-        VIZ_LANE(length, lane) = sequence->lane[lane].length;
-    return length;
+    VIZ_ALL_LANES (lane) {
+        slices[lane].data = VIZ_POINTER(void, VIZ_LANE(sequences.data, lane));
+        slices[lane].length = VIZ_LANE(sequences.length, lane);
+        slices[lane].growable = VIZ_LANE(sequences.growable, lane);
+    }
+}
+
+VIZ_FUNCTION vseq vseq_pack(const VizSlice *slices)
+{
+    vseq sequences = vseq_splat(slices[0]);
+    VIZ_UNROLLED VIZ_ALL_LANES (lane)
+    {
+        VIZ_LANE(sequences.data, lane) = (intptr_t)slices[lane].data;
+        VIZ_LANE(sequences.length, lane) = slices[lane].length;
+        VIZ_LANE(sequences.growable, lane) = slices[lane].growable;
+    }
+    return sequences;
 }

@@ -1,7 +1,7 @@
 /* A few consecutive numbers of one lane, as a short vector: a quad has four and an oct has eight. Where each lane reads
  * a run of its own, wide loads and one transposition cost much less than a gather for each number. */
 #pragma once
-#include "viz/lanes.h"
+#include "viz/memory.h"
 
 /* The sample types that have loads of their own. */
 #define VIZ_FAST_TYPES(F, x) \
@@ -153,14 +153,11 @@ VIZ_INLINE void viz_spread(const quad *quads, vreal *out)
 VIZ_FAST_TYPES(VIZ_DEFINE_LOAD, quad)
 VIZ_FAST_TYPES(VIZ_DEFINE_LOAD, oct)
 
-/* Four numbers from `index * width` on, for each lane. Idle lanes read element 0. */
-VIZ_INLINE void viz_gather_quads(const real *from, vint index, int width, vbool mask, vreal *out)
+/* The four numbers from `first` on, past each lane's address. */
+VIZ_INLINE void viz_gather_quads(const VizAddresses *addresses, int first, vreal *out)
 {
-    int32_t indices[VIZ_LANES];
     quad quads[VIZ_LANES];
-    index = vint_select(mask, index, vint_splat(0));
-    VIZ_COPY(indices, &index, sizeof indices);
-    VIZ_IN_MEMORY(indices);
-    VIZ_UNROLLED VIZ_ALL_LANES (lane) VIZ_COPY(&quads[lane], from + (int64_t)indices[lane] * width, sizeof(quad));
+    VIZ_UNROLLED VIZ_ALL_LANES (lane)
+        VIZ_COPY(&quads[lane], VIZ_POINTER(const real, addresses->lane[lane]) + first, sizeof(quad));
     viz_spread(quads, out);
 }
