@@ -7,13 +7,13 @@ foreach(library ${OpenMP_C_LIBRARIES} ${TEEM_LIBRARY} ${PNG_LIBRARY})
     list(APPEND program_link_flags -L${folder} -l${name})
 endforeach()
 list(REMOVE_DUPLICATES program_link_flags)
-list(APPEND program_link_flags -lm)
+list(APPEND program_link_flags -lm ${VIZ_SANITIZER_FLAGS})
 list(JOIN program_link_flags "\", \"" VIZ_LINK_FLAGS)
 
-# One compiler's sanitizers do not link with another's.
+# The default compiler of a sanitized build is the one whose sanitizers the runtime has.
+list(JOIN VIZ_SANITIZER_FLAGS " " sanitizer_flags)
 if(VIZ_SANITIZE)
-    list(JOIN VIZ_SANITIZER_FLAGS " " sanitizer_flags)
-    set(VIZ_DEFAULT_COMPILER "${CMAKE_C_COMPILER} ${sanitizer_flags}")
+    get_filename_component(VIZ_DEFAULT_COMPILER ${CMAKE_C_COMPILER} NAME)
     set(VIZ_DEFAULT_LINKER ${VIZ_DEFAULT_COMPILER})
 else()
     set(VIZ_DEFAULT_COMPILER clang)

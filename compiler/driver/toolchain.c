@@ -40,10 +40,9 @@ static Words split(const char *text)
 static Words choose_command(const char *preferred, const char *other)
 {
     Words chosen = split(getenv("CC"));
-    if (chosen.count > 0)
-        return chosen;
-    chosen = split(preferred);
-    return chosen.count > 0 && find_command(chosen.items[0]) ? chosen : split(other);
+    if (chosen.count == 0)
+        PUSH(chosen, find_command(preferred) ? preferred : other);
+    return chosen;
 }
 
 bool find_toolchain(const char *root, const Options *options, Toolchain *toolchain)
@@ -62,6 +61,8 @@ bool find_toolchain(const char *root, const Options *options, Toolchain *toolcha
     if (access(toolchain->runtime_library, R_OK) != 0)
         return complain_of_errno("read", toolchain->runtime_library);
     append(&toolchain->compile, compile_flags, COUNT_OF(compile_flags));
+    Words sanitizers = split(VIZ_SANITIZER_FLAGS);
+    append(&toolchain->compile, sanitizers.items, sanitizers.count);
     if (options->compile.debug)
         PUSH(toolchain->compile, "-g");
     append(&toolchain->libraries, link_flags, COUNT_OF(link_flags));

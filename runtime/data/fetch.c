@@ -93,7 +93,20 @@ typedef struct {
     bool rows_are_runs; /* no tap along x is moved by the border rule */
 } Stencil;
 
-SPECIALISED void put_stencil(Transfer transfer, const VizWindow *window, Stencil stencil)
+/* The commonest probes, with a constant count of taps: of scalars, and with no pad. */
+SPECIALISED void put_scalar_stencil(Transfer transfer, Stencil stencil, int taps)
+{
+    if (stencil.rows_are_runs) {
+        for (int64_t r = 0; r < stencil.row_count; r++)
+            put_run(transfer, r * taps, stencil.rows[r] + stencil.columns[0], taps);
+        return;
+    }
+    for (int64_t r = 0; r < stencil.row_count; r++)
+        for (int tap = 0; tap < taps; tap++)
+            put_few(transfer, r * taps + tap, stencil.rows[r] + stencil.columns[tap], 1);
+}
+
+SPECIALISED void put_any_stencil(Transfer transfer, const VizWindow *window, Stencil stencil)
 {
     int64_t components = window->components, row_length = stencil.taps * components;
     for (int64_t r = 0, to = 0; r < stencil.row_count; r++, to += row_length) {
@@ -114,6 +127,17 @@ SPECIALISED void put_stencil(Transfer transfer, const VizWindow *window, Stencil
             }
         }
     }
+}
+
+SPECIALISED void put_stencil(Transfer transfer, const VizWindow *window, Stencil stencil)
+{
+    int scalar_taps = window->components == 1 && window->border != VIZ_PAD ? stencil.taps : 0;
+    if (scalar_taps == 2)
+        put_scalar_stencil(transfer, stencil, 2);
+    else if (scalar_taps == 4)
+        put_scalar_stencil(transfer, stencil, 4);
+    else
+        put_any_stencil(transfer, window, stencil);
 }
 
 static inline bool holds_run(const VizWindow *window, int64_t x, int count)
