@@ -130,7 +130,7 @@ static void emit_row_sums(const Probe *p)
         quad += is_pair;
     }
     text_append(&e->text, "\n");
-    line(e, "VIZ_SUM_ROWS(SUMS, image, mask, first, %d, %d, %d);", p->dimension, p->taps, p->components);
+    line(e, "VIZ_SUM_ROWS(SUMS, image, mask, position, %d, %d, %d);", p->dimension, p->taps, p->components);
     text_append(&e->text, "#undef SUMS\n");
 }
 
@@ -168,7 +168,7 @@ static const char *corner_sum(const Probe *p, const int *orders, int axis, int f
 static void emit_linear_sums(const Probe *p)
 {
     line(p->e, "vreal corners[%d];", 1 << p->dimension);
-    line(p->e, "viz_load_corners(image, mask, first, %d, corners);", p->dimension);
+    line(p->e, "viz_load_corners(image, mask, position, %d, corners);", p->dimension);
     for (int axis = X; axis < p->dimension; axis++)
         emit_weights(p, axis);
     for (int i = 0; i < p->bundle->count; i++)
@@ -177,11 +177,12 @@ static void emit_linear_sums(const Probe *p)
 
 static void emit_body(Probe *p)
 {
-    Text first = {0};
+    Text position = {0};
     for (int axis = 0; axis < MAX_DIMENSION; axis++)
-        add_item(&first, "%s",
-                 axis < p->dimension ? arena_format("viz_locate(&%c, %d)", 'x' + axis, p->taps) : "vint_splat(0)");
-    line(p->e, "const vint first[] = {%s};", text_string(&first));
+        add_item(&position, "%c", 'x' + (axis < p->dimension ? axis : X));
+    line(p->e, "const vreal position[] = {%s};", text_string(&position));
+    for (int axis = 0; axis < p->dimension; axis++)
+        line(p->e, "%c -= vreal_floor(%c);", 'x' + axis, 'x' + axis);
     if (p->taps == 2 && p->components == 1) {
         emit_linear_sums(p);
         return;

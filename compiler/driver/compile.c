@@ -16,6 +16,7 @@ static const struct {
     {"globals", forward_globals},
     {"merge", merge_launches},
     {"hoist", hoist},
+    {"rays", straighten_rays},
     {"fuse", fuse_loads},
     {"sink", sink},
     {"flatten", flatten_branches},

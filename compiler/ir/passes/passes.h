@@ -8,6 +8,7 @@ void simplify(Module *module);
 void forward_globals(Module *module);
 void merge_launches(Module *module);
 void hoist(Module *module);
+void straighten_rays(Module *module);
 void fuse_loads(Module *module);
 void sink(Module *module);
 void flatten_branches(Module *module);

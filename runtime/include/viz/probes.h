@@ -4,77 +4,69 @@
 #pragma once
 #include "viz/samples.h"
 
-/* Gives the first tap's index along an axis, and leaves in `position` its fraction. No position, NaN included, gives an
- * index that could overflow. */
-VIZ_INLINE vint viz_locate(vreal *position, int taps)
-{
-    vreal whole = vreal_floor(*position), limit = vreal_splat(1 << 29);
-    *position -= whole;
-    return VIZ_CONVERT(vreal_max(-limit, vreal_min(limit, whole)), vint) - (taps / 2 - 1);
-}
-
-/* The lanes that are summed next, and where their first taps are. */
+/* The lanes that are summed next, and the strides of their samples. */
 typedef struct {
     unsigned lanes, waiting;
     VizSampleType type;
     const char *origin;
-    int64_t row, slice, last_stride;
+    int64_t base, row, slice;
 } VizRows;
 
-/* An offset is `inner + last * last_stride`, so that 32-bit lanes reach all of a large image. */
-typedef struct {
-    int32_t inner[VIZ_LANES], last[VIZ_LANES];
-} VizOffsets;
-
-VIZ_INLINE int64_t viz_offset(const VizRows *rows, const VizOffsets *offsets, unsigned lane)
+/* Finds the lanes whose taps can be loaded where they lie, and the offsets of their first taps from `base`. Any other
+ * lane, whatever its position, gets an offset that is safe to load if some lane's is. */
+VIZ_INLINE VizRows viz_locate(const VizView *view, vbool mask, const vreal *position, int dimension, int taps,
+                              int components, int32_t *offsets)
 {
-    return offsets->inner[lane] + offsets->last[lane] * rows->last_stride;
-}
+    const int before = taps / 2 - 1, last = dimension - 1;
+    vbool direct = mask;
+    VIZ_UNROLLED for (int a = 0; a < 3; a++) if (a < dimension) direct &=
+        VIZ_MASK(position[a] >= (real)(view->lo[a] + before)) &
+        VIZ_MASK(position[a] < (real)(view->probe_hi[a] - taps / 2));
+    vint cell[3];
+    VIZ_UNROLLED for (int a = 0; a < 3; a++) if (a < dimension) cell[a] =
+        VIZ_CONVERT(vreal_select(direct, position[a], vreal_splat(view->lo[a] + before)), vint);
 
-/* The lanes whose taps can all be loaded where they lie. */
-VIZ_INLINE vbool viz_direct_lanes(const VizView *view, vbool mask, const vint *first, int dimension, int taps)
-{
-    VIZ_UNROLLED for (int a = 0; a < 3; a++) if (a < dimension) mask &=
-        viz_lanes_span(first[a], taps, view->lo[a], view->quad_count[a]);
-    return mask;
-}
-
-VIZ_INLINE VizRows viz_direct_rows(const VizView *view, vbool mask, vbool direct, const vint *first, int dimension,
-                                   int components, VizOffsets *offsets)
-{
-    vint inner = dimension == 1 ? vint_splat(0) : first[0] * components;
-    if (dimension == 3)
-        inner += first[1] * (int32_t)view->stride[1];
-    VIZ_COPY(offsets->inner, &inner, sizeof inner);
-    VIZ_COPY(offsets->last, &first[dimension - 1], sizeof inner);
-    VizRows rows = {vbool_bits(direct),
-                    vbool_bits(mask & vbool_not(direct)),
-                    view->type,
-                    view->origin,
-                    view->stride[1],
-                    view->stride[2],
-                    dimension == 1 ? components : view->stride[dimension - 1]};
+    int64_t base =
+        -before * (components + (dimension > 1 ? view->stride[1] : 0) + (dimension > 2 ? view->stride[2] : 0));
+    if (VIZ_UNLIKELY(view->reach) && vbool_any(direct)) {
+        /* In a huge image, offsets count from the slice of the first lane, and lanes far from it wait. */
+        int32_t nearby = VIZ_LANE(cell[last], viz_lowest_bit(vbool_bits(direct)));
+        base += nearby * view->stride[last];
+        cell[last] -= nearby;
+        direct &= VIZ_MASK(vint_abs(cell[last]) < view->reach);
+        cell[last] = vint_select(direct, cell[last], vint_splat(0));
+    }
+    vint offset = cell[0] * components;
+    VIZ_UNROLLED for (int a = 1; a < 3; a++) if (a < dimension) offset += cell[a] * (int32_t)view->stride[a];
+    VIZ_COPY(offsets, &offset, sizeof offset);
+    VizRows rows = {
+        vbool_bits(direct), vbool_bits(mask & vbool_not(direct)), view->type, view->origin, base, view->stride[1],
+        view->stride[2]};
     return rows;
 }
 
-VIZ_FUNCTION void viz_fetch_lane(const VizWindow *window, vint x, vint y, vint z, int lane, int taps, real *out)
+/* Has the runtime fetch one lane's samples. No position, NaN included, gives an index that could overflow. */
+VIZ_FUNCTION void viz_fetch_lane(const VizWindow *window, vreal x, vreal y, vreal z, int lane, int taps, real *out)
 {
-    int32_t first[3] = {VIZ_LANE(x, lane), VIZ_LANE(y, lane), VIZ_LANE(z, lane)};
+    const real position[3] = {VIZ_LANE(x, lane), VIZ_LANE(y, lane), VIZ_LANE(z, lane)}, limit = 1 << 29;
+    int32_t first[3] = {0, 0, 0};
+    for (int a = 0; a < 3 && a < window->dimension; a++)
+        first[a] = (int32_t)real_max(-limit, real_min(limit, real_floor(position[a]))) - (taps / 2 - 1);
     viz_fetch(window, first, taps, out);
 }
 
-/* Moves on to a lane whose samples the runtime must fetch. False when there are no more. */
-VIZ_INLINE bool viz_fetched_rows(VizRows *rows, const VizView *view, const vint *first, int taps, int components,
-                                 VizOffsets *offsets, real *buffer)
+/* Moves on to a lane that is waiting for its samples. False when there are no more. */
+VIZ_INLINE bool viz_fetched_rows(VizRows *rows, const VizView *view, const vreal *position, int taps, int components,
+                                 int32_t *offsets, real *buffer)
 {
     if (VIZ_LIKELY(!rows->waiting))
         return false;
     int lane = viz_lowest_bit(rows->waiting);
-    viz_fetch_lane(view->window, first[0], first[1], first[2], lane, taps, buffer);
-    offsets->inner[lane] = offsets->last[lane] = 0;
+    viz_fetch_lane(view->window, position[0], position[1], position[2], lane, taps, buffer);
+    offsets[lane] = 0;
     int64_t row = (int64_t)taps * components;
-    VizRows next = {
-        1U << lane, rows->waiting & (rows->waiting - 1), VIZ_REAL_TYPE, (const char *)buffer, row, row * taps, 0};
+    VizRows next = {1U << lane, rows->waiting & (rows->waiting - 1), VIZ_REAL_TYPE, (const char *)buffer, 0, row,
+                    row * taps};
     *rows = next;
     return true;
 }
@@ -82,26 +74,24 @@ VIZ_INLINE bool viz_fetched_rows(VizRows *rows, const VizView *view, const vint 
 #define VIZ_SUM_LANES(tag, Sample, SUMS) \
     case tag: \
         VIZ_EACH_LANE (lane, rows.lanes) { \
-            const Sample *p = (const Sample *)rows.origin + viz_offset(&rows, &offsets, lane); \
+            const Sample *p = (const Sample *)rows.origin + rows.base + offsets[lane]; \
             SUMS(Sample) \
         } \
         break;
 
-/* SUMS(Sample) is a macro of statements over `p`, `rows.row`, `rows.slice` and `lane`. A load may pass the last tap by
- * two numbers. */
-#define VIZ_SUM_ROWS(SUMS, view, mask, first, dimension, taps, components) \
+/* SUMS(Sample) is a macro of statements over `p`, `rows.row`, `rows.slice` and `lane`. */
+#define VIZ_SUM_ROWS(SUMS, view, mask, position, dimension, taps, components) \
     do { \
         real buffer[((dimension) > 2 ? (taps) : 1) * ((dimension) > 1 ? (taps) : 1) * (taps) * (components) + 2]; \
-        VizOffsets offsets; \
-        vbool direct = viz_direct_lanes(view, mask, first, dimension, taps); \
-        VizRows rows = viz_direct_rows(view, mask, direct, first, dimension, components, &offsets); \
+        int32_t offsets[VIZ_LANES]; \
+        VizRows rows = viz_locate(view, mask, position, dimension, taps, components, offsets); \
         do \
             switch (rows.type) { \
                 VIZ_FAST_TYPES(VIZ_SUM_LANES, SUMS) \
             default: \
                 break; \
             } \
-        while (viz_fetched_rows(&rows, view, first, taps, components, &offsets, buffer)); \
+        while (viz_fetched_rows(&rows, view, position, taps, components, offsets, buffer)); \
     } while (0)
 
 /* Corners. Each lane copies its pairs of samples as they are stored, and they are split and converted across the lanes.
@@ -138,7 +128,7 @@ VIZ_INLINE bool viz_fetched_rows(VizRows *rows, const VizView *view, const vint 
         Sample pairs[4][2 * VIZ_LANES]; \
         VIZ_UNROLLED VIZ_ALL_LANES (lane) \
         { \
-            const Sample *p = (const Sample *)rows.origin + viz_offset(&rows, &offsets, lane); \
+            const Sample *p = (const Sample *)rows.origin + rows.base + offsets[lane]; \
             VIZ_UNROLLED for (int r = 0; r < 4; r++) if (r < row_count) \
                 VIZ_COPY(&pairs[r][2 * lane], p + r % 2 * rows.row + r / 2 * rows.slice, 2 * sizeof(Sample)); \
         } \
@@ -147,7 +137,7 @@ VIZ_INLINE bool viz_fetched_rows(VizRows *rows, const VizView *view, const vint 
         break; \
     }
 
-VIZ_FUNCTION void viz_fetch_corners(const VizWindow *window, unsigned lanes, vint x, vint y, vint z, int count,
+VIZ_FUNCTION void viz_fetch_corners(const VizWindow *window, unsigned lanes, vreal x, vreal y, vreal z, int count,
                                     vreal *corners)
 {
     VIZ_EACH_LANE (lane, lanes) {
@@ -158,15 +148,13 @@ VIZ_FUNCTION void viz_fetch_corners(const VizWindow *window, unsigned lanes, vin
     }
 }
 
-/* The 2^dimension samples from `first` on, x fastest. */
-VIZ_INLINE void viz_load_corners(const VizView *view, vbool mask, const vint *first, int dimension, vreal *corners)
+/* The 2^dimension samples around each position, x fastest. */
+VIZ_INLINE void viz_load_corners(const VizView *view, vbool mask, const vreal *position, int dimension, vreal *corners)
 {
     const int row_count = 1 << (dimension - 1);
-    vbool direct = viz_direct_lanes(view, mask, first, dimension, 2);
-    vint safe[3];
-    VIZ_UNROLLED for (int a = 0; a < 3; a++) safe[a] = vint_select(direct, first[a], vint_splat(view->lo[a]));
-    VizOffsets offsets;
-    VizRows rows = viz_direct_rows(view, mask, direct, safe, dimension, 1, &offsets);
+    int32_t offsets[VIZ_LANES];
+    VizRows rows = viz_locate(view, mask, position, dimension, 2, 1, offsets);
+    VIZ_IN_MEMORY(offsets);
     switch (rows.lanes ? rows.type : VIZ_INT8) {
         VIZ_FAST_TYPES(VIZ_LOAD_PAIRS, )
     default:
@@ -175,7 +163,7 @@ VIZ_INLINE void viz_load_corners(const VizView *view, vbool mask, const vint *fi
     if (VIZ_UNLIKELY(rows.waiting)) {
         vreal patched[8];
         VIZ_COPY(patched, corners, sizeof *corners << dimension);
-        viz_fetch_corners(view->window, rows.waiting, first[0], first[1], first[2], 1 << dimension, patched);
+        viz_fetch_corners(view->window, rows.waiting, position[0], position[1], position[2], 1 << dimension, patched);
         VIZ_COPY(corners, patched, sizeof *corners << dimension);
     }
 }

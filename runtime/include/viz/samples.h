@@ -18,15 +18,20 @@ typedef struct {
     const char *origin;
     int64_t stride[3];
     int32_t lo[3];
-    int32_t count[3];      /* of samples from `lo` on; 0 if their type has no loads */
-    int32_t quad_count[3]; /* the same, less any at the end of memory, where a quad could pass it */
+    int32_t count[3]; /* of samples from `lo` on; 0 if their type has no loads */
     VizSampleType type;
+
+    /* For probes: the index past the last that they may load, and how many slices 32-bit offsets reach if not all. */
+    int32_t probe_hi[3];
+    int32_t reach;
 } VizView;
 
 #define VIZ_OR_IS(tag, Sample, type) || (type) == (tag)
 
 VIZ_INLINE VizView viz_view(const VizWindow *window, int dimension)
 {
+    /* A probe's bounds are tested as reals, which hold larger indices only roughly. */
+    const int32_t exact = 1 << 24;
     VizView view;
     view.window = window;
     view.origin = window->origin;
@@ -37,11 +42,13 @@ VIZ_INLINE VizView viz_view(const VizWindow *window, int dimension)
         view.stride[a] = window->stride[a];
         view.lo[a] = window->box.lo[a];
         view.count[a] = false VIZ_FAST_TYPES(VIZ_OR_IS, window->type) ? window->box.hi[a] - window->box.lo[a] : 0;
-        view.quad_count[a] = view.count[a];
+        view.probe_hi[a] = int_min(view.lo[a] + view.count[a], exact);
         end += (window->box.hi[a] - 1) * window->stride[a];
     }
+    /* A quad may pass the last tap by two numbers. */
     if (end + 2 > window->readable)
-        view.quad_count[dimension - 1] -= dimension == 1 ? 2 : 1;
+        view.probe_hi[dimension - 1] -= dimension == 1 ? 2 : 1;
+    view.reach = end <= INT32_MAX ? 0 : (int32_t)long_max(INT32_MAX / view.stride[dimension - 1], 1);
     return view;
 }
 

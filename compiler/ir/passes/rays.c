@@ -1,0 +1,78 @@
+/* Where a loop probes along a line, as in F(eye + t * dir), folds the map into index space into that line. Each index
+ * is then `start + t * slope`, one operation where it was seven, and the rest moves out of the loop. */
+#include "ir/passes/passes.h"
+#include "ir/rewriter.h"
+
+enum { FEWEST_SAVED = 3, MOST_STEPS = 64 };
+
+/* start + parameter * slope. A term that is not there is NULL. */
+typedef struct {
+    Node *start, *slope;
+} Line;
+
+typedef struct {
+    Rewriter *rewriter;
+    const Node *loop;
+    Node *parameter; /* the one value that changes in the loop */
+    int steps;
+    bool has_failed;
+} Tracing;
+
+static Node *combine(Builder *b, Op op, Node *x, Node *y)
+{
+    if (x && y)
+        return binary(b, op, x, y);
+    return y && op == OP_SUBTRACT ? unary(b, OP_NEGATE, y) : x ? x : y;
+}
+
+static Line trace(Tracing *tracing, Node *node)
+{
+    Builder *b = tracing->rewriter->builder;
+    if (!is_within(node, tracing->loop))
+        return (Line){image_of(tracing->rewriter, node), NULL};
+    bool is_sum = node->op == OP_ADD || node->op == OP_SUBTRACT;
+    bool is_scaled = node->op == OP_MULTIPLY &&
+                     !(is_within(operand(node, 0), tracing->loop) && is_within(operand(node, 1), tracing->loop));
+    if ((!is_sum && !is_scaled) || ++tracing->steps > MOST_STEPS) {
+        tracing->has_failed |= tracing->parameter && tracing->parameter != node;
+        tracing->parameter = node;
+        return (Line){NULL, constant_real(b, 1)};
+    }
+    Line x = trace(tracing, operand(node, 0)), y = trace(tracing, operand(node, 1));
+    if (is_sum)
+        return (Line){combine(b, node->op, x.start, y.start), combine(b, node->op, x.slope, y.slope)};
+    Line line = x.slope ? x : y;
+    Node *factor = x.slope ? y.start : x.start;
+    return (Line){line.start && factor ? binary(b, OP_MULTIPLY, line.start, factor) : NULL,
+                  line.slope && factor ? binary(b, OP_MULTIPLY, line.slope, factor) : NULL};
+}
+
+static bool straighten(Rewriter *r, Node *node)
+{
+    const Node *loop = enclosing(node->parent, OP_LOOP);
+    if (!loop || !map_get(r->context, node) || !enclosing(loop->parent, OP_LAUNCH))
+        return false;
+    Tracing tracing = {.rewriter = r, .loop = loop};
+    Line line = trace(&tracing, node);
+    if (tracing.has_failed || tracing.steps < FEWEST_SAVED || !line.slope)
+        return false;
+    Node *along = binary(r->builder, OP_MULTIPLY, image_of(r, tracing.parameter), line.slope);
+    set_image(r, node, combine(r->builder, OP_ADD, line.start, along));
+    return true;
+}
+
+static void note_indices(Node *node, void *indices)
+{
+    for (int i = 1; node->op == OP_PROBE && i < node->operands.count; i++)
+        map_put(indices, operand(node, i), node);
+}
+
+void straighten_rays(Module *module)
+{
+    NodeMap indices = {0};
+    for (int i = 0; i < FUNCTION_COUNT; i++)
+        if (module->functions[i])
+            visit_nodes(module->functions[i], note_indices, &indices);
+    rewrite_module(module, (Rewriter){.rule = straighten, .context = &indices}, true);
+    rewrite_module(module, (Rewriter){0}, true);
+}
