@@ -65,6 +65,21 @@ static void emit_element(Emitter *e, const Node *element, const Node *node, int 
     define(e, element, converted(e, loaded, handled_type(&place), element->type, true));
 }
 
+static const char *declare_addresses(Emitter *e, const Node *sequence, const Node *index)
+{
+    const char *addresses = fresh_name(e, "addresses"), *data = arena_format("%s.data", value(e, sequence));
+    const char *bytes = element_bytes(e, sequence->type);
+    const Node *entry = index->op == OP_CONVERT ? operand(index, 0) : index;
+    line(e, "VizAddresses %s;", addresses);
+    if (entry->op == OP_ELEMENT && operand(entry, 0)->op == OP_QUERY)
+        line(e, "viz_listed_addresses(&%s, %s.data, %s, %s, %s, %s);", addresses, value(e, operand(entry, 0)),
+             across_as(e, operand(entry, 1), "vlong"), data, bytes, e->mask);
+    else
+        line(e, "viz_addresses(&%s, VIZ_ADDRESS(%s), %s, %s, %s, %s);", addresses, data, across_as(e, index, "vlong"),
+             bytes, e->mask, data);
+    return addresses;
+}
+
 static void emit_elements(Emitter *e, const Node *node)
 {
     const Bundle *bundle = node->attributes.data;
@@ -74,13 +89,9 @@ static void emit_elements(Emitter *e, const Node *node)
             emit_element(e, node->results.items[i], node, bundle->items[i].component);
         return;
     }
-    const char *addresses = fresh_name(e, "addresses"), *data = arena_format("%s.data", value(e, sequence)),
-               *quad = NULL;
+    const char *addresses = declare_addresses(e, sequence, index), *quad = NULL;
     int first = 0, width = element_width(sequence->type);
     e->unit->needs[HEADER_PIECES] = true;
-    line(e, "VizAddresses %s;", addresses);
-    line(e, "viz_addresses(&%s, VIZ_ADDRESS(%s), %s, %s, %s, %s);", addresses, data, across_as(e, index, "vlong"),
-         element_bytes(e, sequence->type), e->mask, data);
     for (int i = 0; i < bundle->count; i++) {
         int component = bundle->items[i].component;
         if (!quad || component >= first + QUAD) {

@@ -79,11 +79,14 @@ typedef int64_t VizRealBits;
 #define VIZ_UNROLLED _Pragma("GCC unroll 16")
 #endif
 
-/* Keeps an array in memory, where reading its lanes one by one costs less than extracting them. */
+/* These keep work on single lanes out of the vector unit: an array stays in memory, where reading its lanes one by one
+ * costs less than extracting them, and a number stays in a scalar register. */
 #if VIZ_LANES == 1
 #define VIZ_IN_MEMORY(array) (void)0
+#define VIZ_IN_REGISTER(number) (void)0
 #else
 #define VIZ_IN_MEMORY(array) __asm__("" : "+m"(array))
+#define VIZ_IN_REGISTER(number) __asm__("" : "+r"(number))
 #endif
 
 /* Operations on one value. */

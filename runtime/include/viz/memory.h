@@ -21,6 +21,22 @@ VIZ_INLINE void viz_addresses(VizAddresses *out, vlong start, vlong index, int64
 #define VIZ_POINTER(Type, address) ((Type *)(intptr_t)(address))
 #define VIZ_ADDRESS(pointer) vlong_splat((intptr_t)(pointer))
 
+/* Of the element of `array` whose number is entry `index` of each lane's own list, as when strands visit neighbours.
+ * Scalar loads follow the two steps sooner than vectors could be put together between them. */
+VIZ_INLINE void viz_listed_addresses(VizAddresses *out, vlong lists, vlong index, const void *array,
+                                     int64_t element_bytes, vbool mask)
+{
+    VizAddresses entries;
+    int32_t idle = 0;
+    viz_addresses(&entries, lists, index, sizeof idle, mask, &idle);
+    VIZ_UNROLLED VIZ_ALL_LANES (lane)
+    {
+        int64_t number = *VIZ_POINTER(const int32_t, entries.lane[lane]);
+        VIZ_IN_REGISTER(number);
+        out->lane[lane] = (intptr_t)array + number * element_bytes;
+    }
+}
+
 /* `load` and `store` take consecutive numbers. `read`, `gather` and `scatter` take number `index * width` for each
  * lane, and `read` from a start of its own. */
 #define VIZ_DEFINE_ACCESS(name, Stored, StoredLanes, Scalar, Lanes) \
