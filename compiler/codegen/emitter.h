@@ -28,9 +28,10 @@ typedef struct {
     int name_count;
     NodeMap spellings, inlined, labels;
 
-    const Node *launch; /* NULL on the host */
-    const char *mask;   /* the lanes that run the present statement, of which there is always one */
-    bool can_fault;
+    const Node *launch;  /* NULL on the host */
+    const char *mask;    /* the lanes that run the present statement, of which there is always one */
+    const char *retry;   /* the label to go to after a fault, once one is possible */
+    Values plain_images; /* those that viz_plain_row can read in the present loop */
 } Emitter;
 
 /* text.c */
@@ -123,6 +124,8 @@ typedef struct {
 void emit_launch(Emitter *e, const Node *launch);
 /* Adds the function `name` and the type `name_scalars` to the device code. */
 void emit_kernel(Unit *unit, const Node *launch, const Captures *captures, const char *name);
+/* The initialiser of a VizFootprint. */
+const char *footprint_of(const Node *launch, const Node *image);
 /* What a launch gives as its results. */
 Values launch_results(const Node *launch);
 void emit_accumulation(Emitter *e, const Node *reduce);

@@ -1,5 +1,6 @@
 /* Reads of samples, and calls of probes. */
 #include "codegen/emitter.h"
+#include "ir/passes/passes.h"
 
 static const char *view_of(Emitter *e, const Node *image)
 {
@@ -29,15 +30,18 @@ static void emit_sample(Emitter *e, const Node *node)
         is_row &= operand(node, i)->variance == UNIFORM;
     bool gathers = is_varying(node) && !is_row;
     const char *view = view_of(e, operand(node, 0));
-    const char *where =
-        arena_format("%s, %s, %s, %d", narrow_index(e, node, 0, gathers), narrow_index(e, node, 1, gathers),
-                     narrow_index(e, node, 2, gathers), node->attributes.component);
-    if (gathers)
-        define_formatted(e, node, "viz_sample_lanes(%s.window, %s, %s)", view, e->mask, where);
+    const char *where = arena_format("%s, %s, %s", narrow_index(e, node, 0, gathers), narrow_index(e, node, 1, gathers),
+                                     narrow_index(e, node, 2, gathers));
+    int component = node->attributes.component;
+    if (values_find(e->plain_images, operand(node, 0)) >= 0)
+        define_formatted(e, node, "viz_plain_row(&%s, %s, %d)", view, where, (int)sample_offset(e->launch, node, 0));
+    else if (gathers)
+        define_formatted(e, node, "viz_sample_lanes(%s.window, %s, %s, %d)", view, e->mask, where, component);
     else if (is_row)
-        define_formatted(e, node, "viz_sample_row(&%s, %s, %d)", view, where, element_width(operand(node, 0)->type));
+        define_formatted(e, node, "viz_sample_row(&%s, %s, %d, %d)", view, where, component,
+                         element_width(operand(node, 0)->type));
     else
-        define_formatted(e, node, "viz_sample(&%s, %s)", view, where);
+        define_formatted(e, node, "viz_sample(&%s, %s, %d)", view, where, component);
 }
 
 static void emit_probes(Emitter *e, const Node *node)

@@ -1,5 +1,8 @@
 /* A launch's body as a function over a box of its domain, one packet of elements at a time. */
 #include "codegen/emitter.h"
+#include "ir/passes/passes.h"
+
+enum { LARGEST_REPEATED_BODY = 2000 };
 
 Values launch_results(const Node *launch)
 {
@@ -126,11 +129,55 @@ static void emit_packet(Emitter *e)
     emit_region(e, e->launch->regions[0]);
     close_brace(e);
     line(e, "break;");
-    if (e->can_fault)
-        line(e, "retry:");
+    if (e->retry)
+        line(e, "%s:", e->retry);
     line(e, "mask = viz_retry_mask(worker, mask, element + shape.element);");
     e->indent--;
     line(e, "} while (vbool_any(mask));");
+}
+
+static void emit_row(Emitter *e, Values plain_images)
+{
+    e->plain_images = plain_images;
+    e->labels = (NodeMap){0};
+    e->retry = NULL;
+    open_brace(e, "for (int64_t x = bounds.lo[0]; x < bounds.hi[0]; x += shape.width) ");
+    emit_packet(e);
+    close_brace(e);
+}
+
+static void count_node(Node *node, void *count)
+{
+    (void)node;
+    ++*(int *)count;
+}
+
+/* The images that a stencil reads. A large body is not worth compiling twice. */
+static Values stencil_images(const Node *launch, Values images)
+{
+    int size = 0;
+    visit_nodes(launch, count_node, &size);
+    Values stencil = {0};
+    FOR_NODES (image, images)
+        if (!launch->packs_squares && size <= LARGEST_REPEATED_BODY && element_width(image->type) == 1 &&
+            find_footprint(launch, image).is_bounded)
+            PUSH(stencil, image);
+    return stencil;
+}
+
+static void emit_plain_row(Emitter *e, Values images)
+{
+    Text test = {0};
+    FOR_NODES (image, images) {
+        const char *reads = fresh_name(e, "reads");
+        line(e, "const VizFootprint %s = %s;", reads, footprint_of(e->launch, image));
+        text_append(&test, "%sviz_rows_are_plain(&%s, %s, bounds, y, z)", test.length ? " && " : "", value(e, image),
+                    reads);
+    }
+    open_brace(e, "if (%s) ", text_string(&test));
+    emit_row(e, images);
+    line(e, "continue;");
+    close_brace(e);
 }
 
 void emit_kernel(Unit *unit, const Node *launch, const Captures *captures, const char *name)
@@ -142,10 +189,13 @@ void emit_kernel(Unit *unit, const Node *launch, const Captures *captures, const
     line(e, "const VizPacketShape shape = viz_packet_shape(arguments, %s);",
          launch->packs_squares ? "arguments->packet_width" : "VIZ_LANES");
     open_results(e);
-    line(e, "for (int64_t z = bounds.lo[2]; z < bounds.hi[2]; z++)");
-    line(e, "for (int64_t y = bounds.lo[1]; y < bounds.hi[1]; y += shape.height)");
-    open_brace(e, "for (int64_t x = bounds.lo[0]; x < bounds.hi[0]; x += shape.width) ");
-    emit_packet(e);
+    open_brace(e, "for (int64_t z = bounds.lo[2]; z < bounds.hi[2]; z++) ");
+    open_brace(e, "for (int64_t y = bounds.lo[1]; y < bounds.hi[1]; y += shape.height) ");
+    Values stencil = stencil_images(launch, captures->images);
+    if (stencil.count)
+        emit_plain_row(e, stencil);
+    emit_row(e, NO_VALUES);
+    close_brace(e);
     close_brace(e);
     close_results(e);
 

@@ -1,6 +1,13 @@
 /* A kernel's ops that can fault, or that call the runtime for each lane. */
 #include "codegen/emitter.h"
 
+static void abandon_packet(Emitter *e)
+{
+    if (!e->retry)
+        e->retry = fresh_name(e, "retry");
+    line(e, "goto %s;", e->retry);
+}
+
 static void emit_check(Emitter *e, const Node *node)
 {
     const Node *checked = operand(node, 0), *bound = operand(node, node->operands.count - 1);
@@ -12,10 +19,9 @@ static void emit_check(Emitter *e, const Node *node)
     open_brace(e, "if (VIZ_UNLIKELY(%s)) ", lanes);
     line(e, "viz_fault_lanes(worker, %d, %s, element + shape.element, %s, %s);", check_site(e, node), lanes,
          across_as(e, checked, "vlong"), across_as(e, bound, "vlong"));
-    line(e, "goto retry;");
+    abandon_packet(e);
     close_brace(e);
     define(e, node, value(e, checked));
-    e->can_fault = true;
 }
 
 #define LANE_ELEMENT "element + VIZ_LANE(shape.element, lane)"
@@ -31,10 +37,9 @@ static void end_lanes_with(Emitter *e, const Node *node, const char *call)
     const char *kind = node->op == OP_BIRTH ? "VIZ_FAULT_BIRTHS" : "VIZ_FAULT_MEMORY";
     open_brace(e, "if (!%s) ", call);
     line(e, "viz_fault(worker, %d, " LANE_ELEMENT ", 0, 0);", site_number(e->unit, kind, node->span));
-    line(e, "goto retry;");
+    abandon_packet(e);
     close_brace(e);
     close_brace(e);
-    e->can_fault = true;
 }
 
 static void emit_append(Emitter *e, const Node *node)
@@ -83,10 +88,9 @@ static void emit_query(Emitter *e, const Node *node)
                shape_names[node->attributes.integer], e->mask, shapes, found);
     line(e, "viz_fault(worker, %d, element + viz_lowest_bit(vbool_bits(%s)), 0, 0);",
          site_number(e->unit, "VIZ_FAULT_MEMORY", node->span), e->mask);
-    line(e, "goto retry;");
+    abandon_packet(e);
     close_brace(e);
     define_formatted(e, node, "vseq_pack(%s)", found);
-    e->can_fault = true;
 }
 
 static void emit_record(Emitter *e, const Node *node)

@@ -57,14 +57,18 @@ static void emit_kernel_info(Emitter *e, const Node *launch, const Captures *cap
     line(e, "};");
 }
 
+const char *footprint_of(const Node *launch, const Node *image)
+{
+    Footprint f = find_footprint(launch, image);
+    return arena_format("{%d, {%d, %d, %d}, {%d, %d, %d}}", f.is_bounded, (int)f.lo[0], (int)f.lo[1], (int)f.lo[2],
+                        (int)f.hi[0], (int)f.hi[1], (int)f.hi[2]);
+}
+
 static const char *footprint_list(const Node *launch, Values images)
 {
     Text list = {0};
-    FOR_NODES (image, images) {
-        Footprint f = find_footprint(launch, image);
-        add_item(&list, "{%d, {%d, %d, %d}, {%d, %d, %d}}", f.is_bounded, (int)f.lo[0], (int)f.lo[1], (int)f.lo[2],
-                 (int)f.hi[0], (int)f.hi[1], (int)f.hi[2]);
-    }
+    FOR_NODES (image, images)
+        add_item(&list, "%s", footprint_of(launch, image));
     return text_string(&list);
 }
 

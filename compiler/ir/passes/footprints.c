@@ -48,3 +48,10 @@ Footprint find_footprint(const Node *launch, const Node *image)
     visit_nodes(launch, note_read, &reads);
     return reads.footprint.is_bounded ? reads.footprint : (Footprint){0};
 }
+
+int64_t sample_offset(const Node *launch, const Node *sample, int axis)
+{
+    int64_t offset = 0;
+    offset_from(operand(sample, 1 + axis), launch->regions[0]->parameters.items[axis], &offset);
+    return offset;
+}

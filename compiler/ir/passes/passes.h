@@ -26,3 +26,5 @@ typedef struct {
 } Footprint;
 
 Footprint find_footprint(const Node *launch, const Node *image);
+/* Of one SAMPLE of an image whose footprint is bounded. */
+int64_t sample_offset(const Node *launch, const Node *sample, int axis);

@@ -59,13 +59,6 @@ typedef struct {
     int width;
 } VizResult;
 
-/* What a kernel reads of an image: if bounded, element p reads only from p + lo to p + hi, both included, before the
- * border rule. Otherwise it may read anything. */
-typedef struct {
-    bool is_bounded;
-    int32_t lo[3], hi[3];
-} VizFootprint;
-
 typedef enum {
     VIZ_ROWS,   /* a packet is consecutive in x */
     VIZ_SQUARES /* a packet is as square as the domain allows */

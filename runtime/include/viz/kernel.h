@@ -22,6 +22,13 @@ typedef struct {
     const double *pad; /* the components of the sample that VIZ_PAD gives */
 } VizWindow;
 
+/* What a kernel reads of an image: if bounded, element p reads only from p + lo to p + hi, both included, before the
+ * border rule. Otherwise it may read anything. */
+typedef struct {
+    bool is_bounded;
+    int32_t lo[3], hi[3];
+} VizFootprint;
+
 /* The arguments of a launch, for one device and one block. */
 typedef struct {
     const void *scalars; /* a struct of the kernel's own */

@@ -37,6 +37,26 @@ VIZ_INLINE void viz_listed_addresses(VizAddresses *out, vlong lists, vlong index
     }
 }
 
+/* Stores the lanes of a mask in one instruction, if the CPU has one for a vector of that size. */
+VIZ_INLINE bool viz_store_masked(void *to, vbool mask, const void *from, size_t bytes)
+{
+#if VIZ_LANES > 1 && defined __AVX2__ && VIZ_LANES * VIZ_REAL_BITS == VIZ_CPU_BITS
+    vreal value;
+    if (bytes != sizeof value)
+        return false;
+    VIZ_COPY(&value, from, sizeof value);
+#if VIZ_CPU_BITS == 512
+    VIZ_X86(storeu, 512_mask)((real *)to, value, vbool_bits(mask));
+#else
+    __asm__("vmaskmov" VIZ_PACKED " %1, %2, %0" : "+m"(*(real(*)[VIZ_LANES])to) : "x"(value), "x"(mask));
+#endif
+    return true;
+#else
+    (void)to, (void)mask, (void)from, (void)bytes;
+    return false;
+#endif
+}
+
 /* `load` and `store` take consecutive numbers. `read`, `gather` and `scatter` take number `index * width` for each
  * lane, and `read` from a start of its own. */
 #define VIZ_DEFINE_ACCESS(name, Stored, StoredLanes, Scalar, Lanes) \
@@ -73,10 +93,10 @@ VIZ_INLINE void viz_listed_addresses(VizAddresses *out, vlong lists, vlong index
     VIZ_INLINE void v##name##_store(Stored *to, vbool mask, Lanes value) \
     { \
         StoredLanes stored = VIZ_CONVERT(value, StoredLanes); \
-        if (VIZ_UNLIKELY(vbool_bits(mask) != VIZ_FULL)) \
-            v##name##_scatter(to, vlong_ramp(0), 1, mask, value); \
-        else \
+        if (VIZ_LIKELY(vbool_bits(mask) == VIZ_FULL)) \
             VIZ_COPY(to, &stored, sizeof stored); \
+        else if (!viz_store_masked(to, mask, &stored, sizeof stored)) \
+            v##name##_scatter(to, vlong_ramp(0), 1, mask, value); \
     }
 
 VIZ_DEFINE_ACCESS(real, real, vreal, real, vreal)

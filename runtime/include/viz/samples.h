@@ -16,10 +16,11 @@
 typedef struct {
     const VizWindow *window;
     const char *origin;
-    int64_t stride[3];
-    int32_t lo[3];
+    int64_t stride[3], readable;
+    int32_t size[3], lo[3];
     int32_t count[3]; /* of samples from `lo` on; 0 if their type has no loads */
     VizSampleType type;
+    bool has_plain_rows; /* whole rows of real scalars, clamped */
 
     /* For probes: the index past the last that they may load, and how many slices 32-bit offsets reach if not all. */
     int32_t probe_hi[3];
@@ -40,11 +41,14 @@ VIZ_INLINE VizView viz_view(const VizWindow *window, int dimension)
     VIZ_UNROLLED for (int a = 0; a < 3; a++)
     {
         view.stride[a] = window->stride[a];
+        view.size[a] = window->size[a];
         view.lo[a] = window->box.lo[a];
         view.count[a] = false VIZ_FAST_TYPES(VIZ_OR_IS, window->type) ? window->box.hi[a] - window->box.lo[a] : 0;
         view.probe_hi[a] = int_min(view.lo[a] + view.count[a], exact);
         end += (window->box.hi[a] - 1) * window->stride[a];
     }
+    view.readable = window->readable;
+    view.has_plain_rows = window->type == VIZ_REAL_TYPE && window->border == VIZ_CLAMP && view.count[0] == view.size[0];
     /* A quad may pass the last tap by two numbers. */
     if (end + 2 > window->readable)
         view.probe_hi[dimension - 1] -= dimension == 1 ? 2 : 1;
@@ -113,6 +117,34 @@ VIZ_INLINE vreal viz_sample_row(const VizView *view, int32_t x, int32_t y, int32
     vreal row;
     VIZ_COPY(&row, (const real *)view->origin + offset, sizeof row);
     return row;
+}
+
+/* Stencils. A kernel that reads at fixed offsets has a second loop, without tests, for the rows where this holds: the
+ * samples are reals, the border clamps, and every load stays in memory even if it passes a row's end. */
+VIZ_INLINE bool viz_rows_are_plain(const VizView *view, VizFootprint reads, VizBox box, int64_t y, int64_t z)
+{
+    const int32_t *size = view->size, *lo = view->lo, *count = view->count;
+    int64_t low_y = long_max(y + reads.lo[1], 0), high_y = long_min(y + reads.hi[1], size[1] - 1);
+    int64_t low_z = long_max(z + reads.lo[2], 0), high_z = long_min(z + reads.hi[2], size[2] - 1);
+    int64_t first = (low_y - lo[1]) * view->stride[1] + (low_z - lo[2]) * view->stride[2] + box.lo[0] + reads.lo[0];
+    int64_t end = high_y * view->stride[1] + high_z * view->stride[2] + box.hi[0] + reads.hi[0] + VIZ_LANES;
+    return view->has_plain_rows && box.hi[0] <= size[0] && low_y <= high_y && low_z <= high_z && low_y >= lo[1] &&
+           low_z >= lo[2] && high_y < lo[1] + count[1] && high_z < lo[2] + count[2] && first >= 0 &&
+           end <= view->readable;
+}
+
+/* viz_sample_row in such a row. `side` has the sign of the offset along x, and so says which end the lanes can pass. */
+VIZ_INLINE vreal viz_plain_row(const VizView *view, int32_t x, int32_t y, int32_t z, int side)
+{
+    const real *row = (const real *)view->origin + int_max(0, int_min(y, view->size[1] - 1)) * view->stride[1] +
+                      int_max(0, int_min(z, view->size[2] - 1)) * view->stride[2];
+    vreal samples;
+    VIZ_COPY(&samples, row + x, sizeof samples);
+    if (side < 0)
+        return vreal_select(VIZ_MASK(vint_ramp(x) < 0), vreal_splat(row[0]), samples);
+    if (side > 0)
+        return vreal_select(VIZ_MASK(vint_ramp(x) >= view->size[0]), vreal_splat(row[view->size[0] - 1]), samples);
+    return samples;
 }
 
 #define VIZ_GATHER_SAMPLES(tag, Sample, unused) \
