@@ -1,0 +1,110 @@
+"""Probes against the definition of convolution, for every way that samples reach the lanes."""
+
+import numpy as np
+import pytest
+from convolution import KERNELS, jet
+from support import NRRD_TYPES, write_nrrd
+
+BORDERS = ["clamp", "wrap", "mirror", "reflect"]
+
+
+def source(kernel, dimension, components):
+    position = ["real", "vec2", "vec3"][dimension - 1]
+    shape = [components] * (components > 1)
+    axis = [dimension] * (dimension > 1)
+    gradient = "∇⊗" if shape else "∇"
+    return f"""
+        input image({dimension}){shape} u;
+        input {position}[] points;
+        input int mode;
+        auto v = clamp(u) if mode == 0 else wrap(u) if mode == 1 else mirror(u) if mode == 2 else reflect(u);
+        field#2({dimension}){shape} F = {kernel}#2 ⊛ v;
+        strand S({position} x) {{
+            output tensor{shape} value = F(x);
+            output tensor{shape + axis} first = {gradient}F(x);
+            output tensor{shape + axis + axis} second = {"∇⊗" if shape + axis else "∇"}{gradient}F(x);
+            output bool within = inside(x, F);
+            update {{ stabilize; }}
+        }}
+        create_array {{ S(x) | x in points }}"""
+
+
+CASES = [
+    ("tent", 3, 1, "--lanes=16"),
+    ("tent", 3, 1, "--lanes=1"),
+    ("tent", 2, 1, "--lanes=4 --double"),
+    ("tent", 1, 1, "--lanes=8"),
+    ("tent", 1, 3, "--lanes=8"),
+    ("ctmr", 2, 2, "--lanes=16"),
+    ("ctmr", 3, 3, "--lanes=8 --double"),
+    ("bspln3", 3, 1, "--lanes=4"),
+    ("bspln3", 2, 5, "--lanes=1"),
+    ("bspln5", 3, 1, "--lanes=16"),
+    ("bspln5", 1, 1, "--lanes=4"),
+]
+
+
+@pytest.mark.parametrize("compiler", ["clang", "gcc"])
+@pytest.mark.parametrize(("kernel", "dimension", "components", "flags"), CASES)
+def test_every_sample_type_and_border(viz, kernel, dimension, components, flags, compiler):
+    program = viz.compile(source(kernel, dimension, components), *flags.split(), CC=compiler)
+    rng = np.random.default_rng(dimension)
+    sizes = np.array([9, 8, 7][:dimension])
+    directions = np.diag([0.5, -1.25, 2][:dimension]) + rng.uniform(-0.2, 0.2, (dimension, dimension))
+    origin = rng.uniform(-3, 3, dimension)
+    # Away from whole indices, where rounding would choose between the pieces of a derivative that jumps.
+    index = rng.integers(0, sizes - 1, (150, dimension)) + rng.uniform(0.01, 0.99, (150, dimension))
+    index[::3] += rng.integers(-12, 12, (50, dimension))
+    points = origin + index @ directions
+    support = KERNELS[kernel][0]
+
+    for number, dtype in enumerate(NRRD_TYPES):
+        low, high = (0, 250) if dtype.startswith("u") else (-125, 125)
+        samples = (rng.uniform(low, high, [*sizes[::-1], *[components] * (components > 1)]) * (260 if "16" in dtype else 1)).astype(dtype)
+        path = write_nrrd(viz.folder / "u.nrrd", samples, origin=origin, directions=directions)
+        run = program.run(u=path, points=points.squeeze(), mode=number % 4)
+        tolerance = np.abs(samples.astype(float)).max() * (1e-11 if "--double" in flags else 2e-4)
+        for order, name in enumerate(["value", "first", "second"]):
+            expected = jet(samples, kernel, origin, directions, points, order, BORDERS[number % 4])
+            np.testing.assert_allclose(run[name].reshape(expected.shape), expected, rtol=0, atol=tolerance * 2**order)
+        assert (run["within"] == ((index > support - 1) & (index < sizes - support)).all(axis=1)).all()
+
+
+@pytest.mark.parametrize("kernel", ["tent", "bspln3"])
+def test_wild_positions_harm_no_other_lane(viz, kernel):
+    program = viz.compile(source(kernel, 3, 1))
+    samples = np.arange(6**3, dtype=np.int16).reshape(6, 6, 6)
+    points = np.full((40, 3), 2.5)
+    wild = [np.nan, np.inf, -np.inf, 1e30, -1e30, 2**31, -(2**31)]
+    points[1:28:4, 0] = points[2:28:4, 2] = wild
+    run = program.run(u=samples, points=points, mode=0)
+    is_tame = (points == 2.5).all(axis=1)
+    # Both kernels reproduce a linear function.
+    np.testing.assert_allclose(run["value"][is_tame], 2.5 * (1 + 6 + 36), rtol=1e-6)
+    assert (run["within"] == is_tame).all()
+    assert np.isnan(run["value"][1])
+    np.testing.assert_allclose(run["value"][[13, 17]], [5 + 2.5 * 42, 2.5 * 42], rtol=1e-6)
+
+
+def test_c4hexic_reproduces_cubics(viz):
+    program = viz.compile(source("c4hexic", 1, 1), "--double")
+    cubic = np.polynomial.Polynomial([1, -2, 0.5, 0.1])
+    points = np.linspace(2.1, 8.9, 23)
+    run = program.run(u=cubic(np.arange(12.0)), points=points, mode=0)
+    for order, name in enumerate(["value", "first", "second"]):
+        np.testing.assert_allclose(run[name], cubic.deriv(order)(points), atol=1e-9)
+
+
+def test_an_image_of_more_than_two_billion_samples(viz):
+    side = 1300
+    with open(viz.folder / "huge.raw", "wb") as sparse:
+        sparse.seek(side**3 - side**2 - side - 2)
+        sparse.write(b"\x08")
+        sparse.truncate(side**3)
+    header = viz.folder / "huge.nhdr"
+    header.write_text(f"NRRD0005\ntype: uchar\ndimension: 3\nsizes: {side} {side} {side}\nencoding: raw\ndata file: huge.raw\n")
+    points = np.array([[1297.5] * 3, [3.5] * 3, [1298] * 3] * 6 + [[3.5] * 3, [1298] * 3] * 8, float)
+    near, on = (points == 1297.5).all(axis=1), (points == 1298).all(axis=1)
+    for kernel, weights in ("tent", (1 / 2, 1)), ("bspln3", (23 / 48, 2 / 3)):
+        run = viz.compile(source(kernel, 3, 1)).run(u=header, points=points, mode=0)
+        np.testing.assert_allclose(run["value"], 8 * (near * weights[0] ** 3 + on * weights[1] ** 3), rtol=1e-5)
