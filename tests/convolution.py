@@ -1,5 +1,6 @@
 """Fields by their definition, in NumPy. The kernels come from their own formulas, not from tables of coefficients."""
 
+import functools
 import itertools
 import math
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.polynomial import Polynomial
 
 
+@functools.cache
 def bspline_piece(degree, piece):
     """The centred B-spline on [piece, piece + 1], as a sum of truncated powers."""
     half = (degree + 1) // 2
@@ -14,6 +16,7 @@ def bspline_piece(degree, piece):
     return sum(terms) / math.factorial(degree)
 
 
+@functools.cache
 def catmull_rom_piece(piece):
     """The cubic that is 1 at 0 and 0 at the other integers, with central differences for slopes."""
     t = Polynomial([-piece, 1])
@@ -46,14 +49,17 @@ def convolve(samples, kernel, index, orders, border="clamp"):
     """A derivative in index space, at the rows of `index`. Both it and `orders` have x first."""
     support, piece_of = KERNELS[kernel]
     whole = np.floor(index).astype(int)
-    total = 0
-    for taps in itertools.product(range(1 - support, support + 1), repeat=len(orders)):
-        weight, at = 1, []
-        for axis, tap in enumerate(taps):
-            weight = weight * piece_of(-tap).deriv(orders[axis])(index[:, axis] - whole[:, axis] - tap)
-            at.insert(0, bordered(samples.shape[len(orders) - 1 - axis], border, whole[:, axis] + tap))
-        total = total + (weight * samples[tuple(at)].astype(float).T).T
-    return total
+    taps = np.arange(1 - support, support + 1)
+    # Each point's block of samples, z first, is contracted with its weights along one axis after another.
+    places, weights = [], []
+    for axis, order in reversed(list(enumerate(orders))):
+        at = bordered(samples.shape[len(places)], border, whole[:, axis, None] + taps)
+        places.append(np.expand_dims(at, [1 + other for other in range(len(orders)) if other != len(places)]))
+        weights.append([piece_of(-int(tap)).deriv(order)(index[:, axis] - whole[:, axis] - tap) for tap in taps])
+    block = samples[tuple(places)].astype(float)
+    for weight in weights:
+        block = np.einsum("tp,pt...->p...", weight, block)
+    return block
 
 
 def jet(samples, kernel, origin, directions, points, order, border="clamp"):

@@ -17,11 +17,9 @@ static void emit_function(Unit *unit, FunctionRole role)
 
 const char *generate_c(Module *module, int lanes, bool marks_lines)
 {
-    static const char *const headers[HEADER_COUNT] = {[HEADER_FUNCTIONS] = "functions",
-                                                      [HEADER_PIECES] = "pieces",
-                                                      [HEADER_SAMPLES] = "samples",
-                                                      [HEADER_PROBES] = "probes",
-                                                      [HEADER_EIGEN] = "eigen"};
+    static const char *const headers[HEADER_COUNT] = {
+        [HEADER_FUNCTIONS] = "functions", [HEADER_PIECES] = "pieces", [HEADER_SAMPLES] = "samples",
+        [HEADER_PROBES] = "probes",       [HEADER_EIGEN] = "eigen",   [HEADER_PRIMITIVES] = "primitives"};
     Unit unit = {.module = module, .marks_lines = marks_lines};
     for (FunctionRole role = 0; role < FUNCTION_COUNT; role++)
         if (module->functions[role])

@@ -8,7 +8,15 @@
 #include "support/text.h"
 
 /* The runtime's headers that only some programs need. */
-typedef enum { HEADER_FUNCTIONS, HEADER_PIECES, HEADER_SAMPLES, HEADER_PROBES, HEADER_EIGEN, HEADER_COUNT } Header;
+typedef enum {
+    HEADER_FUNCTIONS,
+    HEADER_PIECES,
+    HEADER_SAMPLES,
+    HEADER_PROBES,
+    HEADER_EIGEN,
+    HEADER_PRIMITIVES,
+    HEADER_COUNT
+} Header;
 
 /* The file that is being made. */
 typedef struct {
@@ -47,7 +55,9 @@ const char *quoted(const char *text);
 void add_item(Text *list, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The number of a place where the run may stop. `kind` is the name of a VizFaultKind. */
 int site_number(Unit *unit, const char *kind, Span span);
+/* Of a CHECK_INDEX, a CHECK_DIVISOR or a REQUIRE: its site, and for uniform operands the test that it has failed. */
 int check_site(Emitter *e, const Node *check);
+const char *check_failure(Emitter *e, const Node *check);
 const char *real_literal(const Module *module, double value);
 
 /* values.c */
@@ -102,6 +112,7 @@ bool emit_image_read(Emitter *e, const Node *node);
 /* And these emit all that remain. */
 void emit_host_op(Emitter *e, const Node *node);
 void emit_lane_op(Emitter *e, const Node *node);
+bool uses_scratch(const Node *launch);
 
 /* memory.c */
 void emit_memory_op(Emitter *e, const Node *node);
@@ -125,7 +136,7 @@ void emit_launch(Emitter *e, const Node *launch);
 /* Adds the function `name` and the type `name_scalars` to the device code. */
 void emit_kernel(Unit *unit, const Node *launch, const Captures *captures, const char *name);
 /* The initialiser of a VizFootprint. */
-const char *footprint_of(const Node *launch, const Node *image);
+const char *footprint_of(Emitter *e, const Node *launch, const Node *image);
 /* What a launch gives as its results. */
 Values launch_results(const Node *launch);
 void emit_accumulation(Emitter *e, const Node *reduce);

@@ -39,12 +39,11 @@ static const char *array_of(Emitter *e, const char *type, Values values, int fir
 
 static void emit_check(Emitter *e, const Node *node)
 {
-    const char *checked = value(e, operand(node, 0));
-    bool is_index = node->op == OP_CHECK_INDEX;
-    const char *bound = is_index ? value(e, operand(node, 1)) : "0";
-    line(e, is_index ? "if ((uint64_t)%s >= (uint64_t)%s)" : "if (%s == %s)", checked, bound);
-    line(e, "    return viz_host_fault(world, %d, %s, %s);", check_site(e, node), checked, bound);
-    define(e, node, checked);
+    line(e, "if (%s)", check_failure(e, node));
+    line(e, "    return viz_host_fault(world, %d, %s, %s);", check_site(e, node),
+         value(e, operand(node, node->op == OP_REQUIRE)), value(e, operand(node, node->operands.count - 1)));
+    if (node->op != OP_REQUIRE)
+        define(e, node, value(e, operand(node, 0)));
 }
 
 /* A number from a VizScalar. */
@@ -82,6 +81,7 @@ static bool emit_sequence_op(Emitter *e, const Node *node, const char *a, const 
             return true;
         }
         /* fall through */
+    case OP_PEEK:
     case OP_ELEMENT:
         define_from(e, node, arena_format("viz_array_get(%s, %s, %d)", a, b, node->attributes.component));
         return true;
@@ -90,6 +90,39 @@ static bool emit_sequence_op(Emitter *e, const Node *node, const char *a, const 
             attempt(e, node, "image_load", ", %s, %d, %d", a, node->type->dimension, width);
         else
             attempt(e, node, "array_load", ", %s, %s, %d", a, sample_type(module, scalar), width);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool emit_primitive(Emitter *e, const Node *node, const char *a, const char *b)
+{
+    static const char *const prefix_names[] = {"VIZ_INCLUSIVE", "VIZ_EXCLUSIVE", "VIZ_EXTENDED"};
+    const char *type = sample_type(e->unit->module, scalar_type(node->type));
+    e->unit->needs[HEADER_PRIMITIVES] |= node->op >= OP_SORTED && node->op <= OP_PREFIX_SUMS;
+    switch (node->op) {
+    case OP_SLICE:
+        attempt(e, node, "array_slice", ", %s", value_list(e, node->operands, 0));
+        return true;
+    case OP_SORTED:
+    case OP_OWN:
+        attempt(e, node, arena_format("array_%s", op_info[node->op].text), ", %s", a);
+        return true;
+    case OP_ORDER:
+        attempt(e, node, "array_order", ", %s, %s", a, type);
+        return true;
+    case OP_PREFIX_SUMS:
+        attempt(e, node, "array_prefix_sums", ", %s, %s", a, prefix_names[node->attributes.integer]);
+        return true;
+    case OP_BLANK:
+        attempt(e, node, "array_blank", ", %s, %d, %s, %d", type, element_width(node->type), a,
+                site_number(e->unit, "VIZ_FAULT_LAUNCH", node->span));
+        return true;
+    case OP_POKE:
+        for (int i = 2; i < node->operands.count; i++)
+            line(e, "viz_array_set(%s, %s, %d, (VizScalar)%s);", a, b, i - 2,
+                 scalar_list(e, values_slice(node->operands, i, 1), 0));
         return true;
     default:
         return false;
@@ -121,6 +154,10 @@ static bool emit_image_op(Emitter *e, const Node *node, const char *a, const cha
     case OP_PLACED:
         attempt(e, node, "image_placed", ", %s, %s, %s", a, array_of(e, "double", operands, 1, d),
                 array_of(e, "double", operands, 1 + d, d));
+        return true;
+    case OP_REGRIDDED:
+        attempt(e, node, "image_regridded", ", %s, %s, %s, %s", a, b, array_of(e, "double", operands, 2, d),
+                array_of(e, "double", operands, 2 + d, d));
         return true;
     case OP_BORDERED:
         attempt(e, node, "image_bordered", ", %s, %s, %s", a, border_names[node->attributes.integer],
@@ -173,7 +210,8 @@ void emit_host_op(Emitter *e, const Node *node)
     const char *a = node->operands.count > 0 ? value(e, operand(node, 0)) : NULL;
     const char *b = node->operands.count > 1 ? value(e, operand(node, 1)) : NULL;
     const char *slot = arena_format("slots[%" PRId64 "]", node->attributes.integer);
-    if (emit_sequence_op(e, node, a, b) || emit_image_op(e, node, a, b) || emit_strand_op(e, node, a))
+    if (emit_sequence_op(e, node, a, b) || emit_primitive(e, node, a, b) || emit_image_op(e, node, a, b) ||
+        emit_strand_op(e, node, a))
         return;
     if (node->op == OP_LOAD_SLOT) {
         define_from(e, node, slot);

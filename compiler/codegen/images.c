@@ -23,6 +23,14 @@ static const char *narrow_index(Emitter *e, const Node *sample, int axis, bool a
     return arena_format(across_lanes ? "viz_narrow_indices(%s)" : "viz_narrow_index(%s)", text);
 }
 
+/* Whether a stencil's read can lie beyond that side of a row. */
+static const char *passes_end(const Emitter *e, const Node *sample, int side)
+{
+    Bound offset;
+    sample_offset(e->launch, sample, 0, side, &offset);
+    return offset.added.count || offset.subtracted.count || side * offset.constant > 0 ? "true" : "false";
+}
+
 static void emit_sample(Emitter *e, const Node *node)
 {
     bool is_row = operand(node, 1)->variance == CONSECUTIVE;
@@ -33,8 +41,9 @@ static void emit_sample(Emitter *e, const Node *node)
     const char *where = arena_format("%s, %s, %s", narrow_index(e, node, 0, gathers), narrow_index(e, node, 1, gathers),
                                      narrow_index(e, node, 2, gathers));
     int component = node->attributes.component;
-    if (values_find(e->plain_images, operand(node, 0)) >= 0)
-        define_formatted(e, node, "viz_plain_row(&%s, %s, %d)", view, where, (int)sample_offset(e->launch, node, 0));
+    if (is_row && values_find(e->plain_images, operand(node, 0)) >= 0)
+        define_formatted(e, node, "viz_plain_row(&%s, %s, %s, %s)", view, where, passes_end(e, node, -1),
+                         passes_end(e, node, 1));
     else if (gathers)
         define_formatted(e, node, "viz_sample_lanes(%s.window, %s, %s, %d)", view, e->mask, where, component);
     else if (is_row)

@@ -102,28 +102,26 @@ static void define_place(Emitter *e)
     }
 }
 
-static bool needs_worker(const Node *launch)
+static bool can_fault(const Node *launch)
 {
-    static const Op ops[] = {OP_CHECK_INDEX, OP_CHECK_DIVISOR, OP_APPEND, OP_CONCAT,
-                             OP_KEEP,        OP_QUERY,         OP_PRINT,  OP_BIRTH};
-    for (int i = 0; i < COUNT_OF(ops); i++)
-        if (contains_op(launch, ops[i]))
-            return true;
-    return false;
+    return uses_scratch(launch) || contains_op(launch, OP_CHECK_INDEX) || contains_op(launch, OP_CHECK_DIVISOR) ||
+           contains_op(launch, OP_REQUIRE) || contains_op(launch, OP_BIRTH);
 }
 
 /* After a fault, the packet runs again with the lanes that might fault before that one. */
 static void emit_packet(Emitter *e)
 {
     line(e, "const int64_t element = x + extent_x * (y + extent_y * z);");
-    line(e, "vbool mask = viz_packet_mask(shape, bounds, x, y);");
+    line(e, "vbool mask = %s;",
+         e->launch->attributes.is_scalar ? "vbool_from_bits(1)" : "viz_packet_mask(shape, bounds, x, y)");
     define_place(e);
     e->mask = "mask";
-    if (!needs_worker(e->launch)) {
+    if (uses_scratch(e->launch) || contains_op(e->launch, OP_PRINT) || contains_op(e->launch, OP_BIRTH))
+        line(e, "viz_begin_packet(worker);");
+    if (!can_fault(e->launch)) {
         emit_region(e, e->launch->regions[0]);
         return;
     }
-    line(e, "viz_begin_packet(worker);");
     open_brace(e, "do ");
     open_brace(e, "%s", "");
     emit_region(e, e->launch->regions[0]);
@@ -141,7 +139,8 @@ static void emit_row(Emitter *e, Values plain_images)
     e->plain_images = plain_images;
     e->labels = (NodeMap){0};
     e->retry = NULL;
-    open_brace(e, "for (int64_t x = bounds.lo[0]; x < bounds.hi[0]; x += shape.width) ");
+    open_brace(e, "for (int64_t x = bounds.lo[0]; x < bounds.hi[0]; x += %s) ",
+               e->launch->attributes.is_scalar ? "1" : "shape.width");
     emit_packet(e);
     close_brace(e);
 }
@@ -159,8 +158,8 @@ static Values stencil_images(const Node *launch, Values images)
     visit_nodes(launch, count_node, &size);
     Values stencil = {0};
     FOR_NODES (image, images)
-        if (!launch->packs_squares && size <= LARGEST_REPEATED_BODY && element_width(image->type) == 1 &&
-            find_footprint(launch, image).is_bounded)
+        if (!launch->packs_squares && !launch->attributes.is_scalar && size <= LARGEST_REPEATED_BODY &&
+            element_width(image->type) == 1 && find_footprint(launch, image).is_bounded)
             PUSH(stencil, image);
     return stencil;
 }
@@ -170,7 +169,7 @@ static void emit_plain_row(Emitter *e, Values images)
     Text test = {0};
     FOR_NODES (image, images) {
         const char *reads = fresh_name(e, "reads");
-        line(e, "const VizFootprint %s = %s;", reads, footprint_of(e->launch, image));
+        line(e, "const VizFootprint %s = %s;", reads, footprint_of(e, e->launch, image));
         text_append(&test, "%sviz_rows_are_plain(&%s, %s, bounds, y, z)", test.length ? " && " : "", value(e, image),
                     reads);
     }

@@ -8,20 +8,27 @@ static void abandon_packet(Emitter *e)
     line(e, "goto %s;", e->retry);
 }
 
+/* The lanes that fail a check. */
+static const char *failures(Emitter *e, const Node *check)
+{
+    const char *checked = across(e, operand(check, 0));
+    if (check->op != OP_CHECK_INDEX)
+        return arena_format("vbool_bits(%s & VIZ_MASK(%s == 0))", e->mask, checked);
+    return arena_format("vbool_bits(%s & (VIZ_MASK(%s < 0) | VIZ_MASK(%s >= %s)))", e->mask, checked, checked,
+                        across(e, operand(check, 1)));
+}
+
 static void emit_check(Emitter *e, const Node *node)
 {
     const Node *checked = operand(node, 0), *bound = operand(node, node->operands.count - 1);
-    const char *index = across(e, checked), *lanes = fresh_name(e, "faulty");
-    const char *test = node->op == OP_CHECK_INDEX
-                           ? arena_format("(VIZ_MASK(%s < 0) | VIZ_MASK(%s >= %s))", index, index, across(e, bound))
-                           : arena_format("VIZ_MASK(%s == 0)", index);
-    line(e, "unsigned %s = vbool_bits(%s & %s);", lanes, e->mask, test);
-    open_brace(e, "if (VIZ_UNLIKELY(%s)) ", lanes);
-    line(e, "viz_fault_lanes(worker, %d, %s, element + shape.element, %s, %s);", check_site(e, node), lanes,
-         across_as(e, checked, "vlong"), across_as(e, bound, "vlong"));
+    bool is_uniform = checked->variance == UNIFORM && (node->op != OP_CHECK_INDEX || bound->variance == UNIFORM);
+    open_brace(e, "if (VIZ_UNLIKELY(%s)) ", is_uniform ? check_failure(e, node) : failures(e, node));
+    line(e, "viz_fault_lanes(worker, %d, %s, element + shape.element, %s, %s);", check_site(e, node), failures(e, node),
+         across_as(e, operand(node, node->op == OP_REQUIRE), "vlong"), across_as(e, bound, "vlong"));
     abandon_packet(e);
     close_brace(e);
-    define(e, node, value(e, checked));
+    if (node->op != OP_REQUIRE)
+        define(e, node, value(e, checked));
 }
 
 #define LANE_ELEMENT "element + VIZ_LANE(shape.element, lane)"
@@ -62,6 +69,37 @@ static void emit_append(Emitter *e, const Node *node)
         e, node,
         arena_format("viz_slice_append(worker, &%s[lane], %s, %s)", slices, added, element_bytes(e, node->type)));
     define_formatted(e, node, "vseq_pack(%s)", slices);
+}
+
+/* An op that gives each lane a new sequence in place of one. */
+static void emit_renewal(Emitter *e, const Node *node)
+{
+    const Module *module = e->unit->module;
+    const Node *from = operand(node, 0);
+    const char *slices = declare_slices(e, node->op == OP_BLANK ? NULL : from), *call;
+    const char *own = arena_format("%s[lane]", slices), *keys = sample_type(module, scalar_type(from->type));
+    begin_lanes(e);
+    if (node->op == OP_BLANK)
+        line(e, "%s.length = %s > INT32_MAX ? -1 : (int32_t)%s;", own, in_lane(e, from), in_lane(e, from));
+    if (node->op == OP_SORTED)
+        call = arena_format("viz_slice_sorted(worker, %s, %s, &%s)", own, keys, own);
+    else if (node->op == OP_ORDER)
+        call = arena_format("viz_slice_order(worker, %s, %s, %d, %s, &%s)", own, keys, element_width(from->type),
+                            sample_type(module, type_int), own);
+    else
+        call = arena_format("viz_slice_own(worker, &%s, %s)", own, element_bytes(e, node->type));
+    e->unit->needs[HEADER_PRIMITIVES] |= node->op == OP_SORTED || node->op == OP_ORDER;
+    end_lanes_with(e, node, call);
+    define_formatted(e, node, "vseq_pack(%s)", slices);
+}
+
+bool uses_scratch(const Node *launch)
+{
+    static const Op ops[] = {OP_APPEND, OP_CONCAT, OP_SORTED, OP_ORDER, OP_BLANK, OP_OWN, OP_KEEP, OP_QUERY};
+    for (int i = 0; i < COUNT_OF(ops); i++)
+        if (contains_op(launch, ops[i]))
+            return true;
+    return false;
 }
 
 static void emit_keep(Emitter *e, const Node *node)
@@ -112,17 +150,24 @@ void emit_lane_op(Emitter *e, const Node *node)
     switch (node->op) {
     case OP_CHECK_INDEX:
     case OP_CHECK_DIVISOR:
+    case OP_REQUIRE:
         emit_check(e, node);
         break;
     case OP_APPEND:
     case OP_CONCAT:
         emit_append(e, node);
         break;
+    case OP_SORTED:
+    case OP_ORDER:
+    case OP_BLANK:
+    case OP_OWN:
+        emit_renewal(e, node);
+        break;
     case OP_KEEP:
         emit_keep(e, node);
         break;
     case OP_CLEAR_SCRATCH:
-        if (contains_op(e->launch, OP_APPEND) || contains_op(e->launch, OP_CONCAT) || contains_op(e->launch, OP_KEEP))
+        if (uses_scratch(e->launch))
             line(e, "viz_clear_scratch(worker);");
         break;
     case OP_QUERY:

@@ -36,7 +36,9 @@ static const char *result_list(const Emitter *e, const Node *launch)
     Values results = launch_results(launch);
     FOR_NODES (result, results)
         add_item(&list, "{%s, %s, %d}", result->op == OP_COLLECT ? "VIZ_COLLECT" : combines[result->attributes.integer],
-                 sample_type(e->unit->module, scalar_type(result->type)), element_width(result->type));
+                 result->attributes.data ? (const char *)result->attributes.data
+                                         : sample_type(e->unit->module, scalar_type(result->type)),
+                 element_width(result->type));
     return text_string(&list);
 }
 
@@ -47,8 +49,9 @@ static void emit_kernel_info(Emitter *e, const Node *launch, const Captures *cap
     if (launch->results.count)
         line(e, "static const VizResult kinds[] = {%s};", result_list(e, launch));
     open_brace(e, "static const VizKernelInfo kernel = ");
-    line(e, ".run = %s, .lanes = VIZ_LANES, .packing = %s, .cost = %" PRId64 ",", name,
-         launch->packs_squares ? "VIZ_SQUARES" : "VIZ_ROWS", cost_of(launch));
+    line(e, ".run = %s, .lanes = %s, .packing = %s, .cost = %" PRId64 ",", name,
+         launch->attributes.is_scalar ? "1" : "VIZ_LANES", launch->packs_squares ? "VIZ_SQUARES" : "VIZ_ROWS",
+         launch->attributes.is_scalar ? HIGHEST_COST : cost_of(launch));
     line(e, ".over_strands = %d, .prints_phases = %d, .scalar_bytes = %s,", launch->attributes.over_strands,
          phases.are_several, captures->scalars.count ? arena_format("sizeof(%s_scalars)", name) : "0");
     line(e, ".image_count = %d, .array_count = %d, .result_count = %d, .results = %s,", captures->images.count,
@@ -57,18 +60,39 @@ static void emit_kernel_info(Emitter *e, const Node *launch, const Captures *cap
     line(e, "};");
 }
 
-const char *footprint_of(const Node *launch, const Node *image)
+static const char *outermost(Emitter *e, Bounds bounds, const char *extreme)
 {
-    Footprint f = find_footprint(launch, image);
-    return arena_format("{%d, {%d, %d, %d}, {%d, %d, %d}}", f.is_bounded, (int)f.lo[0], (int)f.lo[1], (int)f.lo[2],
-                        (int)f.hi[0], (int)f.hi[1], (int)f.hi[2]);
+    const char *result = NULL;
+    bool is_fixed = bounds.count <= 1;
+    for (int i = 0; i < bounds.count; i++) {
+        Text sum = {0};
+        text_append(&sum, "%" PRId64, bounds.items[i].constant);
+        FOR_NODES (added, bounds.items[i].added)
+            text_append(&sum, " + (int64_t)%s", term(e, added));
+        FOR_NODES (subtracted, bounds.items[i].subtracted)
+            text_append(&sum, " - (int64_t)%s", term(e, subtracted));
+        is_fixed &= !bounds.items[i].added.count && !bounds.items[i].subtracted.count;
+        result = result ? arena_format("long_%s(%s, %s)", extreme, result, text_string(&sum)) : text_string(&sum);
+    }
+    return !result ? "0" : is_fixed ? result : arena_format("viz_offset(%s)", result);
 }
 
-static const char *footprint_list(const Node *launch, Values images)
+const char *footprint_of(Emitter *e, const Node *launch, const Node *image)
+{
+    Footprint footprint = find_footprint(launch, image);
+    Text lo = {0}, hi = {0};
+    for (int axis = 0; axis < MAX_DIMENSION; axis++) {
+        add_item(&lo, "%s", outermost(e, footprint.lo[axis], "min"));
+        add_item(&hi, "%s", outermost(e, footprint.hi[axis], "max"));
+    }
+    return arena_format("{%d, {%s}, {%s}}", footprint.is_bounded, text_string(&lo), text_string(&hi));
+}
+
+static const char *footprint_list(Emitter *e, const Node *launch, Values images)
 {
     Text list = {0};
     FOR_NODES (image, images)
-        add_item(&list, "%s", footprint_of(launch, image));
+        add_item(&list, "%s", footprint_of(e, launch, image));
     return text_string(&list);
 }
 
@@ -81,7 +105,7 @@ static void emit_record(Emitter *e, const Node *launch, const Captures *captures
         line(e, ".scalars = &(%s_scalars){%s},", name, value_list(e, captures->scalars, 0));
     if (captures->images.count) {
         line(e, ".images = (VizImage *[]){%s},", value_list(e, captures->images, 0));
-        line(e, ".footprints = (VizFootprint[]){%s},", footprint_list(launch, captures->images));
+        line(e, ".footprints = (VizFootprint[]){%s},", footprint_list(e, launch, captures->images));
     }
     if (captures->arrays.count)
         line(e, ".arrays = (VizArray *[]){%s},", value_list(e, captures->arrays, 0));

@@ -4,65 +4,92 @@
 
 enum { QUAD = 4 };
 
+/* How lanes move one kind of stored number. */
+typedef struct {
+    const char *stored, *access;
+    const Type *handled; /* narrow integers are handled as 32-bit lanes, which is what a string is too */
+} Storage;
+
+static Storage storage_for(const Emitter *e, const Type *scalar, const char *sample_name)
+{
+    if (sample_name && strstr(sample_name, "16"))
+        return (Storage){"int16_t", "vshort", type_string};
+    if (sample_name || scalar == type_bool)
+        return (Storage){"uint8_t", "vbyte", type_string};
+    return (Storage){stored_type(e->unit->module, scalar), c_type(e, scalar, true), scalar};
+}
+
 /* Where a number lies: at `start`, plus an index times `width`. */
 typedef struct {
-    const Type *scalar;
-    const char *start;
+    Storage storage;
+    const char *start; /* a pointer; or, in each lane's own sequence, an address for each */
     int width;
 } Place;
 
-static Place place_in(Emitter *e, const char *data, const Type *scalar, int width, int component)
+static Place place_in(const char *data, Storage storage, int width, int component)
 {
-    const char *start = arena_format("(%s *)%s", stored_type(e->unit->module, scalar), data);
-    return (Place){scalar, component ? arena_format("%s + %d", start, component) : start, width};
+    const char *start = arena_format("(%s *)%s", storage.stored, data);
+    return (Place){storage, component ? arena_format("%s + %d", start, component) : start, width};
 }
 
 static Place place_of(Emitter *e, const Node *node, int component)
 {
     const Node *array = operand(node, 0);
     const char *data = arena_format("%s.data", value(e, array));
-    if (node->op != OP_LOAD_STATE && node->op != OP_STORE_STATE)
-        return place_in(e, data, scalar_type(array->type), element_width(array->type), component);
-    const Column *column = &e->unit->module->strands->columns.items[node->attributes.integer];
-    return place_in(e, data, column->type, column->width, component);
+    if (node->op == OP_LOAD_STATE || node->op == OP_STORE_STATE) {
+        const Column *column = &e->unit->module->strands->columns.items[node->attributes.integer];
+        return place_in(data, storage_for(e, column->type, NULL), column->width, component);
+    }
+    Place place = place_in(data, storage_for(e, scalar_type(array->type), NULL), element_width(array->type), component);
+    if (is_varying(array))
+        place.start = arena_format("%s + %d * (int64_t)sizeof(%s)", data, component, place.storage.stored);
+    return place;
 }
 
-static const char *access_family(const Emitter *e, const Place *place)
-{
-    return place->scalar == type_bool ? "vbyte" : c_type(e, place->scalar, true);
-}
-
-/* Bytes are handled as 32-bit lanes, which is what a string is too. */
-static const Type *handled_type(const Place *place)
-{
-    return place->scalar == type_bool ? type_string : place->scalar;
-}
-
-static void emit_load(Emitter *e, const Node *node, const Node *index, Place place)
-{
-    const char *access = access_family(e, &place), *loaded;
-    if (index->variance == UNIFORM)
-        loaded = arena_format("(%s)[(int64_t)%s * %d]", place.start, value(e, index), place.width);
-    else if (index->variance == CONSECUTIVE && place.width == 1)
-        loaded = arena_format("%s_load(%s + %s, %s)", access, place.start, value(e, index), e->mask);
-    else
-        loaded = arena_format("%s_gather(%s, %s, %d, %s)", access, place.start, across_as(e, index, "vlong"),
-                              place.width, e->mask);
-    define(e, node, converted(e, loaded, handled_type(&place), node->type, is_varying(node)));
-}
-
+/* Defines `element` as one component of what `node` loads. */
 static void emit_element(Emitter *e, const Node *element, const Node *node, int component)
 {
-    const Node *sequence = operand(node, 0), *index = operand(node, 1);
+    const Node *index = operand(node, 1);
     Place place = place_of(e, node, component);
-    if (!is_varying(sequence)) {
-        emit_load(e, element, index, place);
-        return;
-    }
-    const char *loaded = arena_format(
-        "%s_read(%s.data + %d * (int64_t)sizeof(%s), %s, %d, %s)", access_family(e, &place), value(e, sequence),
-        component, stored_type(e->unit->module, place.scalar), across_as(e, index, "vlong"), place.width, e->mask);
-    define(e, element, converted(e, loaded, handled_type(&place), element->type, true));
+    const char *access = place.storage.access, *loaded;
+    bool is_shared = !is_varying(operand(node, 0));
+    if (is_shared && index->variance == UNIFORM)
+        loaded = arena_format("(%s)[(int64_t)%s * %d]", place.start, value(e, index), place.width);
+    else if (is_shared && index->variance == CONSECUTIVE && place.width == 1)
+        loaded = arena_format("%s_load(%s + %s, %s)", access, place.start, value(e, index), e->mask);
+    else
+        loaded = arena_format("%s_%s(%s, %s, %d, %s)", access, is_shared ? "gather" : "read", place.start,
+                              across_as(e, index, "vlong"), place.width, e->mask);
+    define(e, element, converted(e, loaded, place.storage.handled, element->type, is_varying(element)));
+}
+
+static void emit_poke(Emitter *e, const Node *node, int component)
+{
+    const Node *index = operand(node, 1), *number = operand(node, 2 + component);
+    Place place = place_of(e, node, component);
+    const char *access = place.storage.access;
+    const char *stored = converted(e, across(e, number), number->type, place.storage.handled, true);
+    bool is_shared = !is_varying(operand(node, 0));
+    if (is_shared && index->variance == UNIFORM && number->variance == UNIFORM)
+        line(e, "(%s)[(int64_t)%s * %d] = %s;", place.start, value(e, index), place.width, value(e, number));
+    else if (is_shared && index->variance == CONSECUTIVE && place.width == 1)
+        line(e, "%s_store(%s + %s, %s, %s);", access, place.start, value(e, index), e->mask, stored);
+    else
+        line(e, "%s_%s(%s, %s, %d, %s, %s);", access, is_shared ? "scatter" : "write", place.start,
+             across_as(e, index, "vlong"), place.width, e->mask, stored);
+}
+
+/* A view of the same memory, which cannot grow. */
+static void emit_slice(Emitter *e, const Node *node)
+{
+    const Node *sequence = operand(node, 0), *first = operand(node, 1), *count = operand(node, 2);
+    const char *bytes = element_bytes(e, node->type);
+    if (is_varying(node))
+        define_formatted(e, node, "{%s.data + %s * (int64_t)(%s), %s, vint_splat(0)}", across(e, sequence),
+                         across_as(e, first, "vlong"), bytes, across_as(e, count, "vint"));
+    else
+        define_formatted(e, node, "{(char *)%s.data + %s * (%s), (int32_t)%s, 0}", value(e, sequence), value(e, first),
+                         bytes, value(e, count));
 }
 
 static const char *declare_addresses(Emitter *e, const Node *sequence, const Node *index)
@@ -121,8 +148,8 @@ void emit_slice_load(Emitter *e, const Node *node)
 /* Columns and results are stored at the lanes' own elements. */
 static void emit_store(Emitter *e, const Node *number, Place place)
 {
-    const char *access = access_family(e, &place);
-    const char *stored = converted(e, across(e, number), number->type, handled_type(&place), true);
+    const char *access = place.storage.access;
+    const char *stored = converted(e, across(e, number), number->type, place.storage.handled, true);
     if (!e->launch->packs_squares && place.width == 1)
         line(e, "%s_store(%s + element, %s, %s);", access, place.start, e->mask, stored);
     else
@@ -134,7 +161,9 @@ static void emit_collect(Emitter *e, const Node *node)
 {
     const char *data = arena_format("result%d", values_find(launch_results(e->launch), node));
     for (int i = 0; i < node->operands.count; i++)
-        emit_store(e, operand(node, i), place_in(e, data, scalar_type(node->type), node->operands.count, i));
+        emit_store(
+            e, operand(node, i),
+            place_in(data, storage_for(e, scalar_type(node->type), node->attributes.data), node->operands.count, i));
 }
 
 void emit_memory_op(Emitter *e, const Node *node)
@@ -145,6 +174,14 @@ void emit_memory_op(Emitter *e, const Node *node)
         define(e, node,
                converted(e, arena_format("%s.length", value(e, first)), type_string, node->type, is_varying(node)));
         break;
+    case OP_SLICE:
+        emit_slice(e, node);
+        break;
+    case OP_POKE:
+        for (int i = 2; i < node->operands.count; i++)
+            emit_poke(e, node, i - 2);
+        break;
+    case OP_PEEK:
     case OP_ELEMENT:
         emit_element(e, node, node, node->attributes.component);
         break;
@@ -155,7 +192,7 @@ void emit_memory_op(Emitter *e, const Node *node)
         if (node->type->kind == TYPE_SEQUENCE)
             emit_slice_load(e, node);
         else
-            emit_load(e, node, operand(node, 1), place_of(e, node, node->attributes.component));
+            emit_element(e, node, node, node->attributes.component);
         break;
     case OP_STORE_STATE:
         for (int i = 2; i < node->operands.count; i++)

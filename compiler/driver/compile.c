@@ -14,6 +14,8 @@ static const struct {
     {"fields", inline_fields},
     {"simplify", simplify},
     {"globals", forward_globals},
+    {"unroll", unroll_loops},
+    {"producers", fuse_producers},
     {"merge", merge_launches},
     {"hoist", hoist},
     {"rays", straighten_rays},

@@ -141,7 +141,7 @@ static Node *append(Builder *builder, Op op, const Type *type, Values operands, 
     node->span = builder->span;
     node->parent = placement(builder, op, operands);
     PUSH(node->parent->nodes, node);
-    builder->epoch += op_has(op, EFFECT);
+    builder->epoch += has_effect(node);
     remember(builder, node);
     return node;
 }

@@ -169,6 +169,54 @@ static Node *fold_select(Builder *builder, Node *condition, Node *a, Node *b)
     return binary(builder, is_true ? OP_OR : OP_AND, test, other);
 }
 
+static Node *fold_length(Builder *builder, const Type *type, Node *sequence)
+{
+    switch (sequence->op) {
+    case OP_EMPTY:
+        return constant_integer(builder, type, 0);
+    case OP_BLANK:
+        return cast(builder, type, operand(sequence, 0));
+    case OP_SLICE:
+        return operand(sequence, 2);
+    case OP_SORTED:
+    case OP_ORDER:
+        return build(builder, OP_LENGTH, type, sequence->operands, NO_ATTRIBUTES);
+    case OP_RESULT:
+        sequence = operand(sequence, 0);
+        if (sequence->op == OP_LAUNCH && sequence->attributes.integer == 1)
+            return cast(builder, type, operand(sequence, 0));
+        return NULL;
+    default:
+        return NULL;
+    }
+}
+
+/* An image's sizes and orientation need none of its samples, which may then never be computed. */
+static Node *fold_geometry(Builder *builder, Op op, const Type *type, Node *image, const Attributes *attributes)
+{
+    int d = image->type->dimension, component = attributes->component;
+    if (image->op == OP_IMAGE_LIKE)
+        return build(builder, op, type, VALUES(operand(image, 1)), *attributes);
+    if (image->op == OP_BORDERED || image->op == OP_STORED_AS || (image->op == OP_PLACED && op == OP_SIZE))
+        return build(builder, op, type, VALUES(operand(image, 0)), *attributes);
+    if (image->op != OP_IMAGE_SHAPED || (type != type_int && type != type_real))
+        return NULL;
+    if (op == OP_SIZE || op == OP_ORIGIN)
+        return cast(builder, type, operand(image, 1 + component + (op == OP_ORIGIN ? d : 0)));
+    return constant_real(builder, component / d == component % d);
+}
+
+static Node *fold_model(Builder *builder, const Type *type, Node *samples, Node *model, const Attributes *attributes)
+{
+    if (model->op == OP_IMAGE_LIKE || model->op == OP_BORDERED || model->op == OP_STORED_AS)
+        return build(builder, OP_IMAGE_LIKE, type, VALUES(samples, operand(model, model->op == OP_IMAGE_LIKE)),
+                     *attributes);
+    if (model->op != OP_IMAGE_SHAPED)
+        return NULL;
+    Values shape = values_slice(model->operands, 1, model->operands.count - 1);
+    return build(builder, OP_IMAGE_SHAPED, type, values_join(VALUES(samples), shape), *attributes);
+}
+
 static bool is_scalar(const Type *type)
 {
     return type == type_real || is_integer(type) || type == type_bool || type == type_string;
@@ -189,7 +237,14 @@ Node *fold_op(Builder *builder, Op op, const Type *type, Values operands, const 
     case OP_AGGREGATE:
         return operands.count == 1 && a->type == type ? a : NULL;
     case OP_LENGTH:
-        return a->op == OP_EMPTY ? constant_integer(builder, type, 0) : NULL;
+        return fold_length(builder, type, a);
+    case OP_SIZE:
+    case OP_ORIGIN:
+    case OP_TO_WORLD:
+    case OP_TO_INDEX:
+        return fold_geometry(builder, op, type, a, attributes);
+    case OP_IMAGE_LIKE:
+        return fold_model(builder, type, a, b, attributes);
     case OP_CHECK_DIVISOR:
         return is_constant(a) && !is_number(a, 0) ? a : NULL;
     case OP_CHECK_INDEX:

@@ -64,7 +64,8 @@ bool attributes_equal(const Attributes *a, const Attributes *b)
     memcpy(&a_bits, &a->real, sizeof a_bits);
     memcpy(&b_bits, &b->real, sizeof b_bits);
     return a->integer == b->integer && a_bits == b_bits && a->data == b->data && a->component == b->component &&
-           memcmp(a->orders, b->orders, sizeof a->orders) == 0 && a->over_strands == b->over_strands;
+           memcmp(a->orders, b->orders, sizeof a->orders) == 0 && a->over_strands == b->over_strands &&
+           a->is_scalar == b->is_scalar;
 }
 
 bool is_handle(const Type *type)
@@ -137,7 +138,7 @@ bool contains_op(const Node *construct, Op op)
 static bool is_effect(const Node *node, const void *unused)
 {
     (void)unused;
-    return op_has(node->op, EFFECT);
+    return op_has(node->op, EFFECT) || op_has(node->op, WRITES);
 }
 
 bool has_effect(const Node *node)

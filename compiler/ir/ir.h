@@ -23,6 +23,7 @@ typedef struct {
     int component;
     int orders[MAX_DIMENSION];
     bool over_strands; /* a launch whose elements are the strands' slots */
+    bool is_scalar;    /* a launch whose elements are long, serial tasks, and so get a thread and not a lane */
 } Attributes;
 
 typedef LIST(Attributes) Bundle; /* one for each result */

@@ -1,9 +1,10 @@
 /* Which nodes, results and loop parameters matter. The rewriter copies no others, which is how dead code goes. */
-#include "ir/ir.h"
+#include "ir/node_map.h"
 
 typedef struct {
     Node *root;
     Values pending;
+    NodeMap writers; /* from a sequence to the Values that write it */
 } Marker;
 
 static void need(Marker *marker, Node *node)
@@ -20,9 +21,15 @@ static void need_all(Marker *marker, Values values)
         need(marker, value);
 }
 
-static void clear(Node *node, void *unused)
+static void prepare(Node *node, void *context)
 {
-    (void)unused;
+    Marker *marker = context;
+    if (op_has(node->op, WRITES)) {
+        Values *writers = map_get(&marker->writers, operand(node, 0));
+        if (!writers)
+            map_put(&marker->writers, operand(node, 0), writers = NEW(Values));
+        PUSH(*writers, node);
+    }
     node->is_live = false;
     FOR_NODES (result, node->results)
         result->is_live = false;
@@ -61,6 +68,9 @@ static void follow(Marker *marker, Node *node)
     need(marker, owner);
     need_all(marker, node->exits);
     need_endings(marker, node);
+    const Values *writers = map_get(&marker->writers, node);
+    if (writers)
+        need_all(marker, *writers);
     switch (node->op) {
     case OP_RESULT:
         need(marker, operand(node, 0));
@@ -89,7 +99,7 @@ static void follow(Marker *marker, Node *node)
 void mark_live(Node *root)
 {
     Marker marker = {.root = root};
-    visit_nodes(root, clear, NULL);
+    visit_nodes(root, prepare, &marker);
     need_body(&marker, root);
     while (marker.pending.count)
         follow(&marker, marker.pending.items[--marker.pending.count]);

@@ -17,6 +17,7 @@ enum {
     PER_LEAF = 1 << 8,   /* `scalarize` makes one for each leaf of its type, numbered by `component` */
     PAIRWISE = 1 << 9,   /* on aggregates it works leaf by leaf, and a scalar operand goes with every leaf */
     COMMUTES = 1 << 10,
+    WRITES = 1 << 12,                      /* an effect on its first operand alone, which goes if nothing needs that */
     CONSTRUCT = 1 << 11 | PINNED | UNIQUE, /* it has regions */
     FIXED_EFFECT = PINNED | UNIQUE | EFFECT,
 };
@@ -34,7 +35,8 @@ enum {
     OP(REPEAT, "repeat", ANY, PINNED | UNIQUE, 0) /* the next values; only as the last node of a loop */ \
     /* A kernel. Its three parameters run over three long extents, x first. integer: how many are in use. */ \
     OP(LAUNCH, "launch", 3, CONSTRUCT | HOST, 0) \
-    OP(COLLECT, "collect", ANY, PINNED | UNIQUE, 1) /* as a launch's result, the sequence of every element's value */ \
+    OP(COLLECT, "collect", ANY, PINNED | UNIQUE, \
+       1) /* as a launch's result, every element's value. data: any other sample type */ \
     OP(REDUCE, "reduce", 1, PINNED | UNIQUE | PAIRWISE, 1) /* as a launch's result. integer: a Combine */ \
     /* A field maps a position to a value, and to whether the position is inside. */ \
     OP(FIELD, "field", 0, CONSTRUCT | FIELDS, 0) \
@@ -92,25 +94,37 @@ enum {
     /* Checks give their first operand, so that what needs them stays behind them. */ \
     OP(CHECK_INDEX, "check_index", 2, PINNED, 3) /* index, length */ \
     OP(CHECK_DIVISOR, "check_divisor", 1, PINNED, 3) \
+    OP(REQUIRE, "require", 3, FIXED_EFFECT, 3) /* a bool, and two ints for the message. data: that message */ \
     /* Dynamic sequences. */ \
     OP(EMPTY, "empty", 0, ANCHORED, 0) \
     OP(APPEND, "append", ANY, ANCHORED | UNIQUE, 200) /* sequence, elements */ \
     OP(CONCAT, "concat", 2, ANCHORED | UNIQUE, 200) \
     OP(LENGTH, "length", 1, 0, 1) \
-    OP(ELEMENT, "element", 2, PINNED, 10)                     /* sequence, an index that is in range. component */ \
+    OP(ELEMENT, "element", 2, PINNED, 10)       /* sequence, an index that is in range. component */ \
+    OP(SLICE, "slice", 3, ANCHORED | UNIQUE, 4) /* sequence, first, count, which are in range */ \
+    OP(SORTED, "sorted", 1, ANCHORED | UNIQUE, 2000) \
+    OP(ORDER, "order", 1, ANCHORED | UNIQUE, 2000) \
+    OP(PREFIX_SUMS, "prefix_sums", 1, ANCHORED | UNIQUE | HOST, 0) /* integer: a Prefix */ \
+    /* Only what BLANK or OWN gives can be written, and only until something else can see it. */ \
+    OP(BLANK, "blank", 1, PINNED | UNIQUE, 200)         /* a long length; its elements are arbitrary */ \
+    OP(OWN, "own", 1, PINNED | UNIQUE, 200)             /* the sequence if nothing else holds it, or else a copy */ \
+    OP(PEEK, "peek", 2, PINNED | READS, 10)             /* an ELEMENT that sees writes */ \
+    OP(POKE, "poke", ANY, PINNED | UNIQUE | WRITES, 10) /* sequence, an index that is in range, the element */ \
     OP(LOAD_FILE, "load_file", 1, ANCHORED | READS | HOST, 0) /* a sequence or an image */ \
     /* Images. */ \
     OP(SIZE, "size", 1, HOST | PER_LEAF, 0) \
     OP(ORIGIN, "origin", 1, HOST | PER_LEAF, 0) \
     OP(TO_WORLD, "to_world", 1, HOST | PER_LEAF, 0) \
     OP(TO_INDEX, "to_index", 1, HOST | PER_LEAF, 0) \
-    OP(IMAGE_LIKE, "image_like", 2, ANCHORED | HOST, 0)       /* samples, model */ \
+    OP(IMAGE_LIKE, "image_like", 2, ANCHORED | HOST, \
+       0) /* samples, model. integer: 1 unless a launch over the model made them */ \
     OP(IMAGE_SHAPED, "image_shaped", ANY, ANCHORED | HOST, 0) /* samples, sizes, origin */ \
     OP(PLACED, "placed", ANY, ANCHORED | HOST, 0)             /* image, origin, spacing */ \
-    OP(BORDERED, "bordered", ANY, ANCHORED | HOST, 0)         /* image, any padding. integer: a Border */ \
-    OP(STORED_AS, "stored_as", 1, ANCHORED | HOST, 0)         /* data: the sample type's name */ \
-    OP(SAMPLE, "sample", ANY, PER_LEAF, 4)                    /* image, index */ \
-    OP(PROBE, "probe", ANY, PER_LEAF, 200) /* image, position in index space. data: the Kernel. orders */ \
+    OP(REGRIDDED, "regridded", ANY, ANCHORED | HOST, 0) /* image, model, and in its index space an origin and steps */ \
+    OP(BORDERED, "bordered", ANY, ANCHORED | HOST, 0)   /* image, any padding. integer: a Border */ \
+    OP(STORED_AS, "stored_as", 1, ANCHORED | HOST, 0)   /* data: the sample type's name */ \
+    OP(SAMPLE, "sample", ANY, PER_LEAF, 4)              /* image, index */ \
+    OP(PROBE, "probe", ANY, PER_LEAF, 200)              /* image, position in index space. data: the Kernel. orders */ \
     /* `fuse` makes these from PROBEs and ELEMENTs that have the same operands. data: a Bundle */ \
     OP(PROBES, "probes", ANY, 0, 300) \
     OP(ELEMENTS, "elements", 2, PINNED, 20) \
@@ -148,6 +162,7 @@ extern const OpInfo op_info[OP_COUNT];
 
 /* Values of the `integer` attribute. The code generator spells them with the runtime's names. */
 typedef enum { COMBINE_SUM, COMBINE_PRODUCT, COMBINE_MIN, COMBINE_MAX } Combine;
+typedef enum { PREFIX_INCLUSIVE, PREFIX_EXCLUSIVE, PREFIX_EXTENDED } Prefix;
 typedef enum { BORDER_CLAMP, BORDER_WRAP, BORDER_MIRROR, BORDER_REFLECT, BORDER_PAD } Border;
 typedef enum { FACT_SLOTS, FACT_BUDGET, FACT_RESUMES, FACT_SAVES } StrandFact;
 typedef enum { SET_ALL, SET_ACTIVE, SET_STABLE } StrandSet;

@@ -50,6 +50,8 @@ static void print_attributes(FILE *out, Op op, const Attributes *attributes)
         fprintf(out, " d(%d,%d,%d)", orders[0], orders[1], orders[2]);
     if (attributes->over_strands)
         fputs(" over-strands", out);
+    if (attributes->is_scalar)
+        fputs(" scalar", out);
 }
 
 static void print_handles(FILE *out, int depth, const char *action, Values handles)

@@ -44,6 +44,9 @@ static void verify_pairwise(const Verifier *verifier, const Node *node)
 
 static void verify_control(const Verifier *verifier, const Node *node)
 {
+    if (op_has(node->op, WRITES) && verifier->module->stage != STAGE_TENSORS)
+        require(verifier, node, operand(node, 0)->op == OP_OWN || operand(node, 0)->op == OP_BLANK,
+                "the sequence may be shared");
     if (node->op == OP_IF || node->op == OP_SELECT)
         require(verifier, node, operand(node, 0)->type == type_bool, "the condition is not a bool");
     if (node->op == OP_LOOP)

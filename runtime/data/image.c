@@ -143,6 +143,18 @@ VizImage *viz_image_placed(VizWorld *world, VizImage *image, const double *origi
     return with_border(sized_like(world, image->samples, image, &orientation), image->window.border, image->pad);
 }
 
+VizImage *viz_image_regridded(VizWorld *world, VizImage *image, const VizImage *model, const double *origin,
+                              const double *step)
+{
+    VizOrientation orientation = model->orientation;
+    for (int row = 0; row < image->window.dimension; row++)
+        for (int axis = 0; axis < image->window.dimension; axis++) {
+            orientation.origin[row] += orientation.to_world[row][axis] * origin[axis];
+            orientation.to_world[row][axis] *= step[axis];
+        }
+    return sized_like(world, image->samples, image, &orientation);
+}
+
 VizImage *viz_image_bordered(VizWorld *world, VizImage *image, VizBorder border, const double *pad)
 {
     return with_border(viz_image_like(world, image->samples, image), border, pad);

@@ -98,6 +98,14 @@ bool viz_host_print(VizWorld *world, const char *format, const VizScalar *values
     return ok;
 }
 
+static void fail_requirement(VizWorld *world, const char *text, int64_t value, int64_t bound)
+{
+    viz_fail(world, "%s", "");
+    for (const char *mark; (mark = strchr(text, '#')); text = mark + 1, value = bound)
+        viz_fail(world, "%s%.*s%" PRId64, world->error, (int)(mark - text), text, value);
+    viz_fail(world, "%s%s", world->error, text);
+}
+
 bool viz_fail_at_site(VizWorld *world, int site, int64_t value, int64_t bound, const char *culprit)
 {
     static const char *const problems[] = {
@@ -109,6 +117,8 @@ bool viz_fail_at_site(VizWorld *world, int site, int64_t value, int64_t bound, c
     const VizSite *where = &world->program->sites[site];
     if (where->kind == VIZ_FAULT_INDEX)
         viz_fail(world, "index %" PRId64 " is out of range for length %" PRId64, value, bound);
+    else if (where->kind == VIZ_FAULT_REQUIREMENT)
+        fail_requirement(world, where->text, value, bound);
     else
         viz_fail(world, "%s", problems[where->kind]);
     if (culprit)

@@ -32,7 +32,7 @@ static size_t bytes_for(int32_t capacity, size_t element_bytes)
 static VizSlice copy_into(Header *header, int32_t capacity, VizSlice slice, size_t element_bytes)
 {
     *header = (Header){.bytes = bytes_for(capacity, element_bytes), .length = slice.length, .capacity = capacity};
-    if (slice.length > 0)
+    if (slice.data)
         memcpy(header + 1, slice.data, (size_t)slice.length * element_bytes);
     return (VizSlice){.data = header + 1, .length = slice.length, .growable = 1};
 }
@@ -59,6 +59,15 @@ bool viz_slice_append(VizWorker *worker, VizSlice *slice, const void *elements, 
     memcpy((char *)slice->data + (size_t)slice->length * element_bytes, elements, (size_t)count * element_bytes);
     slice->length = header_of(*slice)->length = (int32_t)length;
     return true;
+}
+
+bool viz_slice_own(VizWorker *worker, VizSlice *slice, size_t element_bytes)
+{
+    Header *header =
+        slice->length < 0 ? NULL : viz_scratch_allocate(&worker->scratch, bytes_for(slice->length, element_bytes));
+    if (header)
+        *slice = copy_into(header, slice->length, *slice, element_bytes);
+    return header;
 }
 
 bool viz_slice_keep(VizWorker *worker, VizSlice *home, VizSlice value, size_t element_bytes)

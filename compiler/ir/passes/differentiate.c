@@ -200,7 +200,7 @@ static bool differentiate_node(Rewriter *r, Node *node)
         PUSH(tangents, pair.count > 1 ? pair.items[1] : no_change());
         changes |= pair.count > 1 && pair.items[1] != no_change();
     }
-    if (changes && node->op == OP_APPEND && !error_count())
+    if (changes && (node->op == OP_APPEND || node->op == OP_POKE) && !error_count())
         report_error(node->span, "a field cannot be differentiated through a stored dynamic sequence; "
                                  "use a fixed sequence, or reduce the comprehension directly");
     Values old = node->results.count ? node->results : VALUES(node);

@@ -6,6 +6,8 @@ void scalarize(Module *module);
 void inline_fields(Module *module);
 void simplify(Module *module);
 void forward_globals(Module *module);
+void unroll_loops(Module *module);
+void fuse_producers(Module *module);
 void merge_launches(Module *module);
 void hoist(Module *module);
 void straighten_rays(Module *module);
@@ -19,12 +21,27 @@ void find_variance(Module *module);
 /* The partial derivative of a field along an axis, as a field that belongs to no region. */
 Node *differentiate(Module *module, Node *field, int axis);
 
-/* The offsets from its own element at which a launch reads an image, if they are all constants. */
+/* The parameter of a loop that runs from `first` to `last`. All are NULL if the loop is of another kind. */
+typedef struct {
+    Node *index, *first, *last;
+} Counter;
+
+Counter find_counter(const Node *loop);
+
+/* A sum that the host can evaluate before a launch. */
+typedef struct {
+    int64_t constant;
+    Values added, subtracted;
+} Bound;
+
+typedef LIST(Bound) Bounds;
+
+/* The offsets from its own element at which a launch reads an image: from the least of `lo` to the greatest of `hi`. */
 typedef struct {
     bool is_bounded;
-    int64_t lo[MAX_DIMENSION], hi[MAX_DIMENSION];
+    Bounds lo[MAX_DIMENSION], hi[MAX_DIMENSION];
 } Footprint;
 
 Footprint find_footprint(const Node *launch, const Node *image);
-/* Of one SAMPLE of an image whose footprint is bounded. */
-int64_t sample_offset(const Node *launch, const Node *sample, int axis);
+/* The least (side -1) or greatest (side 1) offset of one SAMPLE. False if it is unknown. */
+bool sample_offset(const Node *launch, const Node *sample, int axis, int side, Bound *offset);

@@ -21,6 +21,7 @@ static bool consumes(const Node *node, int index)
     case OP_REPEAT:
     case OP_LOOP:
     case OP_STORE_SLOT:
+    case OP_OWN:
         return true;
     case OP_APPEND:
     case OP_CONCAT:

@@ -84,18 +84,22 @@ static Values replace(Builder *b, Values whole, Node *index, Values part)
     return leaves;
 }
 
-/* An APPEND or a COLLECT for each of a sequence's arrays, of its share of the elements' leaves. */
-static Values distribute(Rewriter *r, const Node *node, Types arrays)
+/* An APPEND, a POKE or a COLLECT for each of a sequence's arrays, with its share of the elements' leaves. */
+static Values distribute(Rewriter *r, const Node *node, const Type *sequence)
 {
-    const Placement *placements = element_placements(node->type);
-    int per_element = leaf_count(node->type->element);
-    Values leaves = images_of(r, operand(node, node->operands.count - 1)), results = {0};
+    const Placement *placements = element_placements(sequence);
+    int per_element = leaf_count(sequence->element), last = node->operands.count - 1;
+    Types arrays = leaf_types(sequence);
+    Values leaves = images_of(r, operand(node, last)), results = {0};
     for (int a = 0; a < arrays.count; a++) {
-        Values operands = node->op == OP_APPEND ? VALUES(images_of(r, operand(node, 0)).items[a]) : NO_VALUES;
+        Values operands = {0};
+        for (int i = 0; i < last; i++)
+            PUSH(operands, images_of(r, operand(node, i)).items[i == 0 ? a : 0]);
         for (int i = 0; i < leaves.count; i++)
             if (placements[i % per_element].array == a)
                 PUSH(operands, leaves.items[i]);
-        PUSH(results, build(r->builder, node->op, arrays.items[a], operands, NO_ATTRIBUTES));
+        PUSH(results, build(r->builder, node->op, node->op == OP_POKE ? type_void : arrays.items[a], operands,
+                            node->attributes));
     }
     return results;
 }
@@ -105,7 +109,7 @@ static Values element(Rewriter *r, const Node *node, Types types)
     const Placement *placements = element_placements(operand(node, 0)->type);
     Values arrays = images_of(r, operand(node, 0)), leaves = {0};
     for (int i = 0; i < types.count; i++)
-        PUSH(leaves, build(r->builder, OP_ELEMENT, types.items[i],
+        PUSH(leaves, build(r->builder, node->op, types.items[i],
                            VALUES(arrays.items[placements[i].array], image_of(r, operand(node, 1))),
                            (Attributes){.component = placements[i].component}));
     return leaves;
@@ -141,8 +145,18 @@ static bool split_node(Rewriter *r, Node *node)
         break;
     case OP_APPEND:
     case OP_COLLECT:
-        leaves = distribute(r, node, types);
+        leaves = distribute(r, node, node->type);
         break;
+    case OP_POKE:
+        leaves = distribute(r, node, operand(node, 0)->type);
+        break;
+    case OP_CONCAT:
+    case OP_SLICE:
+    case OP_BLANK:
+    case OP_OWN:
+        leaves = pairwise(r, node, types);
+        break;
+    case OP_PEEK:
     case OP_ELEMENT:
         leaves = element(r, node, types);
         break;
@@ -150,7 +164,7 @@ static bool split_node(Rewriter *r, Node *node)
         leaves = store_slots(b, first, node->attributes.integer);
         break;
     default:
-        if (op_has(node->op, PAIRWISE) || node->op == OP_CONCAT)
+        if (op_has(node->op, PAIRWISE))
             leaves = pairwise(r, node, types);
         else if (op_has(node->op, PER_LEAF))
             leaves = per_leaf(r, node, types);

@@ -30,6 +30,10 @@ static Variance computed_variance(const Node *node)
     case OP_EIGEN:
     case OP_APPEND:
     case OP_CONCAT:
+    case OP_SORTED:
+    case OP_ORDER:
+    case OP_BLANK:
+    case OP_OWN:
     case OP_KEEP:
     case OP_QUERY:
         return VARYING;
@@ -92,7 +96,7 @@ static void update(Node *node, void *changed)
 /* Neighbours in a picture probe the same samples and loop about as long. Stencils and plain maps want rows. */
 static bool prefers_squares(const Node *launch)
 {
-    return launch->attributes.integer > 1 &&
+    return launch->attributes.integer > 1 && !launch->attributes.is_scalar && !contains_op(launch, OP_POKE) &&
            (contains_op(launch, OP_PROBES) || (contains_op(launch, OP_LOOP) && !contains_op(launch, OP_SAMPLE)));
 }
 
@@ -103,7 +107,7 @@ static void analyse_launch(Node *node, void *unused)
         return;
     node->packs_squares = prefers_squares(node);
     Node *const *place = node->regions[0]->parameters.items;
-    place[0]->variance = node->packs_squares ? VARYING : CONSECUTIVE;
+    place[0]->variance = node->packs_squares ? VARYING : node->attributes.is_scalar ? UNIFORM : CONSECUTIVE;
     place[1]->variance = node->packs_squares ? VARYING : UNIFORM;
     for (bool changed = true; changed;) {
         changed = false;

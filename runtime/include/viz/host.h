@@ -24,6 +24,13 @@ VizScalar viz_array_get(const VizArray *array, int64_t index, int component);
 /* Both consume `array`, and grow it in place, in amortised constant time, if nothing else holds it. */
 VizArray *viz_array_append(VizWorld *world, VizArray *array, const void *elements, int64_t count);
 VizArray *viz_array_concat(VizWorld *world, VizArray *array, const VizArray *tail);
+/* A copy of elements that exist. */
+VizArray *viz_array_slice(VizWorld *world, const VizArray *array, int64_t first, int64_t count);
+/* Arrays that may be written: a new one, which is a fault at `site` if it is too long; and the same elements as
+ * `array`, which is consumed, and copied only if something else holds it. */
+VizArray *viz_array_blank(VizWorld *world, VizSampleType type, int width, int64_t length, int site);
+VizArray *viz_array_own(VizWorld *world, VizArray *array);
+void viz_array_set(VizArray *array, int64_t index, int component, VizScalar value);
 VizArray *viz_array_load(VizWorld *world, int path_string, VizSampleType type, int width);
 
 /* Images. */
@@ -36,6 +43,9 @@ VizImage *viz_image_like(VizWorld *world, VizArray *samples, const VizImage *mod
 VizImage *viz_image_shaped(VizWorld *world, VizArray *samples, int dimension, const int64_t *sizes,
                            const int64_t *origin);
 VizImage *viz_image_placed(VizWorld *world, VizImage *image, const double *origin, const double *spacing);
+/* The image, with sample i where `model` has the index origin + step * i. */
+VizImage *viz_image_regridded(VizWorld *world, VizImage *image, const VizImage *model, const double *origin,
+                              const double *step);
 VizImage *viz_image_bordered(VizWorld *world, VizImage *image, VizBorder border, const double *pad);
 /* Rounds to nearest, with ties to even and NaN to 0, and saturates. */
 VizImage *viz_image_stored_as(VizWorld *world, VizImage *image, VizSampleType type);

@@ -57,8 +57,8 @@ VIZ_DEVICE void viz_fetch_row_float(const VizWindow *window, int32_t x, int32_t 
 VIZ_DEVICE void viz_fetch_row_double(const VizWindow *window, int32_t x, int32_t y, int32_t z, int component, int count,
                                      double *out);
 
-/* Faults. A kernel that can fault, print or allocate starts each packet with viz_begin_packet. When lanes fault, it
- * reports each, abandons the packet, and runs it again for the lanes that viz_retry_lanes returns: those that come
+/* Faults. A kernel that can print, give birth or allocate starts each packet with viz_begin_packet. When lanes fault,
+ * it reports each, abandons the packet, and runs it again for the lanes that viz_retry_lanes returns: those that come
  * before the worker's first fault. That call discards the text and births that they made in this packet. */
 VIZ_DEVICE void viz_begin_packet(VizWorker *worker);
 VIZ_DEVICE void viz_fault(VizWorker *worker, int site, int64_t element, int64_t value, int64_t bound);
@@ -73,6 +73,9 @@ VIZ_DEVICE void viz_print(VizWorker *worker, int phase, int64_t element, const c
  * 2^31 elements. Scratch memory lasts until viz_begin_packet or viz_clear_scratch. */
 VIZ_DEVICE bool viz_slice_append(VizWorker *worker, VizSlice *slice, const void *elements, int32_t count,
                                  size_t element_bytes);
+/* Replaces a sequence by one in scratch memory of its length, which may be written, and has its elements if it has
+ * data. */
+VIZ_DEVICE bool viz_slice_own(VizWorker *worker, VizSlice *slice, size_t element_bytes);
 VIZ_DEVICE void viz_clear_scratch(VizWorker *worker);
 /* Stores a sequence in `home`, its strand's entry in a dynamic column, which owns its memory. One that was loaded from
  * there and has grown in place is not copied. What `home` held stays readable until scratch memory is cleared or, if

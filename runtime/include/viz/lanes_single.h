@@ -7,6 +7,7 @@ typedef int32_t vint;
 typedef uint32_t vunsigned;
 typedef int64_t vlong;
 typedef uint8_t vbyte;
+typedef int16_t vshort;
 typedef bool vbool;
 
 #define VIZ_LANE_NUMBERS 0

@@ -10,6 +10,7 @@ typedef VIZ_VECTOR(int32_t, VIZ_LANES) vint;
 typedef VIZ_VECTOR(uint32_t, VIZ_LANES) vunsigned;
 typedef VIZ_VECTOR(int64_t, VIZ_LANES) vlong;
 typedef VIZ_VECTOR(uint8_t, VIZ_LANES) vbyte;
+typedef VIZ_VECTOR(int16_t, VIZ_LANES) vshort;
 typedef VIZ_VECTOR(VizRealBits, VIZ_LANES) vbool; /* each lane is 0 or -1 */
 
 /* Lists F(first lane, x) for each group of four lanes. */

@@ -1,5 +1,5 @@
-/* Loads and stores across lanes. An idle lane touches no memory of its own. A bool or a status is stored as a byte, and
- * handled as a vint. */
+/* Loads and stores across lanes. An idle lane touches no memory of its own. Bytes, which also hold bools, and shorts
+ * are handled as vints. */
 #pragma once
 #include "viz/lanes.h"
 
@@ -17,7 +17,7 @@ VIZ_INLINE void viz_addresses(VizAddresses *out, vlong start, vlong index, int64
     VIZ_IN_MEMORY(out->lane);
 }
 
-/* NOLINTNEXTLINE(performance-no-int-to-ptr): vectors cannot hold pointers. */
+/* Vectors cannot hold pointers. */
 #define VIZ_POINTER(Type, address) ((Type *)(intptr_t)(address))
 #define VIZ_ADDRESS(pointer) vlong_splat((intptr_t)(pointer))
 
@@ -57,8 +57,8 @@ VIZ_INLINE bool viz_store_masked(void *to, vbool mask, const void *from, size_t 
 #endif
 }
 
-/* `load` and `store` take consecutive numbers. `read`, `gather` and `scatter` take number `index * width` for each
- * lane, and `read` from a start of its own. */
+/* `load` and `store` take consecutive numbers. `gather` and `scatter` take number `index * width` for each lane, and so
+ * do `read` and `write`, from a start of the lane's own. Of two lanes that write one place, the later wins. */
 #define VIZ_DEFINE_ACCESS(name, Stored, StoredLanes, Scalar, Lanes) \
     VIZ_INLINE Lanes v##name##_read(vlong start, vlong index, int width, vbool mask) \
     { \
@@ -73,14 +73,19 @@ VIZ_INLINE bool viz_store_masked(void *to, vbool mask, const void *from, size_t 
     { \
         return v##name##_read(VIZ_ADDRESS(from), index, width, mask); \
     } \
+    VIZ_INLINE void v##name##_write(vlong start, vlong index, int width, vbool mask, Lanes value) \
+    { \
+        VizAddresses addresses; \
+        Stored idle; \
+        Scalar values[VIZ_LANES]; \
+        viz_addresses(&addresses, start, index, width *(int64_t)sizeof idle, mask, &idle); \
+        VIZ_COPY(values, &value, sizeof values); \
+        VIZ_IN_MEMORY(values); \
+        VIZ_UNROLLED VIZ_ALL_LANES (lane) * VIZ_POINTER(Stored, addresses.lane[lane]) = (Stored)values[lane]; \
+    } \
     VIZ_FUNCTION void v##name##_scatter(Stored *to, vlong index, int width, vbool mask, Lanes value) \
     { \
-        int64_t indices[VIZ_LANES]; \
-        Scalar values[VIZ_LANES]; \
-        VIZ_COPY(indices, &index, sizeof indices); \
-        VIZ_COPY(values, &value, sizeof values); \
-        VIZ_EACH_LANE (lane, vbool_bits(mask)) \
-            to[indices[lane] * width] = (Stored)values[lane]; \
+        v##name##_write(VIZ_ADDRESS(to), index, width, mask, value); \
     } \
     VIZ_INLINE Lanes v##name##_load(const Stored *from, vbool mask) \
     { \
@@ -103,6 +108,7 @@ VIZ_DEFINE_ACCESS(real, real, vreal, real, vreal)
 VIZ_DEFINE_ACCESS(int, int32_t, vint, int32_t, vint)
 VIZ_DEFINE_ACCESS(long, int64_t, vlong, int64_t, vlong)
 VIZ_DEFINE_ACCESS(byte, uint8_t, vbyte, int32_t, vint)
+VIZ_DEFINE_ACCESS(short, int16_t, vshort, int32_t, vint)
 
 /* A VizSlice for each lane. */
 typedef struct {

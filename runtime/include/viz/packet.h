@@ -56,3 +56,6 @@ VIZ_FUNCTION vbool viz_retry_mask(VizWorker *worker, vbool mask, vlong element)
         } \
         (partial) = a; \
     } while (0)
+
+/* A footprint's bound, held far enough within 32 bits that adding an index cannot overflow. */
+#define viz_offset(bound) ((int32_t)long_max(-(1 << 29), long_min(1 << 29, bound)))

@@ -29,16 +29,18 @@ typedef struct {
 } VizPort;
 
 typedef enum {
-    VIZ_FAULT_INDEX,    /* `value` is out of range for the length `bound` */
-    VIZ_FAULT_DIVISION, /* by zero */
-    VIZ_FAULT_MEMORY,   /* a sequence or a query outgrew it */
-    VIZ_FAULT_BIRTHS,   /* the strands outgrew it */
-    VIZ_FAULT_LAUNCH,   /* a domain or its result is too large */
+    VIZ_FAULT_INDEX,       /* `value` is out of range for the length `bound` */
+    VIZ_FAULT_DIVISION,    /* by zero */
+    VIZ_FAULT_MEMORY,      /* a sequence or a query outgrew it */
+    VIZ_FAULT_BIRTHS,      /* the strands outgrew it */
+    VIZ_FAULT_LAUNCH,      /* a domain or its result is too large */
+    VIZ_FAULT_REQUIREMENT, /* of a library function, which the site words */
 } VizFaultKind;
 
 typedef struct {
     VizFaultKind kind;
     const char *place; /* FILE:LINE */
+    const char *text;  /* of a requirement. Its first # stands for `value`, and its second for `bound`. */
 } VizSite;
 
 /* One array of strand state. Column 0 is the VizStatus, as VIZ_UINT8. */

@@ -133,17 +133,17 @@ VIZ_INLINE bool viz_rows_are_plain(const VizView *view, VizFootprint reads, VizB
            end <= view->readable;
 }
 
-/* viz_sample_row in such a row. `side` has the sign of the offset along x, and so says which end the lanes can pass. */
-VIZ_INLINE vreal viz_plain_row(const VizView *view, int32_t x, int32_t y, int32_t z, int side)
+/* viz_sample_row in such a row. The flags say which ends the lanes can pass. */
+VIZ_INLINE vreal viz_plain_row(const VizView *view, int32_t x, int32_t y, int32_t z, bool passes_start, bool passes_end)
 {
     const real *row = (const real *)view->origin + int_max(0, int_min(y, view->size[1] - 1)) * view->stride[1] +
                       int_max(0, int_min(z, view->size[2] - 1)) * view->stride[2];
     vreal samples;
     VIZ_COPY(&samples, row + x, sizeof samples);
-    if (side < 0)
-        return vreal_select(VIZ_MASK(vint_ramp(x) < 0), vreal_splat(row[0]), samples);
-    if (side > 0)
-        return vreal_select(VIZ_MASK(vint_ramp(x) >= view->size[0]), vreal_splat(row[view->size[0] - 1]), samples);
+    if (passes_start)
+        samples = vreal_select(VIZ_MASK(vint_ramp(x) < 0), vreal_splat(row[0]), samples);
+    if (passes_end)
+        samples = vreal_select(VIZ_MASK(vint_ramp(x) >= view->size[0]), vreal_splat(row[view->size[0] - 1]), samples);
     return samples;
 }
 
