@@ -111,8 +111,10 @@ static Expr *load(const Application *use)
         return refuse(use->span, "`%s` cannot load %s", name, type_name(type));
     if (holds_kind(type, TYPE_STRING) || holds_kind(type, TYPE_STRUCT) || holds_kind(type, TYPE_STRAND))
         return refuse(use->span, "a file holds numbers, so %s cannot be loaded", type_name(type));
-    perform(use->context, EFFECT_LOAD, use->span, NULL);
-    return new_expr(EXPR_LOAD, type, use->span, use->operands);
+    Expr *constant_name = fold(use->context->checker, use->operands.items[0]);
+    if (!constant_name)
+        perform(use->context, EFFECT_LOAD, use->span, NULL);
+    return new_expr(EXPR_LOAD, type, use->span, constant_name ? EXPRS(constant_name) : use->operands);
 }
 
 const Signature sequence_signatures[] = {

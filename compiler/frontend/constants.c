@@ -131,10 +131,53 @@ static double as_real(const Expr *literal)
     return literal->type == type_real ? literal->real : (double)literal->integer;
 }
 
-static Expr *fold_builtin(const Checker *checker, const Expr *expr, const Expr *first, const Expr *last)
+static void add_elements(Exprs *elements, Expr *value, bool is_element)
+{
+    for (int i = 0; i < (is_element ? 1 : value->operands.count); i++)
+        PUSH(*elements, is_element ? value : value->operands.items[i]);
+}
+
+/* A range or a join. One that is too long to help with any shape is left to the run. */
+static Expr *fold_sequence(const Expr *expr, Expr *first, Expr *last)
+{
+    Exprs elements = {0};
+    if (expr->builtin == BUILTIN_RANGE) {
+        if (as_real(last) - as_real(first) >= MAX_TENSOR_SIZE)
+            return NULL;
+        for (uint64_t i = 0; first->integer <= last->integer && i <= (uint64_t)last->integer - first->integer; i++)
+            PUSH(elements, new_integer(type_int, expr->span, first->integer + (int64_t)i));
+    } else {
+        add_elements(&elements, first, expr->builtin == BUILTIN_PREPEND);
+        add_elements(&elements, last, expr->builtin == BUILTIN_APPEND);
+    }
+    return elements.count <= MAX_TENSOR_SIZE ? new_expr(EXPR_AGGREGATE, expr->type, expr->span, elements) : NULL;
+}
+
+static Expr *fold_builtin(const Checker *checker, const Expr *expr, Expr *first, Expr *last);
+
+/* Arithmetic on int[n], where an int goes with every component. */
+static Expr *fold_components(const Checker *checker, const Expr *expr, Expr *first, Expr *last)
+{
+    Expr each = {.type = type_int, .span = expr->span, .builtin = expr->builtin};
+    Exprs components = {0};
+    for (int i = 0; i < expr->type->length; i++) {
+        Expr *component = fold_builtin(checker, &each, first->type == type_int ? first : first->operands.items[i],
+                                       last->type == type_int ? last : last->operands.items[i]);
+        if (!component)
+            return NULL;
+        PUSH(components, component);
+    }
+    return new_expr(EXPR_AGGREGATE, expr->type, expr->span, components);
+}
+
+static Expr *fold_builtin(const Checker *checker, const Expr *expr, Expr *first, Expr *last)
 {
     if (expr->builtin == BUILTIN_LENGTH)
         return new_integer(type_int, expr->span, first->operands.count);
+    if (expr->type->kind == TYPE_SEQUENCE)
+        return fold_sequence(expr, first, last);
+    if (is_index(expr->type))
+        return fold_components(checker, expr, first, last);
     if (first->kind != EXPR_LITERAL || last->kind != EXPR_LITERAL)
         return NULL;
     if (expr->type == type_bool)
@@ -142,6 +185,20 @@ static Expr *fold_builtin(const Checker *checker, const Expr *expr, const Expr *
     if (expr->type == type_real)
         return fold_reals(expr, as_real(first), as_real(last));
     return is_integer(expr->type) ? fold_integers(checker, expr, first->integer, last->integer) : NULL;
+}
+
+static Expr *fold_reduction(const Checker *checker, const Expr *expr, Exprs elements)
+{
+    static const Builtin steps[] = {
+        [REDUCE_ALL] = BUILTIN_BIT_AND,      [REDUCE_EXISTS] = BUILTIN_BIT_OR, [REDUCE_SUM] = BUILTIN_ADD,
+        [REDUCE_PRODUCT] = BUILTIN_MULTIPLY, [REDUCE_MIN] = BUILTIN_MIN,       [REDUCE_MAX] = BUILTIN_MAX};
+    if (expr->type->kind == TYPE_TENSOR || elements.count == 0)
+        return NULL;
+    Expr step = {.type = expr->type, .span = expr->span, .builtin = steps[expr->reduction]};
+    Expr *total = elements.items[0];
+    for (int i = 1; total && i < elements.count; i++)
+        total = fold_integers(checker, &step, total->integer, elements.items[i]->integer);
+    return total;
 }
 
 static Expr *fold_conversion(const Checker *checker, const Expr *expr, Expr *value)
@@ -173,6 +230,8 @@ static Expr *fold_operation(const Checker *checker, const Expr *expr, Exprs valu
         return fold_conversion(checker, expr, value);
     case EXPR_BUILTIN:
         return fold_builtin(checker, expr, value, values.items[values.count - 1]);
+    case EXPR_REDUCE:
+        return fold_reduction(checker, expr, value->operands);
     case EXPR_MEMBER:
         return part_of(value, expr->integer);
     case EXPR_ELEMENT:

@@ -57,17 +57,15 @@ static void judge(Context *context, Effect effect, Span span, const char *callee
         break;
     case EFFECT_LOAD:
         if (context->is_in_worker)
-            report_error(span, "loading a file%s is not allowed in a comprehension", origin);
+            report_error(span, "loading a file whose name is not constant%s is not allowed in a comprehension", origin);
         else
             require_place(context, ON_HOST | PLACE_CREATE | PLACE_FUNCTION, span,
-                          arena_format("loading a file%s", origin), "globals and top-level blocks");
+                          arena_format("loading a file whose name is not constant%s", origin),
+                          "globals and top-level blocks");
         break;
     default:
-        require_place(context, IN_METHOD | PLACE_GLOBAL_STEP | PLACE_FUNCTION, span,
-                      arena_format("counting strands%s", origin),
-                      "a strand's methods and the global `start` and `update` blocks");
-        if (context->place & IN_METHOD)
-            context->checker->strand->reads_counts = true;
+        if (context->place & (IN_METHOD | PLACE_STATE | PLACE_FIELD_FUNCTION))
+            context->checker->program->strands_read_counts = true;
     }
 }
 

@@ -93,11 +93,9 @@ static Variable *check_input(Context *context, const Syntax *syntax)
         report_error(input->span, "the input `%s` cannot be %s%s", input->name, type_name(type),
                      with_advice(type->kind == TYPE_FIELD ? "take an image, and convolve it" : NULL));
     } else if (input->initial && input->initial->kind == EXPR_LOAD) {
-        Expr **file = &input->initial->operands.items[0], *literal = fold(context->checker, *file);
-        if (literal)
-            *file = literal;
-        else
-            report_error((*file)->span, "the name of an input's default file must be a constant string");
+        const Expr *file = input->initial->operands.items[0];
+        if (file->kind != EXPR_LITERAL)
+            report_error(file->span, "the name of an input's default file must be a constant string");
     } else if (input->initial) {
         require_constant(input->initial, arena_format("the default of `%s`, unless it is a load,", input->name));
     }

@@ -65,7 +65,7 @@ typedef enum {
      * are tensors, ints or bools. */
     EXPR_COMPREHENSION,
     EXPR_REDUCE,         /* `reduction` of the sequence operands[0], whose elements have this expression's type */
-    EXPR_LOAD,           /* an image or dynamic sequence from the file operands[0], a string */
+    EXPR_LOAD,           /* an image or dynamic sequence from the file operands[0], a literal if constant */
     EXPR_FIELD_FUNCTION, /* the field that maps the position `variable` to operands[0] */
 } ExprKind;
 
@@ -133,7 +133,6 @@ typedef struct {
     Stmt *initialize, *start, *update, *stabilize; /* all but `update` may be NULL */
     const Variable *position;                      /* `pos`, if some method makes a query */
     bool has_births;                               /* some method has a `new` */
-    bool reads_counts;                             /* the strand calls numActive() or the like, at any depth */
 
     bool is_grid;
     Span create_span;
@@ -145,8 +144,9 @@ typedef struct {
     const Source *source;
     int variable_count;
     /* Constants, inputs, globals and top-level outputs, with those of modules, in the order of their declaration. An
-     * input's initialiser names only constants, or is an EXPR_LOAD of a constant string, which is then a literal. */
+     * input's initialiser names only constants, or is an EXPR_LOAD of a literal. */
     Variables globals;
     Stmt *initialize, *start, *update, *main; /* each may be NULL */
     const Strand *strand;                     /* or NULL */
+    bool strands_read_counts;                 /* they may call numActive() or the like, at any depth */
 } Program;

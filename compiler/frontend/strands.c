@@ -68,7 +68,8 @@ void check_strand(Context *context, const Syntax *syntax)
         const Syntax *parameter = syntax->items.items[i];
         Variable *variable = declare_parameter(&with_parameters, VARIABLE_STRAND_PARAMETER, parameter->token,
                                                read_type(context, parameter->type));
-        require_value_type(variable, "parameter");
+        if (!is_static(variable->type) && variable->type->kind != TYPE_IMAGE)
+            require_value_type(variable, "parameter");
         PUSH(strand->parameters, variable);
     }
     Context with_state = nested_context(&with_parameters);

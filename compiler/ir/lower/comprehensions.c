@@ -71,9 +71,10 @@ static void limit_length(Lowering *l, Axes axes)
 
 static Node *collect_in_parallel(Lowering *l, const Expr *comprehension)
 {
-    Domains domains = {0};
-    for (int i = 0; i < comprehension->iterators.count; i++)
-        PUSH(domains, lower_domain(l, comprehension->iterators.items[i].domain));
+    int count = comprehension->iterators.count;
+    Domains domains = {NEW_ARRAY(Domain, count), count, count};
+    for (int i = 0; i < count; i++)
+        domains.items[i] = lower_domain(l, comprehension->iterators.items[i].domain);
     bool is_image = comprehension->type->kind == TYPE_IMAGE;
     Axes axes = axes_of(domains);
     if (!is_image && axes.count > 1)

@@ -47,8 +47,10 @@ Domain lower_domain(Lowering *l, const Expr *sequence)
     }
     domain.kind = builtin == BUILTIN_VOXELS ? DOMAIN_VOXELS : DOMAIN_SAMPLES;
     domain.source = operands.items[0];
-    for (int a = 0; a < domain.source->type->dimension; a++)
-        PUSH(domain.axes, axis_below(l, element_of_fixed(l, image_size(l, domain.source), a)));
+    int d = domain.source->type->dimension;
+    domain.axes = (Axes){NEW_ARRAY(Axis, d), d, d};
+    for (int a = 0; a < d; a++)
+        domain.axes.items[a] = axis_below(l, element_of_fixed(l, image_size(l, domain.source), a));
     return domain;
 }
 
@@ -93,10 +95,6 @@ Values domain_elements(Lowering *l, Domains domains, Values indices)
 /* Loops over the first `remaining` axes. `indices` has those of the others. */
 static void iterate_axes(Lowering *l, const Domain *domain, int remaining, Values indices, const Consumer *consumer)
 {
-    if (remaining == 0) {
-        consumer->take(l, domain_element(l, domain, indices), consumer->context);
-        return;
-    }
     /* The test is made before the step, which may wrap. */
     Builder *b = l->builder;
     Axis axis = domain->axes.items[remaining - 1];
@@ -104,7 +102,11 @@ static void iterate_axes(Lowering *l, const Domain *domain, int remaining, Value
     Scope loop = begin_loop(l, consumer->carried, &counters);
     Node *index = counters.items[0];
     leave_if(l, counters.items[1], &loop);
-    iterate_axes(l, domain, remaining - 1, values_join(VALUES(index), indices), consumer);
+    indices = values_join(VALUES(index), indices);
+    if (remaining > 1)
+        iterate_axes(l, domain, remaining - 1, indices, consumer);
+    else
+        consumer->take(l, domain_element(l, domain, indices), consumer->context);
     end_loop(l, &loop,
              b->is_reachable ? VALUES(binary(b, OP_ADD, index, integer(l, 1)), binary(b, OP_EQUAL, index, axis.last))
                              : NO_VALUES);

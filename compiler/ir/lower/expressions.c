@@ -11,9 +11,10 @@ Span enter_span(Lowering *l, Span span)
 
 Values lower_expressions(Lowering *l, Exprs exprs)
 {
-    Values values = {0};
+    Values values = {NEW_ARRAY(Node *, exprs.count), exprs.count, exprs.count};
     for (int i = 0; i < exprs.count; i++)
-        PUSH(values, exprs.items[i] ? lower_expression(l, exprs.items[i]) : NULL);
+        if (exprs.items[i])
+            values.items[i] = lower_expression(l, exprs.items[i]);
     return values;
 }
 

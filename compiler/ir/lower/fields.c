@@ -52,9 +52,7 @@ enum { NO_AXIS = -1 };
 
 static Values apply(Lowering *l, Node *field, Node *position, int derivative_axis)
 {
-    Attributes attributes = {0};
-    if (derivative_axis != NO_AXIS)
-        attributes.orders[derivative_axis] = 1;
+    Attributes attributes = {.orders = {derivative_axis == 0, derivative_axis == 1, derivative_axis == 2}};
     Types types = {0};
     PUSH(types, field->type->element);
     PUSH(types, type_bool);
@@ -92,7 +90,7 @@ static Node *differential(Lowering *l, const Expr *expr, Node *field, Node *posi
 {
     Builder *b = l->builder;
     int d = field->type->dimension, count = tensor_size(field->type->element);
-    Values along[MAX_DIMENSION] = {0}, numbers = {0};
+    Values *along = NEW_ARRAY(Values, d), numbers = {0};
     for (int a = 0; a < d; a++)
         along[a] = leaves_of(l, probe(l, field, position, a));
 

@@ -27,32 +27,57 @@ Cell *carry_from_setup(Lowering *l, Node *value)
     return cell;
 }
 
-static void note_changing(const Expr *expr, void *found)
+void evaluate_once(Lowering *l, const Expr *expr)
+{
+    Cell *cell = carry_from_setup(l, lower_expression(l, expr));
+    *table_slot(&l->evaluated_once, &expr, sizeof(Expr *)) = cell;
+}
+
+static void note_assigned(const Expr *expr, void *found)
 {
     if (expr->kind != EXPR_VARIABLE || expr->variable->kind == VARIABLE_LOCAL)
         return;
     *(bool *)found |= expr->variable->is_assigned;
     if (!*(bool *)found && expr->type->kind == TYPE_FIELD && expr->variable->initial)
-        survey_expression(&(Survey){.expression = note_changing, .context = found}, expr->variable->initial);
+        survey_expression(&(Survey){.expression = note_assigned, .context = found}, expr->variable->initial);
 }
 
-/* Evaluates, once and for all, the operands of a global field that cannot change. They may load files or filter whole
- * images, which making the field again must not repeat. */
-static void evaluate_fixed_operands(Lowering *l, const Expr *expr)
+bool may_change(const Lowering *l, const Expr *expr)
+{
+    bool found = false;
+    survey_expression(&(Survey){.expression = note_assigned, .context = &found}, expr);
+    Iterators iterators = l->program->strand ? l->program->strand->create_iterators : (Iterators){0};
+    for (int i = 0; i < iterators.count; i++)
+        found |= expression_reads(expr, iterators.items[i].variable);
+    return found;
+}
+
+void evaluate_fixed_operands(Lowering *l, const Expr *expr)
 {
     if (!expr || expr->kind == EXPR_VARIABLE || expr->kind == EXPR_LITERAL)
         return;
-    bool changes = expr->type->kind == TYPE_FIELD || expr->type->kind == TYPE_KERNEL;
-    if (!changes)
-        survey_expression(&(Survey){.expression = note_changing, .context = &changes}, expr);
-    if (!changes) {
-        Cell *cell = carry_from_setup(l, lower_expression(l, expr));
-        *table_slot(&l->evaluated_once, &expr, sizeof(Expr *)) = cell;
+    if (expr->type->kind != TYPE_FIELD && expr->type->kind != TYPE_KERNEL && !may_change(l, expr)) {
+        evaluate_once(l, expr);
     } else if (expr->kind != EXPR_FIELD_FUNCTION && expr->kind != EXPR_COMPREHENSION &&
                expr->kind != EXPR_CONDITIONAL) {
         for (int i = 0; i < expr->operands.count; i++)
             evaluate_fixed_operands(l, expr->operands.items[i]);
     }
+}
+
+Node *lower_again(Lowering *l, const Expr *expr)
+{
+    bool was_repeating = l->is_repeating;
+    l->is_repeating = true;
+    Node *value = lower_expression(l, expr);
+    l->is_repeating = was_repeating;
+    return value;
+}
+
+static void make(Lowering *l, const Variable *variable, Node *value)
+{
+    bind_variable(l, variable, value);
+    cell_of(l, variable)->version = l->globals_version;
 }
 
 void declare_global(Lowering *l, const Variable *variable)
@@ -61,7 +86,7 @@ void declare_global(Lowering *l, const Variable *variable)
         return;
     if (is_remade(variable)) {
         evaluate_fixed_operands(l, variable->initial);
-        variable_value(l, variable);
+        make(l, variable, lower_expression(l, variable->initial));
         return;
     }
     Node *value = variable->initial ? lower_expression(l, variable->initial) : filled(l, variable->type, 0);
@@ -78,12 +103,8 @@ Node *variable_value(Lowering *l, const Variable *variable)
         return cell->value;
     bool is_current = cell->value && (!cell->value->parent || cell->value->parent->is_open) &&
                       (variable->kind == VARIABLE_CONSTANT || cell->version == l->globals_version);
-    if (!is_current) {
-        l->fields_being_made++;
-        bind_variable(l, variable, lower_expression(l, variable->initial));
-        l->fields_being_made--;
-        cell->version = l->globals_version;
-    }
+    if (!is_current)
+        make(l, variable, lower_again(l, variable->initial));
     return cell->value;
 }
 
@@ -91,7 +112,7 @@ Node *variable_value(Lowering *l, const Variable *variable)
 void refresh_fields(Lowering *l)
 {
     Variables globals = l->program->globals;
-    for (int i = 0; i < globals.count && !l->fields_being_made; i++)
+    for (int i = 0; i < globals.count && !l->is_repeating; i++)
         if (globals.items[i]->type->kind == TYPE_FIELD && cell_of(l, globals.items[i])->value)
             variable_value(l, globals.items[i]);
 }

@@ -1,6 +1,8 @@
 /* The built-in functions on images. */
 #include "ir/lower/lowering.h"
 
+_Static_assert(BUILTIN_BORDER_PAD - BUILTIN_BORDER_CLAMP == BORDER_PAD, "the border modes are in one order");
+
 Node *image_size(Lowering *l, Node *image)
 {
     return build(l->builder, OP_SIZE, type_fixed(type_int, image->type->dimension), VALUES(image), NO_ATTRIBUTES);
@@ -35,7 +37,6 @@ Node *lower_image_builtin(Lowering *l, const Expr *expr, const Type *type, Value
     case BUILTIN_STORE_AS:
         return build(b, OP_STORED_AS, type, operands, (Attributes){.data = stored_names[expr->integer]});
     default:
-        _Static_assert(BUILTIN_BORDER_PAD - BUILTIN_BORDER_CLAMP == BORDER_PAD, "the border modes are in one order");
         return build(b, OP_BORDERED, type, operands, INTEGER(expr->builtin - BUILTIN_BORDER_CLAMP));
     }
 }

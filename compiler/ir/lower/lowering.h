@@ -60,8 +60,9 @@ typedef struct {
     Builder *builder;
     Cell *cells; /* by variable, with SPARE_VARIABLES more */
     LIST(Global) globals;
-    int globals_version, fields_being_made;
-    Table evaluated_once; /* from operands of global fields to their cells */
+    int globals_version;
+    bool is_repeating;    /* within lower_again() */
+    Table evaluated_once; /* from expressions to their cells */
 
     bool in_lane; /* in a kernel or a field, where comprehensions are loops */
     Scope *on_break, *on_return, *on_continue;
@@ -108,6 +109,7 @@ void survey_statement(Survey *survey, const Stmt *stmt);
 /* Adds the cells that are in scope now and that a statement assigns. */
 void add_assigned_cells(Lowering *l, const Stmt *stmt, Cells *cells);
 bool reads_cells(Lowering *l, const Expr *expr, Cells cells);
+bool expression_reads(const Expr *expr, const Variable *variable);
 bool statement_reads(const Stmt *stmt, const Variable *variable);
 bool prints(const Expr *expr);
 
@@ -186,6 +188,15 @@ void lower_print(Lowering *l, Values values);
 /* Gives a cell slots, so that later host functions see the value that `setup` leaves in it. Returns the first. */
 int add_global(Lowering *l, Cell *cell, const Type *type, const char *name);
 Cell *carry_from_setup(Lowering *l, Node *value);
+/* In `setup`: from now on the expression stands for the value that it has here. */
+void evaluate_once(Lowering *l, const Expr *expr);
+/* Whether it names an assigned global, itself or through a global field, or an iterator of the create form. */
+bool may_change(const Lowering *l, const Expr *expr);
+/* Evaluates, once and for all, the operands of a field that cannot change. They may load files or filter whole images,
+ * which making the field again must not repeat. */
+void evaluate_fixed_operands(Lowering *l, const Expr *expr);
+/* For an expression that the program evaluates only once, and whose text is therefore already printed. */
+Node *lower_again(Lowering *l, const Expr *expr);
 void declare_global(Lowering *l, const Variable *variable);
 Node *variable_value(Lowering *l, const Variable *variable);
 void refresh_fields(Lowering *l);
@@ -195,7 +206,7 @@ void load_globals(Lowering *l);
 void plan_strands(Lowering *l);
 void lower_creation(Lowering *l);
 void lower_advance(Lowering *l);
-void lower_birth(Lowering *l, Values arguments);
+void lower_birth(Lowering *l, Exprs arguments);
 void lower_stop(Lowering *l, Status status);
 Node *lower_strand_builtin(Lowering *l, const Expr *expr, Values operands);
 Node *lower_state_read(Lowering *l, const Variable *variable, Node *strand);

@@ -78,6 +78,8 @@ static void add_value(Lowering *l, Line *line, Node *value)
 
 void lower_print(Lowering *l, Values values)
 {
+    if (l->is_repeating)
+        return;
     Line line = {0};
     FOR_NODES (value, values)
         add_value(l, &line, value);

@@ -4,7 +4,7 @@
 static Schedule schedule_of(const Program *program)
 {
     const Strand *strand = program->strand;
-    if (strand->position || strand->has_births || strand->reads_counts || program->update)
+    if (strand->position || strand->has_births || program->strands_read_counts || program->update)
         return LOCKSTEP;
     return program->start ? STORED : INDEPENDENT;
 }
@@ -15,14 +15,8 @@ static void add_storage(Lowering *l, const Variable *variable, bool is_written)
     Storage storage = {.variable = variable, .first = layout->columns.count};
     Types leaves = leaf_types(variable->type);
     bool is_independent = layout->schedule == INDEPENDENT;
-    for (int i = 0; i < leaves.count; i++) {
-        TypeKind kind = leaves.items[i]->kind;
-        if (kind == TYPE_IMAGE || kind == TYPE_FIELD || kind == TYPE_KERNEL) {
-            enter_span(l, variable->span);
-            cannot_lower(l, type_int, "a strand cannot hold an image, kernel or field; use a global");
-        }
-        storage.is_dynamic |= kind == TYPE_SEQUENCE;
-    }
+    for (int i = 0; i < leaves.count; i++)
+        storage.is_dynamic |= leaves.items[i]->kind == TYPE_SEQUENCE;
     /* An output that is stored only once goes straight into the layout of its file. */
     bool is_whole = is_independent && is_written && !storage.is_dynamic;
     storage.count = is_whole ? 1 : leaves.count;
@@ -53,10 +47,14 @@ void plan_strands(Lowering *l)
         add_storage(l, strand->state.items[i], writes_outputs && strand->state.items[i]->is_output);
     for (int i = 0; i < strand->parameters.count; i++) {
         const Variable *parameter = strand->parameters.items[i];
-        if (statement_reads(strand->start, parameter) || statement_reads(strand->update, parameter) ||
-            statement_reads(strand->stabilize, parameter))
+        if (!is_remade_parameter(parameter) &&
+            (statement_reads(strand->start, parameter) || statement_reads(strand->update, parameter) ||
+             statement_reads(strand->stabilize, parameter)))
             add_storage(l, parameter, false);
     }
+    for (int i = 0; i < strand->create_iterators.count; i++)
+        if (is_needed_to_remake(strand, strand->create_iterators.items[i].variable))
+            add_storage(l, strand->create_iterators.items[i].variable, false);
 }
 
 const Storage *storage_of(const Lowering *l, const Variable *variable)

@@ -87,7 +87,7 @@ static void lower_kind(Lowering *l, const Stmt *stmt)
         lower_print(l, lower_expressions(l, stmt->operands));
         break;
     case STMT_NEW:
-        lower_birth(l, lower_expressions(l, stmt->operands));
+        lower_birth(l, stmt->operands);
         break;
     case STMT_RETURN:
         leave(l, l->on_return, lower_expressions(l, stmt->operands));

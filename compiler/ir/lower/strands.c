@@ -76,11 +76,31 @@ static Launch begin_strands(Lowering *l, Axes axes)
     return launch;
 }
 
+static void load_ahead(const Expr *expr, void *lowering)
+{
+    if (expr->kind == EXPR_LOAD)
+        evaluate_once(lowering, expr);
+}
+
+/* A file that strands load is read once, and not in every step. */
+static void load_files_ahead(Lowering *l)
+{
+    const Strand *strand = l->strand->strand;
+    Survey survey = {.expression = load_ahead, .context = l, .enters_calls = true};
+    for (int i = 0; i < strand->state.count; i++)
+        survey_expression(&survey, strand->state.items[i]->initial);
+    const Stmt *methods[] = {strand->initialize, strand->start, strand->update, strand->stabilize};
+    for (int i = 0; i < COUNT_OF(methods); i++)
+        survey_statement(&survey, methods[i]);
+}
+
 void lower_creation(Lowering *l)
 {
     StrandLowering *s = l->strand;
     Iterators iterators = s->strand->create_iterators;
     enter_span(l, s->strand->create_span);
+    prepare_parameters(l);
+    load_files_ahead(l);
     for (int i = 0; i < iterators.count; i++)
         s->is_tabulated |= iterators.items[i].is_dependent;
     Values lengths = {0};
@@ -99,13 +119,17 @@ void lower_creation(Lowering *l)
     end_launch(l, &launch, NO_VALUES);
 }
 
-void lower_birth(Lowering *l, Values arguments)
+void lower_birth(Lowering *l, Exprs arguments)
 {
     StrandLowering *s = l->strand;
-    Values parent = {0}, operands = VALUES(l->phase.value);
+    require_inherited(l, arguments);
+    Values parent = {0}, operands = VALUES(l->phase.value), values = lower_expressions(l, arguments);
+    for (int i = 0; i < values.count; i++)
+        if (is_remade_parameter(s->strand->parameters.items[i]))
+            values.items[i] = variable_value(l, s->strand->parameters.items[i]);
     for (int i = 0; i < s->storage.count; i++)
         PUSH(parent, cell_of(l, s->storage.items[i].variable)->value);
-    create_strand(l, arguments);
+    create_strand(l, values);
     for (int i = 0; i < s->storage.count; i++) {
         Cell *cell = cell_of(l, s->storage.items[i].variable);
         PUSH(operands, cell->value);
@@ -236,6 +260,7 @@ void lower_advance(Lowering *l)
         load_or_create(l, launch.indices);
     else
         load_state(l);
+    remake_parameters(l);
     Node *steps = run_strand(l);
     store_state(l, schedule == INDEPENDENT ? STORE_LASTING : STORE_CHANGED);
     if (schedule == INDEPENDENT) {
@@ -260,6 +285,7 @@ static void stop_all(Lowering *l, Status status)
     prepare_queries(l, &method, 1);
     Launch launch = begin_strands(l, slot_domain(l, SET_ALL).axes);
     load_state(l);
+    remake_parameters(l);
     Scope active = begin_if(l, has_status(l, OP_LESS_EQUAL, STATUS_ACTIVE), state_cells(l));
     s->status.value = integer(l, status);
     lower_body(l, method);
@@ -267,6 +293,7 @@ static void stop_all(Lowering *l, Status status)
     store_state(l, method ? STORE_CHANGED : STORE_STATUS);
     end_launch(l, &launch, NO_VALUES);
     build(l->builder, OP_RECOUNT, type_void, NO_VALUES, NO_ATTRIBUTES);
+    l->globals_version++; /* a field function may count the strands */
     s->records = NULL;
 }
 
@@ -285,6 +312,6 @@ void lower_stop(Lowering *l, Status status)
     s->status.value = integer(l, status);
     keep_sequences(l);
     leave(l, s->on_stop, NO_VALUES);
-    for (int i = 0; i < cells.count; i++)
+    for (int i = 0; i < before.count; i++)
         cells.items[i]->value = before.items[i];
 }

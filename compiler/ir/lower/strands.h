@@ -1,4 +1,4 @@
-/* What strands.c, state.c and queries.c share. */
+/* What strands.c, state.c, parameters.c and queries.c share. */
 #pragma once
 #include "ir/lower/lowering.h"
 
@@ -15,6 +15,11 @@ typedef struct {
     int component;
 } Record;
 
+/* A global that may change, and the cell that carries the value that it had. */
+typedef struct {
+    Cell *global, *former;
+} Snapshot;
+
 struct StrandLowering {
     const Strand *strand;
     Strands *layout;
@@ -24,6 +29,7 @@ struct StrandLowering {
     Domains domains;
     Cells domain_cells;
     bool is_tabulated; /* there is one domain, whose elements hold every iterator's value */
+    LIST(Snapshot) globals_at_creation;
 
     /* While a kernel is lowered. */
     Node *slot;
@@ -51,6 +57,16 @@ Node *load_status(Lowering *l, Node *slot);
 void load_state(Lowering *l);
 void store_state(Lowering *l, Stored which);
 const Storage *storage_of(const Lowering *l, const Variable *variable);
+
+/* parameters.c */
+bool is_remade_parameter(const Variable *parameter);
+bool is_needed_to_remake(const Strand *strand, const Variable *iterator);
+/* In `setup`: evaluates what is the same for all strands. */
+void prepare_parameters(Lowering *l);
+/* In a kernel, once the strand's state has its values. */
+void remake_parameters(Lowering *l);
+/* Refuses a `new` that gives such a parameter another value than the parent has. */
+void require_inherited(Lowering *l, Exprs arguments);
 
 /* queries.c */
 /* Indexes the strands and copies what neighbours read, if any of these methods makes a query. */

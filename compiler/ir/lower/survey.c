@@ -89,6 +89,13 @@ static void note_variable(const Expr *expr, void *context)
     search->found |= expr->kind == EXPR_VARIABLE && expr->variable == search->variable;
 }
 
+bool expression_reads(const Expr *expr, const Variable *variable)
+{
+    Search search = {.variable = variable};
+    survey_expression(&(Survey){.expression = note_variable, .context = &search}, expr);
+    return search.found;
+}
+
 bool statement_reads(const Stmt *stmt, const Variable *variable)
 {
     Search search = {.variable = variable};

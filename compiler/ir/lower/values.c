@@ -94,6 +94,12 @@ static void append_converted(Lowering *l, Node *element, void *context)
     result->value = append_to(l, result->value, convert_value(l, result->value->type->element, element));
 }
 
+static Node *saturated(Builder *b, Node *wide)
+{
+    Node *capped = binary(b, OP_MIN, wide, constant_integer(b, type_long, INT32_MAX));
+    return binary(b, OP_MAX, capped, constant_integer(b, type_long, INT32_MIN));
+}
+
 Node *convert_value(Lowering *l, const Type *type, Node *value)
 {
     const Type *from = value->type;
@@ -104,6 +110,8 @@ Node *convert_value(Lowering *l, const Type *type, Node *value)
         iterate_stored(l, value, append_converted, &result, &result);
         return result.value;
     }
+    if (from == type_long && type == type_int && !l->module->long_int)
+        value = saturated(l->builder, value);
     if (from->kind != TYPE_FIXED || type->kind == TYPE_TENSOR)
         return cast(l->builder, type, value);
     if (type->kind == TYPE_SEQUENCE)
