@@ -16,6 +16,7 @@ static VizDevice *new_device(VizWorld *world)
         return NULL;
     }
     device->world = world;
+    device->instructions = viz_widest_instructions();
     device->bookkeeping.budget = &device->budget;
     return device;
 }

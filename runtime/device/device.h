@@ -1,5 +1,6 @@
 /* The CPU as a device: its threads, and what lasts from one launch to the next. */
 #pragma once
+#include "device/instructions.h"
 #include "device/transcript.h"
 #include "device/worker.h"
 
@@ -15,6 +16,7 @@ typedef struct VizDevice {
     VizWorld *world;
     int cpu_count; /* 0 until it is needed */
     int thread_count;
+    VizInstructions instructions;
     VizWorker *workers; /* by thread; the world's own thread is number 0 */
     VizBudget budget;
     VizScratch bookkeeping; /* of the running launch */

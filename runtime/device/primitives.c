@@ -22,14 +22,18 @@ int viz_chunk_count(int64_t count)
     return chunks > 0 ? (int)chunks : 1;
 }
 
+VizChunk viz_chunk(int64_t count, int number)
+{
+    int chunk_count = viz_chunk_count(count);
+    return (VizChunk){
+        .begin = count * number / chunk_count, .end = count * (number + 1) / chunk_count, .number = number};
+}
+
 static void run_chunk(void *context, int64_t number, int thread)
 {
     (void)thread;
     const Chunks *chunks = context;
-    VizChunk chunk = {.begin = chunks->count * number / chunks->chunk_count,
-                      .end = chunks->count * (number + 1) / chunks->chunk_count,
-                      .number = (int)number};
-    chunks->task(chunks->context, chunk);
+    chunks->task(chunks->context, viz_chunk(chunks->count, (int)number));
 }
 
 int viz_parallel_chunks(VizDevice *device, int64_t count, VizChunkTask *task, void *context)

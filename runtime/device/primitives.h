@@ -15,6 +15,7 @@ typedef struct {
 typedef void VizChunkTask(void *context, VizChunk chunk);
 int viz_parallel_chunks(VizDevice *device, int64_t count, VizChunkTask *task, void *context);
 int viz_chunk_count(int64_t count);
+VizChunk viz_chunk(int64_t count, int number);
 
 void viz_parallel_fill(VizDevice *device, void *to, int byte, int64_t count, size_t element_bytes);
 

@@ -96,15 +96,6 @@ bool viz_query(VizWorker *worker, VizQueryShape shape, unsigned lanes, int lane_
     return grid->searcher(grid, &search, &worker->scratch, found);
 }
 
-VizInstructions viz_widest_instructions(void)
-{
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
-        return __builtin_cpu_supports("avx512dq") ? VIZ_AVX512 : VIZ_AVX2;
-#endif
-    return VIZ_BASELINE;
-}
-
 VizSearcher *viz_searcher(VizInstructions instructions)
 {
     switch (instructions) {

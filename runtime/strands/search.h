@@ -1,5 +1,6 @@
 /* Searching the grid for a packet's queries. It is compiled for several instruction sets, which give the same lists. */
 #pragma once
+#include "device/instructions.h"
 #include "strands/grid.h"
 #include "strands/shapes.h"
 
@@ -14,7 +15,4 @@ typedef struct VizSearch {
 
 VizSearcher viz_search_baseline, viz_search_avx2, viz_search_avx512;
 
-typedef enum { VIZ_BASELINE, VIZ_AVX2, VIZ_AVX512 } VizInstructions;
-
-VizInstructions viz_widest_instructions(void);
 VizSearcher *viz_searcher(VizInstructions instructions);
