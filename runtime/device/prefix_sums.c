@@ -1,0 +1,113 @@
+/* Prefix sums in one pass over memory. A thread totals its chunk, which brings it into the cache, adds up the totals of
+ * the chunks before it, and writes its sums. It never waits: it works out a total that is still missing for itself.
+ *
+ * A sum is its chunk's offset plus a sum within the chunk, and that grows by groups of four values, so that additions
+ * overlap. The last sum of a group or a chunk is what the next starts from, so sums of positive values never fall. */
+#include "device/primitives.h"
+#include "viz/primitives.h"
+
+#include <string.h>
+
+typedef union {
+    uint64_t integer;
+    double real;
+} Sum;
+
+/* Returns the total of a chunk, and writes its inclusive sums unless `sums` is NULL. */
+typedef Sum Summer(void *sums, const void *values, VizChunk chunk, Sum offset);
+
+#define DEFINE_SUMMER(name, Value, Total, member) \
+    static Sum name(void *sums, const void *values, VizChunk chunk, Sum offset) \
+    { \
+        Value *to = sums; \
+        const Value *from = values; \
+        Total base = (Total)offset.member; \
+        Total total = 0; \
+        int64_t i = chunk.begin; \
+        for (; i + 4 <= chunk.end; i += 4) { \
+            Total one = from[i]; \
+            Total two = one + from[i + 1]; \
+            Total three = two + from[i + 2]; \
+            Total four = three + from[i + 3]; \
+            if (to) { \
+                to[i] = (Value)(base + (total + one)); \
+                to[i + 1] = (Value)(base + (total + two)); \
+                to[i + 2] = (Value)(base + (total + three)); \
+                to[i + 3] = (Value)(base + (total + four)); \
+            } \
+            total += four; \
+        } \
+        for (; i < chunk.end; i++) { \
+            total += from[i]; \
+            if (to) \
+                to[i] = (Value)(base + total); \
+        } \
+        return (Sum){.member = total}; \
+    }
+
+DEFINE_SUMMER(sum_ints, uint32_t, uint32_t, integer)
+DEFINE_SUMMER(sum_longs, uint64_t, uint64_t, integer)
+DEFINE_SUMMER(sum_floats, float, double, real)
+DEFINE_SUMMER(sum_doubles, double, double, real)
+
+typedef struct {
+    Summer *summer;
+    const VizArray *values;
+    void *sums;
+    bool is_shared;
+    _Atomic uint64_t totals[VIZ_MOST_CHUNKS]; /* the bits of a Sum */
+    atomic_bool has_total[VIZ_MOST_CHUNKS];
+} Scan;
+
+static void publish_total(Scan *scan, int number, Sum total)
+{
+    atomic_store_explicit(&scan->totals[number], total.integer, memory_order_relaxed);
+    atomic_store_explicit(&scan->has_total[number], true, memory_order_release);
+}
+
+static Sum total_of(Scan *scan, int number)
+{
+    if (!scan->has_total[number]) {
+        VizChunk chunk = viz_chunk(scan->values->length, number);
+        publish_total(scan, number, scan->summer(NULL, scan->values->data, chunk, (Sum){0}));
+    }
+    return (Sum){.integer = scan->totals[number]};
+}
+
+static void scan_chunk(void *context, VizChunk chunk)
+{
+    Scan *scan = context;
+    if (scan->is_shared)
+        total_of(scan, chunk.number);
+    Sum offset = {0};
+    for (int number = 0; number < chunk.number; number++) {
+        if (viz_sample_is_real(scan->values->type))
+            offset.real += total_of(scan, number).real;
+        else
+            offset.integer += total_of(scan, number).integer;
+    }
+    Sum total = scan->summer(scan->sums, scan->values->data, chunk, offset);
+    if (!scan->is_shared)
+        publish_total(scan, chunk.number, total);
+}
+
+VizArray *viz_array_prefix_sums(VizWorld *world, const VizArray *values, VizPrefix kind)
+{
+    static Summer *const summers[] = {
+        [VIZ_INT32] = sum_ints, [VIZ_INT64] = sum_longs, [VIZ_FLOAT] = sum_floats, [VIZ_DOUBLE] = sum_doubles};
+    /* The other kinds are the inclusive sums after a zero. */
+    int zeros = kind != VIZ_INCLUSIVE;
+    VizDevice *device = viz_device(world);
+    VizArray *sums = device ? viz_array_new(world, values->type, 1, values->length + zeros) : NULL;
+    if (!sums)
+        return NULL;
+    size_t zero_bytes = (size_t)zeros * viz_sample_bytes(values->type);
+    memset(sums->data, 0, zero_bytes);
+    Scan scan = {.summer = summers[values->type],
+                 .values = values,
+                 .sums = (char *)sums->data + zero_bytes,
+                 .is_shared = device->thread_count > 1 && viz_chunk_count(values->length) > 1};
+    viz_parallel_chunks(device, values->length, scan_chunk, &scan);
+    sums->length -= kind == VIZ_EXCLUSIVE;
+    return sums;
+}

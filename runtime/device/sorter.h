@@ -1,0 +1,108 @@
+/* One thread's loops for sorting, compiled for each instruction set and size of word.
+ *
+ * All that is ever sorted is words: signed integers of 32 or 64 bits. Equal words cannot be told apart, so the sort
+ * need not be stable. A key's code is the word that sorts as the key does: an integer is its own, both zeros have 0,
+ * and every NaN has the largest word. */
+#pragma once
+#include "data/samples.h"
+#include "device/instructions.h"
+
+/* The bits of a real's infinity. */
+#define VIZ_INFINITY_32 INT32_C(0x7F800000)
+#define VIZ_INFINITY_64 INT64_C(0x7FF0000000000000)
+
+/* Both are included. */
+typedef struct {
+    int64_t least, most;
+} VizWordBounds;
+
+/* Words that are still to be sorted. */
+typedef struct {
+    void *words;
+    int64_t count;
+    VizWordBounds bounds;
+    bool interpolates; /* its pivot comes from the bounds, which costs nothing, and not from a sample */
+} VizPart;
+
+/* One component of some keys. */
+typedef struct {
+    const void *numbers; /* that of the key at place 0 */
+    int width;
+    bool is_real;
+    int64_t count;
+    int64_t first_place; /* the keys are consecutive from here if `entries` is NULL */
+    const int64_t *entries;
+    int64_t place_mask; /* from an entry to its key's place */
+} VizKeyColumn;
+
+/* Where a component goes in an entry: ((code - least) >> dropped) << position. */
+typedef struct {
+    int64_t least;
+    int dropped, position;
+} VizField;
+
+typedef struct {
+    size_t word_bytes;
+    VizWordBounds any_word;
+
+    void (*sort)(VizPart part);
+    /* The steps of the sort, for at least 1024 words whose bounds differ. Partitioning puts the words up to the pivot
+     * first, and returns how many they are. */
+    int64_t (*pivot)(const VizPart *part);
+    int64_t (*partition)(void *words, int64_t count, int64_t pivot);
+    /* Sorts words that already rise or fall all the way. False if they do not. */
+    bool (*sort_monotonic)(void *words, int64_t count);
+
+    /* Returns whether a code lost any of its key's bits. */
+    bool (*encode_reals)(void *codes, const void *reals, int64_t count);
+    void (*decode_negatives)(void *codes, int64_t count);
+    VizWordBounds (*bound_codes)(const VizKeyColumn *column);
+    /* Sets each entry to the field and the key's place, or adds the field to what it holds. */
+    void (*pack)(int64_t *entries, const VizKeyColumn *column, VizField field, bool adds);
+} VizSorter;
+
+extern const VizSorter viz_sorter_baseline_32, viz_sorter_avx2_32, viz_sorter_avx512_32;
+extern const VizSorter viz_sorter_baseline_64, viz_sorter_avx2_64, viz_sorter_avx512_64;
+
+/* The sorter whose words have the size of a type. */
+static inline const VizSorter *viz_sorter(VizInstructions instructions, VizSampleType type)
+{
+    bool is_long = viz_sample_bytes(type) == sizeof(int64_t);
+    switch (instructions) {
+#ifdef __x86_64__
+    case VIZ_AVX512:
+        return is_long ? &viz_sorter_avx512_64 : &viz_sorter_avx512_32;
+    case VIZ_AVX2:
+        return is_long ? &viz_sorter_avx2_64 : &viz_sorter_avx2_32;
+#endif
+    default:
+        return is_long ? &viz_sorter_baseline_64 : &viz_sorter_baseline_32;
+    }
+}
+
+static inline uint64_t viz_bounds_span(VizWordBounds bounds)
+{
+    return (uint64_t)bounds.most - (uint64_t)bounds.least;
+}
+
+static inline bool viz_part_is_sorted(const VizPart *part)
+{
+    return part->count < 2 || part->bounds.least == part->bounds.most;
+}
+
+/* Leaves the low side of a partition in `part`, and returns the high side. They interpolate if the pivot was central
+ * both by rank and by value. */
+static inline VizPart viz_part_divide(VizPart *part, int64_t pivot, int64_t low_count, size_t word_bytes)
+{
+    VizPart high = {(char *)part->words + (size_t)low_count * word_bytes,
+                    part->count - low_count,
+                    {pivot + 1, part->bounds.most},
+                    false};
+    uint64_t quarter = viz_bounds_span(part->bounds) / 4;
+    part->bounds.most = pivot;
+    part->interpolates = high.interpolates = low_count >= part->count / 4 && high.count >= part->count / 4 &&
+                                             viz_bounds_span(part->bounds) >= quarter &&
+                                             viz_bounds_span(high.bounds) >= quarter;
+    part->count = low_count;
+    return high;
+}

@@ -1,0 +1,7 @@
+#include "device/sorter.h"
+
+#ifdef __x86_64__
+#define SORTER viz_sorter_avx2_32
+#define WORD_BITS 32
+#include "device/sorter_avx2.h"
+#endif

@@ -1,0 +1,46 @@
+/* The types of one sorter. Its file defines TARGET, WORD_BITS and LANES before it includes this. */
+#include "device/sorter.h"
+
+#include <string.h>
+
+#define INLINE TARGET static inline __attribute__((always_inline))
+#ifdef __clang__
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
+#define UNROLL _Pragma("GCC unroll 16")
+#endif
+
+/* Words also serve to read and write reals. */
+#if WORD_BITS == 32
+typedef int32_t Word __attribute__((may_alias));
+#define WORD_MAX INT32_MAX
+#define INFINITY_BITS VIZ_INFINITY_32
+#else
+typedef int64_t Word __attribute__((may_alias));
+#define WORD_MAX INT64_MAX
+#define INFINITY_BITS VIZ_INFINITY_64
+#endif
+#define WORD_MIN (-WORD_MAX - 1)
+
+#if LANES > 1
+typedef Word Vector __attribute__((vector_size(LANES * sizeof(Word))));
+#else
+typedef Word Vector;
+#endif
+
+INLINE Vector broadcast(Word word)
+{
+    return (Vector){0} + word;
+}
+
+INLINE Vector load(const Word *from)
+{
+    Vector v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+
+INLINE void store(Word *to, Vector v)
+{
+    memcpy(to, &v, sizeof v);
+}
