@@ -45,10 +45,33 @@ typedef Sum Summer(void *sums, const void *values, VizChunk chunk, Sum offset);
         return (Sum){.member = total}; \
     }
 
-DEFINE_SUMMER(sum_ints, uint32_t, uint32_t, integer)
+DEFINE_SUMMER(sum_scalar_ints, uint32_t, uint32_t, integer)
 DEFINE_SUMMER(sum_longs, uint64_t, uint64_t, integer)
 DEFINE_SUMMER(sum_floats, float, double, real)
 DEFINE_SUMMER(sum_doubles, double, double, real)
+
+typedef uint32_t FourInts __attribute__((vector_size(16)));
+
+/* Ints are the one type whose scalar loop is slower than memory. */
+static Sum sum_ints(void *sums, const void *values, VizChunk chunk, Sum offset)
+{
+    if (!sums)
+        return sum_scalar_ints(NULL, values, chunk, offset);
+    const FourInts zeros = {0};
+    FourInts before = zeros + (uint32_t)offset.integer;
+#pragma GCC unroll 4
+    for (; chunk.begin + 4 <= chunk.end; chunk.begin += 4) {
+        FourInts group;
+        memcpy(&group, (const uint32_t *)values + chunk.begin, sizeof group);
+        group += __builtin_shufflevector(zeros, group, 3, 4, 5, 6);
+        group += __builtin_shufflevector(zeros, group, 2, 3, 4, 5);
+        FourInts group_sums = before + group;
+        memcpy((uint32_t *)sums + chunk.begin, &group_sums, sizeof group_sums);
+        before += __builtin_shufflevector(group, zeros, 3, 3, 3, 3);
+    }
+    Sum rest = sum_scalar_ints(sums, values, chunk, (Sum){.integer = before[0]});
+    return (Sum){.integer = before[0] + rest.integer - offset.integer};
+}
 
 typedef struct {
     Summer *summer;

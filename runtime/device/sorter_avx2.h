@@ -58,12 +58,10 @@ INLINE void store_below(Word *to, int at, int count, Vector v)
     _mm256_maskstore_epi32((int *)(to + at), (__m256i)(LANE_NUMBERS + at < count), (__m256i)v);
 }
 
-INLINE int64_t split(Vector v, Vector pivots, Word *low, Word *high)
+INLINE int64_t split(Vector *v, Vector pivots)
 {
-    uint64_t highs = TRUE_BITS(v > pivots);
-    Vector sides = (Vector)_mm256_permutevar8x32_epi32((__m256i)v, split_lanes(highs));
-    store(low, sides);
-    store(high - LANES, sides);
+    uint64_t highs = TRUE_BITS(*v > pivots);
+    *v = (Vector)_mm256_permutevar8x32_epi32((__m256i)*v, split_lanes(highs));
     return __builtin_popcountll(highs);
 }
 

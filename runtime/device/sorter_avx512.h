@@ -39,25 +39,24 @@ INLINE void store_below(Word *to, int at, int count, Vector v)
 }
 
 #if WORD_BITS == 32
-/* Compressing straight to memory is very slow on some CPUs. */
-INLINE int64_t split(Vector v, Vector pivots, Word *low, Word *high)
+/* Masked stores are slow on some CPUs, and so is compressing to memory or over zeros. */
+INLINE int64_t split(Vector *v, Vector pivots)
 {
-    __mmask16 highs = _mm512_cmpgt_epi32_mask((__m512i)v, (__m512i)pivots);
-    int64_t count = __builtin_popcountll(highs);
-    store(low, (Vector)_mm512_maskz_compress_epi32(_knot_mask16(highs), (__m512i)v));
-    _mm512_mask_storeu_epi32(high - count, _bzhi_u32(~0U, count), _mm512_maskz_compress_epi32(highs, (__m512i)v));
-    return count;
+    __m512i words = (__m512i)*v;
+    __mmask16 highs = _mm512_cmpgt_epi32_mask(words, (__m512i)pivots);
+    __m512i reversed = (__m512i)(LANES - 1 - LANE_NUMBERS);
+    __m512i high_side = _mm512_permutexvar_epi32(reversed, _mm512_mask_compress_epi32(words, highs, words));
+    *v = (Vector)_mm512_mask_compress_epi32(high_side, _knot_mask16(highs), words);
+    return __builtin_popcountll(highs);
 }
 #else
 #include "device/sorter_lanes.h"
 
-INLINE int64_t split(Vector v, Vector pivots, Word *low, Word *high)
+INLINE int64_t split(Vector *v, Vector pivots)
 {
-    uint64_t highs = _mm512_cmpgt_epi64_mask((__m512i)v, (__m512i)pivots);
+    uint64_t highs = _mm512_cmpgt_epi64_mask((__m512i)*v, (__m512i)pivots);
     __m512i lanes = (__m512i)(broadcast((Word)EIGHT_LANE_SPLITS[highs]) >> LANE_NUMBERS * 8);
-    Vector sides = (Vector)_mm512_permutexvar_epi64(lanes, (__m512i)v);
-    store(low, sides);
-    store(high - LANES, sides);
+    *v = (Vector)_mm512_permutexvar_epi64(lanes, (__m512i)*v);
     return __builtin_popcountll(highs);
 }
 #endif

@@ -24,10 +24,9 @@ INLINE void store_below(Word *to, int at, int count, Vector v)
         to[at] = v;
 }
 
-INLINE int64_t split(Vector v, Vector pivots, Word *low, Word *high)
+INLINE int64_t split(Vector *v, Vector pivots)
 {
-    *low = high[-1] = v;
-    return v > pivots;
+    return *v > pivots;
 }
 
 #include "device/sorter_body.h"

@@ -4,77 +4,30 @@
  *   lesser(a, b), greater(a, b)
  *   load_below(from, at, count, pad)    the vector at `from + at`, with `pad` for the words from `from + count` on
  *   store_below(to, at, count, v)       neither touches those words
- *   split(v, pivots, low, high)         writes the lanes up to the pivot from `low` on, in order, and the others just
- *                                       before `high`, and returns how many those are. It may spoil the rest of the
- *                                       vector at either place, but the two may be the same vector. */
+ *   split(&v, pivots)                   moves the lanes up to the pivot first, in order, and counts the others */
 #include "device/sorter_codes.h"
 #include "device/sorter_network.h"
+#include "device/sorter_partition.h"
 
 enum {
-    BLOCK_WORDS = 16 * LANES,           /* what a partition in place reads from one end at a time */
     SPARE_WORDS = 16384 / sizeof(Word), /* parts up to this size go to and fro between two buffers in the cache */
-    LEAF_WORDS = NETWORK_WORDS / 8 * 7, /* what a pivot aims to leave for a network */
     FEW_SAMPLES = 15,
     WORDS_PER_SAMPLE = 1024,
-    LOPSIDED = 16, /* a partition has failed if one side has less than this part */
-    PREFETCH_WORDS = 4096 / sizeof(Word)
+    LOPSIDED = 16 /* a partition has failed if one side has less than this part */
 };
 
-/* The room between the two sides of a partition. */
-typedef struct {
-    Word *low, *high;
-} Gap;
-
-INLINE void deal_vector(Gap *gap, Vector v, Vector pivots)
-{
-    int64_t high_count = split(v, pivots, gap->low, gap->high);
-    gap->low += LANES - high_count;
-    gap->high -= high_count;
-}
-
-/* Fills a gap of at least two vectors with words from elsewhere, and returns where the sides meet. */
-INLINE Word *deal(Gap gap, const Word *from, Word pivot)
-{
-    Vector pivots = broadcast(pivot);
-    int64_t count = gap.high - gap.low;
-    int odd = (int)(count & (LANES - 1));
-    if (LANES > 1) {
-        deal_vector(&gap, load_below(from, 0, odd, WORD_MIN), pivots);
-        gap.low -= LANES - odd;
-    }
-#pragma GCC unroll 2
-    for (int64_t i = odd; i < count; i += LANES)
-        deal_vector(&gap, load(from + i), pivots);
-    return gap.low;
-}
-
-/* A block from each end is held aside. Reading on at the end that has less room leaves the other a block of it. */
-TARGET static int64_t partition(void *memory, int64_t count, int64_t pivot)
-{
-    Word *words = memory;
-    Word held[3 * BLOCK_WORDS];
-    Vector pivots = broadcast((Word)pivot);
-    Gap gap = {words, words + count};
-    Gap unread = {gap.low + BLOCK_WORDS, gap.high - BLOCK_WORDS};
-    memcpy(held, gap.low, BLOCK_WORDS * sizeof(Word));
-    memcpy(held + BLOCK_WORDS, unread.high, BLOCK_WORDS * sizeof(Word));
-    while (unread.high - unread.low >= BLOCK_WORDS) {
-        bool reads_low = unread.low - gap.low <= gap.high - unread.high;
-        const Word *next = reads_low ? unread.low : unread.high - LANES;
-        int64_t step = reads_low ? LANES : -LANES;
-        int64_t ahead = unread.high - unread.low > 2 * PREFETCH_WORDS ? step * (PREFETCH_WORDS / LANES) : 0;
-        unread.low += reads_low ? BLOCK_WORDS : 0;
-        unread.high -= reads_low ? 0 : BLOCK_WORDS;
-        UNROLL
-        for (int i = 0; i < BLOCK_WORDS / LANES; i++, next += step) {
-            if (i * sizeof(Vector) % 64 == 0)
-                __builtin_prefetch(next + ahead);
-            deal_vector(&gap, load(next), pivots);
-        }
-    }
-    memcpy(held + 2 * BLOCK_WORDS, unread.low, (size_t)(unread.high - unread.low) * sizeof(Word));
-    return deal(gap, held, (Word)pivot) - words;
-}
+enum {
+    BUCKET_MEAN = NETWORK_WORDS * 29 / 32 - 4, /* so that few buckets are too full for a network */
+    /* An odd number of cache lines, so that buckets do not compete for a few sets of the cache. */
+    BUCKET_WORDS = (NETWORK_WORDS * 5 / 4 + 16) / LINE_WORDS * LINE_WORDS | LINE_WORDS,
+    TABLE_WORDS = (256 << 10) / sizeof(Word),
+    MOST_BUCKETS = TABLE_WORDS / BUCKET_WORDS,
+    LEAST_SPREAD = 12 * NETWORK_WORDS,
+    MOST_SPREAD = MOST_BUCKETS * BUCKET_MEAN,
+    BATCH_WORDS = 64,
+    KEPT_BITS = 16, /* of a word, to find its bucket */
+    SCALE_BITS = 21
+};
 
 TARGET static int64_t sampled_median(const Word *words, int64_t count)
 {
@@ -91,31 +44,80 @@ TARGET static int64_t sampled_median(const Word *words, int64_t count)
 }
 
 /* It is below the upper bound, so the bounds of both sides shrink. The part is too large for a network. */
-INLINE int64_t choose_pivot(const VizPart *part)
+TARGET static int64_t choose_pivot(const VizPart *part)
 {
     if (!part->interpolates) {
         int64_t median = sampled_median(part->words, part->count);
         return median - (median == part->bounds.most);
     }
-    /* Halving all the way could leave every network half empty. */
-    int64_t leaves = (part->count + LEAF_WORDS - 1) / LEAF_WORDS;
-    uint64_t span = viz_bounds_span(part->bounds);
-    uint64_t offset = leaves == 3 ? span / 3 : leaves == 5 ? span / 5 * 2 : leaves == 7 ? span / 7 * 3 : span / 2;
-    return part->bounds.least + (int64_t)offset;
+    return part->bounds.least + (int64_t)(viz_bounds_span(part->bounds) / 2);
+}
+
+INLINE void tighten_bounds(VizPart *part)
+{
+    part->bounds = bound_codes(&(VizKeyColumn){.numbers = part->words, .width = 1, .count = part->count});
 }
 
 /* After a lopsided partition, exact bounds reveal equal words. If a sample was to blame, the next pivot cuts the
  * bounds, which can happen only about once for each bit of a word. So no input takes quadratic time. */
 TARGET static void recover(VizPart *part, bool was_sampled)
 {
-    part->bounds = bound_codes(&(VizKeyColumn){.numbers = part->words, .width = 1, .count = part->count});
+    tighten_bounds(part);
     part->interpolates = was_sampled;
 }
 
+TARGET static void sort_into(Word *home, VizPart part, Word *spare, bool may_spread);
+
+/* Deals words into buckets that cut their bounds evenly, and sorts each bucket into `home`. This does the work of many
+ * partitions in one pass. False, with nothing changed, if the words are too uneven for the buckets to hold. */
+TARGET __attribute__((noinline)) static bool spread(Word *home, const VizPart *part)
+{
+    alignas(64) Word table[TABLE_WORDS];
+    uint32_t ends[MOST_BUCKETS];
+    uint32_t bucket_count = ((uint32_t)part->count + BUCKET_MEAN - 1) / BUCKET_MEAN;
+    uint64_t span = viz_bounds_span(part->bounds);
+    if (span / 4 < bucket_count)
+        return false;
+    for (uint32_t bucket = 0; bucket < bucket_count; bucket++)
+        ends[bucket] = bucket * BUCKET_WORDS;
+    int shift = span >> KEPT_BITS ? 64 - KEPT_BITS - __builtin_clzll(span) : 0;
+    uint32_t scale = (bucket_count << SCALE_BITS) / (uint32_t)((span >> shift) + 1);
+    UnsignedWord least = (UnsignedWord)part->bounds.least;
+    for (int64_t begin = 0; begin < part->count; begin += BATCH_WORDS) {
+        const Word *words = (const Word *)part->words + begin;
+        int64_t count = part->count - begin < BATCH_WORDS ? part->count - begin : BATCH_WORDS;
+        uint32_t buckets[BATCH_WORDS];
+        for (int64_t i = 0; i < count; i++)
+            buckets[i] = (uint32_t)(((UnsignedWord)words[i] - least) >> shift) * scale >> SCALE_BITS;
+            /* A bucket that overflows spoils others, which is cheaper to find out afterwards. */
+#pragma GCC unroll 8
+        for (int64_t i = 0; i < count; i++)
+            table[ends[buckets[i]]++ % TABLE_WORDS] = words[i];
+    }
+    for (uint32_t bucket = 0; bucket < bucket_count; bucket++) {
+        ends[bucket] -= bucket * BUCKET_WORDS;
+        if (ends[bucket] > BUCKET_WORDS)
+            return false;
+    }
+    for (uint32_t bucket = 0; bucket < bucket_count; home += ends[bucket++]) {
+        Word *words = table + bucket * BUCKET_WORDS;
+        if (ends[bucket] <= NETWORK_WORDS)
+            sort_by_network(home, words, (int)ends[bucket]);
+        else
+            sort_into(home, (VizPart){words, ends[bucket], part->bounds, false}, words, false);
+    }
+    return true;
+}
+
 /* Sorts a part into `home`. The part lies there or, if it is small enough to fit, at `spare`. */
-TARGET static void sort_into(Word *home, VizPart part, Word *spare)
+TARGET static void sort_into(Word *home, VizPart part, Word *spare, bool may_spread)
 {
     while (part.count > NETWORK_WORDS && !viz_part_is_sorted(&part)) {
+        if (may_spread && part.interpolates && part.count >= LEAST_SPREAD && part.count <= MOST_SPREAD) {
+            if (spread(home, &part))
+                return;
+            may_spread = false;
+        }
         Word *words = part.words;
         int64_t count = part.count;
         bool was_sampled = !part.interpolates;
@@ -133,12 +135,12 @@ TARGET static void sort_into(Word *home, VizPart part, Word *spare)
         /* Never recursing on a much larger side bounds the stack. */
         int64_t smaller = low_count < high.count ? low_count : high.count;
         if (low_count <= high.count + count / 2) {
-            sort_into(home, part, spare);
+            sort_into(home, part, spare, may_spread);
             home += low_count;
             part = high;
             spare = high_spare;
         } else {
-            sort_into(home + low_count, high, high_spare);
+            sort_into(home + low_count, high, high_spare, may_spread);
         }
         if (smaller < count / LOPSIDED && !viz_part_is_sorted(&part))
             recover(&part, was_sampled);
@@ -151,13 +153,10 @@ TARGET static void sort_into(Word *home, VizPart part, Word *spare)
 
 TARGET static void sort(VizPart part)
 {
-    _Alignas(64) Word spare[SPARE_WORDS];
-    sort_into(part.words, part, spare);
-}
-
-TARGET static int64_t pivot_of(const VizPart *part)
-{
-    return choose_pivot(part);
+    alignas(64) Word spare[SPARE_WORDS];
+    if (part.count > LEAST_SPREAD && part.count <= MOST_SPREAD && !part.interpolates)
+        tighten_bounds(&part);
+    sort_into(part.words, part, spare, true);
 }
 
 INLINE bool is_monotonic(const Word *words, int64_t count, bool falls)
@@ -191,7 +190,7 @@ TARGET static bool sort_monotonic(void *memory, int64_t count)
 const VizSorter SORTER = {.word_bytes = sizeof(Word),
                           .any_word = {WORD_MIN, WORD_MAX},
                           .sort = sort,
-                          .pivot = pivot_of,
+                          .pivot = choose_pivot,
                           .partition = partition,
                           .sort_monotonic = sort_monotonic,
                           .encode_reals = encode_reals,

@@ -1,6 +1,7 @@
 /* The types of one sorter. Its file defines TARGET, WORD_BITS and LANES before it includes this. */
 #include "device/sorter.h"
 
+#include <stdalign.h>
 #include <string.h>
 
 #define INLINE TARGET static inline __attribute__((always_inline))
@@ -13,14 +14,18 @@
 /* Words also serve to read and write reals. */
 #if WORD_BITS == 32
 typedef int32_t Word __attribute__((may_alias));
+typedef uint32_t UnsignedWord;
 #define WORD_MAX INT32_MAX
 #define INFINITY_BITS VIZ_INFINITY_32
 #else
 typedef int64_t Word __attribute__((may_alias));
+typedef uint64_t UnsignedWord;
 #define WORD_MAX INT64_MAX
 #define INFINITY_BITS VIZ_INFINITY_64
 #endif
 #define WORD_MIN (-WORD_MAX - 1)
+
+enum { LINE_WORDS = 64 / sizeof(Word) };
 
 #if LANES > 1
 typedef Word Vector __attribute__((vector_size(LANES * sizeof(Word))));
