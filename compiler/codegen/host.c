@@ -119,6 +119,9 @@ static bool emit_primitive(Emitter *e, const Node *node, const char *a, const ch
         attempt(e, node, "array_blank", ", %s, %d, %s, %d", type, element_width(node->type), a,
                 site_number(e->unit, "VIZ_FAULT_LAUNCH", node->span));
         return true;
+    case OP_THREADS:
+        define(e, node, "viz_threads(world)");
+        return true;
     case OP_POKE:
         for (int i = 2; i < node->operands.count; i++)
             line(e, "viz_array_set(%s, %s, %d, (VizScalar)%s);", a, b, i - 2,
@@ -196,6 +199,12 @@ static bool emit_strand_op(Emitter *e, const Node *node, const char *a)
         return true;
     case OP_ADVANCED:
         line(e, "viz_strands_advanced(world, %s);", a);
+        return true;
+    case OP_ARRANGEMENT:
+        attempt(e, node, "strands_arrangement", "%s", "");
+        return true;
+    case OP_REARRANGE:
+        attempt(e, node, "strands_rearrange", ", %s", a);
         return true;
     case OP_RECOUNT:
         attempt(e, node, "strands_recount", "%s", "");

@@ -15,6 +15,7 @@ add_library(
     builtins_field.c
     builtins_number.c
     builtins_sequence.c
+    builtins_library.c
     builtins_strand.c
     builtins_tensor.c
     calls.c
@@ -25,6 +26,7 @@ add_library(
     expressions.c
     flow.c
     frontend.c
+    function_values.c
     functions.c
     globals.c
     indexing.c

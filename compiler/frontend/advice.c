@@ -124,7 +124,7 @@ static int edit_distance(const char *a, int a_length, const char *b, int b_lengt
 
 void offer_spelling(Spelling *spelling, const char *name)
 {
-    if (error_count() >= MAX_SHOWN_ERRORS)
+    if (error_count() >= MAX_SHOWN_ERRORS || name[0] == '_')
         return;
     int length = (int)strlen(spelling->misspelt), name_length = (int)strlen(name);
     if (length > LONGEST_COMPARED || name_length > LONGEST_COMPARED || strcmp(name, spelling->misspelt) == 0)

@@ -98,6 +98,25 @@ typedef enum {
     BUILTIN_COUNT_ALL, /* no arguments; gives an int, as do the next two */
     BUILTIN_COUNT_ACTIVE,
     BUILTIN_COUNT_STABLE,
+
+    /* Intrinsics, which stdlib/primitives.viz describes. */
+    BUILTIN_IN_WORKER, /* no arguments; gives a bool */
+    BUILTIN_THREADS,   /* no arguments; gives an int */
+    BUILTIN_TASKS,     /* (int) gives int[] */
+    BUILTIN_LANES,     /* (E[]) */
+    BUILTIN_SHARE,     /* (E[], int, int) */
+    BUILTIN_REQUIRE,   /* (bool, a literal string, int, int), as a statement */
+    BUILTIN_BLANK,     /* (long) gives E[] */
+    BUILTIN_SUBRANGE,  /* (E[], int, int), with both ends included */
+    BUILTIN_SAME,      /* (E, E), as keys are compared */
+    BUILTIN_BEFORE,
+    BUILTIN_SORTED, /* (E[]), as are the next four */
+    BUILTIN_ORDER,
+    BUILTIN_INCLUSIVE_SUMS,
+    BUILTIN_EXCLUSIVE_SUMS,
+    BUILTIN_EXTENDED_SUMS,
+    BUILTIN_WITH_SAMPLES, /* (image, E[]) */
+    BUILTIN_REGRIDDED, /* (image, model, position, position): the first sample and the steps, in the model's indices */
 } Builtin;
 
 typedef enum { STORED_UINT8, STORED_INT16, STORED_UINT16, STORED_INT32, STORED_FLOAT, STORED_DOUBLE } StoredType;

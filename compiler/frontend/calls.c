@@ -142,6 +142,15 @@ static Expr *resolve(Context *context, const Call *call)
     return match.cost == NO_MATCH ? refuse_mismatch(context, call) : apply(context, call, &match, call->arguments);
 }
 
+/* Only here is a function's name a value. */
+static Expr *check_argument(Context *context, const Syntax *syntax, const Type *expected)
+{
+    Symbols found = syntax->kind == SYNTAX_NAME ? look_up(context, syntax->token->text) : (Symbols){0};
+    if (found.count > 0 && is_callable(found.items[0]) && context->module->dialect == DIALECT_VIZ)
+        return function_value(context->checker, found, syntax->span);
+    return check_expr(context, syntax, expected);
+}
+
 Expr *check_overloaded(Context *context, const char *name, Symbols overloads, const Syntax *syntax,
                        const Type *expected)
 {
@@ -150,11 +159,17 @@ Expr *check_overloaded(Context *context, const char *name, Symbols overloads, co
         const Type *wanted = NULL;
         for (int k = 0; k < overloads.count && !wanted; k++)
             wanted = expected_argument(overloads.items[k], i, expected);
-        PUSH(call.arguments, check_expr(context, syntax->items.items[i], wanted));
+        PUSH(call.arguments, check_argument(context, syntax->items.items[i], wanted));
     }
     if (overloads.count == 0)
         return refuse(call.span, "the prelude does not define `%s`", name);
     return any_failed(call.arguments) ? failed_expr(call.span) : resolve(context, &call);
+}
+
+Expr *call_prelude(Context *context, const char *name, Span span, Exprs arguments)
+{
+    Call call = {name, span, look_up_operator(context->checker, intern(name, strlen(name))), arguments, NULL};
+    return any_failed(arguments) ? failed_expr(span) : resolve(context, &call);
 }
 
 static Expr *check_construction(Context *context, const Syntax *syntax, const Type *type)
@@ -198,15 +213,19 @@ Expr *check_call(Context *context, const Syntax *syntax, const Type *expected)
 {
     const Syntax *callee = syntax->value;
     if (callee->kind == SYNTAX_MEMBER)
-        return check_modifier(context, syntax);
+        return strcmp(callee->token->text, "into") == 0 ? check_masked(context, syntax)
+                                                        : check_modifier(context, syntax);
     if (callee->kind == SYNTAX_NAME) {
         Symbols found = resolve_name(context, callee->token);
         if (found.count == 0 || (found.items[0]->kind == SYMBOL_STRUCT && found.items[0]->type == type_error))
             return failed_expr(syntax->span);
         if (found.items[0]->kind == SYMBOL_STRUCT)
             return check_construction(context, syntax, found.items[0]->type);
+        if (found.items[0]->kind == SYMBOL_VARIABLE &&
+            overloads_in(context->checker, found.items[0]->variable->type).count)
+            found = overloads_in(context->checker, found.items[0]->variable->type);
         if (is_callable(found.items[0]))
-            return check_overloaded(context, callee->token->text, found, syntax, expected);
+            return check_overloaded(context, found.items[0]->name, found, syntax, expected);
     }
     return check_probe(context, syntax);
 }

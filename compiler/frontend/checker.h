@@ -97,8 +97,9 @@ typedef struct {
     Scope builtins;
     Module *prelude;
     LIST(Module *) modules;
-    LIST(VariableFacts) variables; /* by index */
-    Table unknown_names;           /* each is reported once */
+    LIST(VariableFacts) variables;            /* by index */
+    Table unknown_names;                      /* each is reported once */
+    Table function_types, function_overloads; /* from overloads to their type as a value, and back */
     int symbol_count, specialisations;
     int deepest; /* the greatest Context.depth in the function being checked */
 } Checker;
@@ -196,6 +197,10 @@ Iterators check_iterators(Context *context, SyntaxList syntax);
 const Type *element_type(const Expr *domain);
 Expr *check_comprehension(Context *context, const Syntax *syntax);
 Expr *check_image_comprehension(Context *context, const Syntax *syntax);
+/* `comprehension.into(old)` */
+Expr *check_masked(Context *context, const Syntax *call);
+/* The tensor as which an image's element is read, or type_error after a report. */
+const Type *sample_type_of(const Type *element, Span span);
 
 /* calls.c */
 
@@ -203,6 +208,8 @@ Expr *check_call(Context *context, const Syntax *syntax, const Type *expected);
 /* The call of the best overload. `syntax` has the arguments as its items. */
 Expr *check_overloaded(Context *context, const char *name, Symbols overloads, const Syntax *syntax,
                        const Type *expected);
+/* The call of a function in the prelude, whatever the file hides. */
+Expr *call_prelude(Context *context, const char *name, Span span, Exprs arguments);
 /* The arguments of a struct or a strand, as the parameters' types. On an error the list holds a failed expression. */
 Exprs check_arguments(Context *context, const char *name, const Syntax *syntax, Types parameters);
 
@@ -212,6 +219,12 @@ void check_function(Context *context, const Syntax *syntax);
 /* The arguments already have the types that the function takes. */
 Expr *call_function(Context *context, Definition *definition, Span span, Exprs arguments);
 const Instance *instance_of(const Function *function);
+
+/* function_values.c */
+
+Expr *function_value(Checker *checker, Symbols overloads, Span span);
+/* None unless the type is a function's. */
+Symbols overloads_in(const Checker *checker, const Type *type);
 
 /* effects.c */
 

@@ -1,4 +1,5 @@
 #include "frontend/checker.h"
+#include <string.h>
 
 const Type *element_type(const Expr *domain)
 {
@@ -82,21 +83,81 @@ static int image_dimension(Iterators iterators)
     return iterators.count;
 }
 
+const Type *sample_type_of(const Type *element, Span span)
+{
+    if (element == type_int || element == type_bool)
+        return type_real;
+    if (element->kind != TYPE_TENSOR)
+        return refuse_type(span, "an image's samples are tensors, ints or bools, but this is %s", type_name(element));
+    return element;
+}
+
+static Expr *as_image(Expr *comprehension)
+{
+    int dimension = image_dimension(comprehension->iterators);
+    const Expr *element = comprehension->operands.items[0];
+    const Type *sample = dimension ? sample_type_of(element->type, element->span) : type_error;
+    comprehension->type = sample == type_error ? type_error : type_image(dimension, sample);
+    return comprehension;
+}
+
 Expr *check_image_comprehension(Context *context, const Syntax *syntax)
 {
     Expr *comprehension = check_parts(context, syntax);
-    int dimension = comprehension ? image_dimension(comprehension->iterators) : 0;
-    if (dimension == 0)
-        return failed_expr(syntax->span);
-    if (syntax->condition)
+    if (comprehension && syntax->condition)
         return refuse(syntax->condition->span,
-                      "an image has every sample, so it takes no `where`; use `a if c else b`");
-    const Type *sample = comprehension->operands.items[0]->type;
-    if (sample == type_int || sample == type_bool)
-        sample = type_real;
-    if (sample->kind != TYPE_TENSOR)
-        return refuse(syntax->value->span, "an image's samples are tensors, ints or bools, but this is %s",
-                      type_name(sample));
-    comprehension->type = type_image(dimension, sample);
-    return comprehension;
+                      "an image has every sample, so `where` needs `.into(u)` after it; or use `a if c else b`");
+    return comprehension ? as_image(comprehension) : failed_expr(syntax->span);
+}
+
+/* Reading it again for each element costs nothing. */
+static bool is_named(const Expr *expr)
+{
+    return expr->kind == EXPR_MEMBER ? is_named(expr->operands.items[0]) : expr->kind == EXPR_VARIABLE;
+}
+
+static bool is_indices(const Expr *domain)
+{
+    return domain->kind == EXPR_CALL && domain->function->span.source->is_library &&
+           strcmp(domain->function->name, "indices") == 0;
+}
+
+/* It becomes a comprehension with no `where`, of `e if c else old[i]`. */
+Expr *check_masked(Context *context, const Syntax *call)
+{
+    const Syntax *syntax = call->value->value;
+    bool is_image = syntax->kind == SYNTAX_IMAGE_COMPREHENSION;
+    if ((!is_image && syntax->kind != SYNTAX_COMPREHENSION) || call->items.count != 1)
+        return refuse(call->span, "`.into` follows a comprehension, and takes the old sequence or image");
+    Expr *masked = check_parts(context, syntax), *old = check_expr(context, call->items.items[0], NULL);
+    if (!masked || has_failed(old))
+        return failed_expr(call->span);
+    Iterator *iterator = &masked->iterators.items[0];
+    if (masked->iterators.count != 1 ||
+        !(is_image ? is_builtin(iterator->domain, BUILTIN_VOXELS) : is_indices(iterator->domain)))
+        return refuse(iterator->domain->span, "before `.into`, the one iterator runs over %s",
+                      is_image ? "voxels(u)" : "indices(s)");
+    Expr *model = iterator->domain->operands.items[0];
+    if (!is_named(old) || (is_image ? old->type->kind != TYPE_IMAGE || old->type->dimension != model->type->dimension
+                                    : !is_sequence(old->type)))
+        return refuse(old->span, "`.into` takes the name of %s",
+                      is_image ? "an image with the same axes" : "a sequence");
+
+    Expr *paired = call_prelude(context, is_image ? "_image_into" : "_indices_into", call->span, EXPRS(model, old));
+    *(is_image ? &iterator->domain->operands.items[0] : &iterator->domain) = paired;
+    Expr *element = masked->operands.items[0];
+    const Type *type = old->type->element;
+    element = is_image && element->type == type_bool ? convert(element, type_real)
+                                                     : coerce(element, type, "like the old ones, an element");
+    if (has_failed(paired) || has_failed(element))
+        return failed_expr(call->span);
+    if (syntax->condition) {
+        Exprs place = EXPRS(old, use_variable(context, iterator->variable, old->span));
+        Expr *kept = is_image ? new_builtin(BUILTIN_SAMPLE, type, old->span, place)
+                              : new_expr(EXPR_ELEMENT, type, old->span, place);
+        element = new_expr(EXPR_CONDITIONAL, type, element->span, EXPRS(masked->operands.items[1], element, kept));
+    }
+    masked->operands = EXPRS(element);
+    masked->type = checked_sequence(type, call->span);
+    return is_image ? as_image(masked) : masked;
 }

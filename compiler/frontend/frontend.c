@@ -140,6 +140,14 @@ static bool is_in_folder(const char *identity, const char *folder)
     return identity && prefix && strncmp(identity, prefix, strlen(prefix)) == 0 && identity[strlen(prefix)] == '/';
 }
 
+static Source *read_source(const char *path, Span wanted_at)
+{
+    Source *source = source_read(path);
+    if (!source)
+        report_error(wanted_at, "cannot read %s: %s", path, strerror(errno));
+    return source;
+}
+
 /* The program itself is at depth 0. NULL after reporting that the file cannot be read. */
 static Module *load_module(Checker *checker, const char *path, Span wanted_at, int depth)
 {
@@ -147,11 +155,9 @@ static Module *load_module(Checker *checker, const char *path, Span wanted_at, i
     for (int i = 0; depth > 0 && i < checker->modules.count; i++)
         if (checker->modules.items[i]->identity == identity)
             return checker->modules.items[i];
-    Source *source = source_read(path);
-    if (!source) {
-        report_error(wanted_at, "cannot read %s: %s", path, strerror(errno));
+    Source *source = read_source(path, wanted_at);
+    if (!source)
         return NULL;
-    }
     source->is_library = depth > 0 && (!checker->prelude || is_in_folder(identity, checker->options->library_folder));
     if (depth == 0)
         checker->program->source = source;
@@ -164,6 +170,19 @@ static Module *load_module(Checker *checker, const char *path, Span wanted_at, i
     module->has_failed = !file || !check_items(checker, module, file->items, depth);
     module->is_finished = true;
     return module;
+}
+
+/* The prelude is one module in two files. */
+static void load_prelude(Checker *checker)
+{
+    const char *folder = checker->options->library_folder;
+    Module *prelude = checker->prelude = load_module(checker, arena_format("%s/prelude.viz", folder), (Span){0}, 1);
+    Source *source = prelude ? read_source(arena_format("%s/primitives.viz", folder), (Span){0}) : NULL;
+    if (source)
+        source->is_library = true;
+    const Syntax *file = source ? parse_file(source, &prelude->dialect) : NULL;
+    if (file)
+        check_items(checker, prelude, file->items, 1);
 }
 
 static void check_whole_program(const Checker *checker)
@@ -184,7 +203,7 @@ const Program *frontend_check(const FrontendOptions *options)
     int errors = error_count();
     Checker checker = {.options = options, .program = NEW(Program)};
     declare_builtins(&checker);
-    checker.prelude = load_module(&checker, arena_format("%s/prelude.viz", options->library_folder), (Span){0}, 1);
+    load_prelude(&checker);
     const Module *module = error_count() == errors ? load_module(&checker, options->path, (Span){0}, 0) : NULL;
     if (module && !module->has_failed)
         check_whole_program(&checker);

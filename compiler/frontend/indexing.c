@@ -2,9 +2,9 @@
 #include "frontend/signatures.h"
 
 /* `bound` is 0 if only the run can tell it. */
-static Expr *check_one_index(Context *context, const Syntax *syntax, const Type *indexed, int bound)
+static Expr *as_index(const Context *context, Expr *given, const Type *indexed, int bound)
 {
-    Expr *index = check_as(context, syntax, type_int, "an index");
+    Expr *index = coerce(given, type_int, "an index");
     const Expr *constant = fold(context->checker, index);
     if (constant && bound > 0 && (constant->integer < 0 || constant->integer >= bound))
         return refuse(index->span, "the index %lld is out of range for %s: it runs from 0 to %d",
@@ -22,7 +22,11 @@ static Expr *check_element(Context *context, const Syntax *syntax, Expr *sequenc
 {
     if (syntax->items.count != 1)
         return refuse_index_count(syntax, sequence->type, 1, NULL);
-    Expr *index = check_one_index(context, syntax->items.items[0], sequence->type, sequence->type->length);
+    Expr *index = check_expr(context, syntax->items.items[0], type_int);
+    if (is_builtin(index, BUILTIN_RANGE))
+        return call_prelude(context, "_part", syntax->span,
+                            EXPRS(sequence, index->operands.items[0], index->operands.items[1]));
+    index = as_index(context, index, sequence->type, sequence->type->length);
     if (has_failed(index))
         return index;
     return new_expr(EXPR_ELEMENT, sequence->type->element, syntax->span, EXPRS(sequence, index));
@@ -43,7 +47,8 @@ static Expr *check_slice(Context *context, const Syntax *syntax, Expr *sliced)
         bool is_kept = index->kind == SYNTAX_COLON;
         if (is_kept)
             shape[rank++] = tensor->shape[i];
-        PUSH(operands, is_kept ? NULL : check_one_index(context, index, tensor, tensor->shape[i]));
+        PUSH(operands,
+             is_kept ? NULL : as_index(context, check_expr(context, index, type_int), tensor, tensor->shape[i]));
     }
     if (any_failed(operands))
         return failed_expr(syntax->span);

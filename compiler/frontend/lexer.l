@@ -34,7 +34,7 @@ IN_COMMENT [^*]|"*"+[^*/]
 
 "π"                             add_real(yyextra, M_PI);
 "∞"|"inf"                       add_real(yyextra, INFINITY);
-{LETTER}({LETTER}|[0-9_'])*     add_word(yyextra);
+"_"?{LETTER}({LETTER}|[0-9_'])*   add_word(yyextra);
 {DIGITS}                        add_integer(yyextra);
 {DIGITS}"."{DIGITS}{EXPONENT}?  |
 {DIGITS}{EXPONENT}              add_real(yyextra, strtod(yytext, NULL));

@@ -55,7 +55,8 @@ typedef enum {
     EXPR_BUILTIN,     /* `builtin` of the operands */
     EXPR_CALL,        /* `function` of the operands */
     EXPR_CONDITIONAL, /* operands[1] if operands[0] else operands[2]; also && and || */
-    EXPR_AGGREGATE,   /* a tensor, fixed sequence or struct of the operands; with none, an empty dynamic sequence */
+    EXPR_AGGREGATE,   /* a tensor, fixed sequence or struct of the operands; or a dynamic sequence of its arrays, if any
+                       */
     EXPR_ELEMENT,     /* element operands[1] of the fixed or dynamic sequence operands[0] */
     EXPR_SLICE,       /* the tensor operands[0] at one int operand for each dimension, or NULL for `:` */
     EXPR_MEMBER,      /* member number `integer` of the struct operands[0] */

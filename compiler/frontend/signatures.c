@@ -41,8 +41,8 @@ static void declare_signatures(Checker *checker, const Signature *table)
 
 void declare_builtins(Checker *checker)
 {
-    const Signature *const tables[] = {strand_signatures, field_signatures, sequence_signatures, tensor_signatures,
-                                       number_signatures};
+    const Signature *const tables[] = {library_signatures,  strand_signatures, field_signatures,
+                                       sequence_signatures, tensor_signatures, number_signatures};
     for (int i = 0; i < COUNT_OF(tables); i++)
         declare_signatures(checker, tables[i]);
     declare_kernels(checker);
@@ -123,6 +123,8 @@ static const Type *instantiate(const Bindings *bound, Pattern pattern, const Typ
         return as_tensor(type);
     case A_SEQUENCE:
         return is_sequence(type) ? type : NULL;
+    case ANYTHING:
+        return type;
     case A_KERNEL:
         return type->kind == TYPE_KERNEL ? type : NULL;
     case A_FIELD:
@@ -221,7 +223,7 @@ const char *describe_parameters(const Symbol *symbol)
         [INDEX] = "index",     [SAMPLE] = "sample",
         [A_TENSOR] = "tensor", [A_SEQUENCE] = "sequence",
         [A_KERNEL] = "kernel", [A_FIELD] = "field",
-        [MORE] = "...",
+        [ANYTHING] = "auto",   [MORE] = "...",
     };
     Text text = {0};
     if (symbol->kind == SYMBOL_BUILTIN) {

@@ -24,6 +24,7 @@ typedef enum {
     A_SEQUENCE,
     A_KERNEL,
     A_FIELD,
+    ANYTHING,
     MORE,    /* any number more of the parameter before */
     BY_RULE, /* a result that the rule computes */
 } Pattern;
@@ -37,7 +38,7 @@ typedef struct {
     const Type *expected; /* or NULL */
 } Application;
 
-enum { MAX_PATTERNS = 3, NO_OPERATION = -1 };
+enum { MAX_PATTERNS = 4, NO_OPERATION = -1 };
 
 struct Signature {
     const char *name; /* NULL ends a table */
@@ -47,7 +48,7 @@ struct Signature {
 };
 
 extern const Signature number_signatures[], tensor_signatures[], sequence_signatures[], field_signatures[],
-    strand_signatures[];
+    strand_signatures[], library_signatures[];
 
 /* How one overload takes some arguments. */
 typedef struct {

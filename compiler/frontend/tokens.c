@@ -184,6 +184,8 @@ void add_operator(Scan *scan, int kind, const char *spelling)
 void add_word(Scan *scan)
 {
     Token *token = add_token(scan, TOKEN_NAME);
+    if (token->text[0] == '_' && !scan->source->is_library)
+        report_error(token->span, "a name starts with a letter");
     const Keyword *keyword = find_keyword(token->text);
     if (keyword && (keyword->dialects & scan->dialect)) {
         token->kind = keyword->kind;

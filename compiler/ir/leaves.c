@@ -45,7 +45,13 @@ Types leaf_types(const Type *type)
         for (int i = 0; i < layout.scalars.count; i++) {
             const Type *scalar = layout.scalars.items[i];
             int width = layout.widths.items[i];
-            PUSH(leaves, type_sequence(width == 1 ? scalar : type_fixed(scalar, width)));
+            if (scalar->kind == TYPE_SEQUENCE) {
+                /* The members of groups: where those of each start, and all of them. */
+                PUSH(leaves, type_sequence(type_int));
+                PUSH(leaves, scalar);
+            } else {
+                PUSH(leaves, type_sequence(width == 1 ? scalar : type_fixed(scalar, width)));
+            }
         }
     } else if (type != type_void) {
         lay_out(&layout, type, 0);
@@ -78,6 +84,14 @@ int leaf_count(const Type *type)
     default:
         return 1;
     }
+}
+
+bool has_handles(const Type *type)
+{
+    bool found = is_handle(type);
+    for (int i = 0; i < type->member_count; i++)
+        found |= has_handles(type->members[i].type);
+    return found;
 }
 
 const Type *scalar_type(const Type *type)

@@ -6,6 +6,7 @@
 
 Types leaf_types(const Type *type);
 int leaf_count(const Type *type);
+bool has_handles(const Type *type);
 
 /* Of a sequence that is a leaf, or of any value that holds no struct. */
 const Type *scalar_type(const Type *type);

@@ -131,7 +131,8 @@ enum {
     /* The world. */ \
     OP(LOAD_SLOT, "load_slot", 0, PINNED | READS | HOST | PER_LEAF, 0) /* integer + component is the slot */ \
     OP(STORE_SLOT, "store_slot", 1, FIXED_EFFECT | HOST, 0)            /* integer: the first slot */ \
-    OP(PRINT, "print", ANY, FIXED_EFFECT, 500)                         /* phase, values. data: the format */ \
+    OP(THREADS, "threads", 0, HOST, 0) \
+    OP(PRINT, "print", ANY, FIXED_EFFECT, 500) /* phase, values. data: the format */ \
     /* Strands. */ \
     OP(CREATE_STRANDS, "create_strands", ANY, FIXED_EFFECT | HOST, 0) /* the iterators' lengths */ \
     OP(STRAND_FACT, "strand_fact", 0, ANCHORED | READS | HOST, 0)     /* integer: a StrandFact */ \
@@ -147,6 +148,8 @@ enum {
     OP(INDEX_STRANDS, "index_strands", 1, FIXED_EFFECT | HOST, 0) /* the queries' reach */ \
     OP(QUERY, "query", ANY, PINNED, 2000)                         /* centre, measure. integer: a QueryShape */ \
     OP(ADVANCED, "advanced", 1, FIXED_EFFECT | HOST, 0)           /* the steps taken */ \
+    OP(ARRANGEMENT, "arrangement", 0, PINNED | READS | HOST, 0)   /* which strand each slot holds */ \
+    OP(REARRANGE, "rearrange", 1, FIXED_EFFECT | HOST, 0)         /* puts them back so */ \
     OP(RECOUNT, "recount", 0, FIXED_EFFECT | HOST, 0)
 
 #define DECLARE_OP(name, text, operands, flags, cost) OP_##name,

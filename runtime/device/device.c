@@ -105,3 +105,9 @@ bool viz_padded_resize(VizArray *array, int64_t length)
     array->length = length;
     return true;
 }
+
+int viz_threads(VizWorld *world)
+{
+    const VizDevice *device = viz_device(world);
+    return device ? device->thread_count : 1;
+}

@@ -151,6 +151,8 @@ Node *lower_builtin(Lowering *l, const Expr *expr, const Type *type, Values oper
     Builtin builtin = expr->builtin;
     if ((int)builtin < COUNT_OF(same_as_op) && same_as_op[builtin] != OP_CONSTANT)
         return build(b, same_as_op[builtin], type, operands, NO_ATTRIBUTES);
+    if (builtin >= BUILTIN_IN_WORKER)
+        return lower_intrinsic(l, expr, type, operands);
     if (builtin >= BUILTIN_SPHERE)
         return lower_strand_builtin(l, expr, operands);
     if (builtin >= BUILTIN_CONVOLVE)
@@ -200,7 +202,7 @@ Node *lower_builtin(Lowering *l, const Expr *expr, const Type *type, Values oper
     case BUILTIN_RANDOM:
         return random_real(b, operands);
     case BUILTIN_LENGTH:
-        return length_of(l, x);
+        return length_of_value(l, x);
     case BUILTIN_APPEND:
         return append_to(l, x, y);
     default:

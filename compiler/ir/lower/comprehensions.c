@@ -1,34 +1,9 @@
-/* Comprehensions and reductions: launches on the host, and loops in a lane. */
+/* Comprehensions: launches on the host, and loops in a lane. */
 #include "ir/lower/lowering.h"
-#include <math.h>
 
 enum { SHORTEST_LAUNCH = 17 };
 
-static Expr *spare_variable(const Lowering *l, int which, const Type *type)
-{
-    Variable *variable = NEW(Variable);
-    *variable = (Variable){.kind = VARIABLE_LOCAL, .index = l->program->variable_count + which, .type = type};
-    Expr *use = NEW(Expr);
-    *use = (Expr){.kind = EXPR_VARIABLE, .type = type, .variable = variable};
-    return use;
-}
-
-/* Any other sequence s is { x | x in s }. */
-static const Expr *as_comprehension(const Lowering *l, const Expr *sequence)
-{
-    if (sequence->kind == EXPR_CONVERT && sequence->operands.items[0]->type->element == sequence->type->element)
-        sequence = sequence->operands.items[0];
-    if (sequence->kind == EXPR_COMPREHENSION)
-        return sequence;
-    Expr *element = spare_variable(l, 0, sequence->type->element), *comprehension = NEW(Expr);
-    *comprehension = (Expr){.kind = EXPR_COMPREHENSION, .type = type_sequence(element->type)};
-    PUSH(comprehension->operands, element);
-    PUSH(comprehension->iterators, (Iterator){(Variable *)element->variable, (Expr *)sequence, false});
-    return comprehension;
-}
-
-/* How many of the first iterators a launch can run over. */
-static int parallel_iterators(const Lowering *l, const Expr *comprehension)
+int parallel_iterators(const Lowering *l, const Expr *comprehension)
 {
     Iterators iterators = comprehension->iterators;
     const Type *first = iterators.items[0].domain->type;
@@ -38,12 +13,6 @@ static int parallel_iterators(const Lowering *l, const Expr *comprehension)
     while (count < iterators.count && !iterators.items[count].is_dependent)
         count++;
     return count;
-}
-
-static void bind_iterators(Lowering *l, const Expr *comprehension, Values elements)
-{
-    for (int i = 0; i < elements.count; i++)
-        bind_variable(l, comprehension->iterators.items[i].variable, elements.items[i]);
 }
 
 static Node *shape_image(Lowering *l, const Type *type, Node *samples, Domains domains)
@@ -69,23 +38,57 @@ static void limit_length(Lowering *l, Axes axes)
         (Axis){choose(b, fits, slowest->first, integer(l, -1)), choose(b, fits, slowest->last, integer(l, INT32_MAX))};
 }
 
-static Node *collect_in_parallel(Lowering *l, const Expr *comprehension)
+static Axes sequence_axes(Lowering *l, Domains domains)
 {
-    int count = comprehension->iterators.count;
-    Domains domains = {NEW_ARRAY(Domain, count), count, count};
-    for (int i = 0; i < count; i++)
-        domains.items[i] = lower_domain(l, comprehension->iterators.items[i].domain);
-    bool is_image = comprehension->type->kind == TYPE_IMAGE;
     Axes axes = axes_of(domains);
-    if (!is_image && axes.count > 1)
+    if (axes.count > 1)
         limit_length(l, axes);
+    return axes;
+}
 
-    Launch launch = begin_launch(l, axes, false);
+static Node *end_collecting(Lowering *l, const Launch *launch, Node *element, const char *stored_type)
+{
+    Node *collect =
+        build(l->builder, OP_COLLECT, type_sequence(element->type), VALUES(element), (Attributes){.data = stored_type});
+    return end_launch(l, launch, VALUES(collect)).items[0];
+}
+
+/* Rounds to nearest, with ties to even and NaN to 0, and saturates. */
+static Node *narrowed(Lowering *l, Node *sample, StoredType stored)
+{
+    Builder *b = l->builder;
+    Node *least = constant_real(b, stored == STORED_INT16 ? INT16_MIN : 0);
+    Node *greatest = constant_real(b, stored == STORED_INT16    ? INT16_MAX
+                                      : stored == STORED_UINT16 ? UINT16_MAX
+                                                                : UINT8_MAX);
+    Node *whole = constant_real(b, l->module->use_double ? 0x1.8p52 : 0x1.8p23); /* beside which no fraction survives */
+    Values numbers = leaves_of(l, sample);
+    for (int i = 0; i < numbers.count; i++) {
+        Node *held = binary(b, OP_MIN, binary(b, OP_MAX, cast(b, type_real, numbers.items[i]), least), greatest);
+        numbers.items[i] = cast(b, type_int, binary(b, OP_SUBTRACT, binary(b, OP_ADD, held, whole), whole));
+    }
+    return aggregate(l, type_fixed(type_int, numbers.count), numbers);
+}
+
+static Node *collect_in_parallel(Lowering *l, const Expr *comprehension, const Expr *store_as)
+{
+    Domains domains = iterator_domains(l, comprehension, comprehension->iterators.count);
+    bool is_image = comprehension->type->kind == TYPE_IMAGE;
+    Launch launch = begin_launch(l, is_image ? axes_of(domains) : sequence_axes(l, domains), NO_ATTRIBUTES);
     bind_iterators(l, comprehension, domain_elements(l, domains, launch.indices));
     Node *element = lower_expression(l, comprehension->operands.items[0]);
-    Node *collect = build(l->builder, OP_COLLECT, type_sequence(element->type), VALUES(element), NO_ATTRIBUTES);
-    Node *sequence = end_launch(l, &launch, VALUES(collect)).items[0];
+    StoredType stored = store_as ? (StoredType)store_as->integer : STORED_FLOAT;
+    Node *sequence = store_as ? end_collecting(l, &launch, narrowed(l, element, stored), stored_type_name(stored))
+                              : end_collecting(l, &launch, element, NULL);
     return is_image ? shape_image(l, comprehension->type, sequence, domains) : sequence;
+}
+
+Node *lower_stored_comprehension(Lowering *l, const Expr *store_as)
+{
+    const Expr *image = store_as->operands.items[0];
+    bool is_narrow = store_as->integer <= STORED_UINT16;
+    return image->kind == EXPR_COMPREHENSION && is_narrow && !l->in_lane ? collect_in_parallel(l, image, store_as)
+                                                                         : NULL;
 }
 
 static void append_element(Lowering *l, Node *element, void *context)
@@ -96,125 +99,34 @@ static void append_element(Lowering *l, Node *element, void *context)
 
 Node *lower_comprehension(Lowering *l, const Expr *expr)
 {
-    const Expr *comprehension = as_comprehension(l, expr);
-    if (parallel_iterators(l, comprehension) == comprehension->iterators.count && comprehension->operands.count == 1)
-        return collect_in_parallel(l, comprehension);
+    int parallel = parallel_iterators(l, expr);
+    if (parallel == expr->iterators.count && expr->operands.count == 1)
+        return collect_in_parallel(l, expr, NULL);
     if (expr->type->kind == TYPE_IMAGE)
         return cannot_lower(l, expr->type,
                             "a strand, worker or field cannot make an image; make it in a global or in main");
-    Cell sequence = {.value = filled(l, expr->type, 0)};
-    Consumer consumer = {append_element, &sequence, {0}};
-    add_cell(&consumer.carried, &sequence);
-    iterate_clauses(l, comprehension, 0, &consumer);
+    if (parallel && !prints(expr)) {
+        Domains domains = iterator_domains(l, expr, parallel);
+        return compact_in_parallel(l, expr, domains, sequence_axes(l, domains));
+    }
+    int first_node = l->builder->region->nodes.count;
+    Cell sequence = {.value = filled(l, expr->type, 0)}, *carried = &sequence;
+    iterate_clauses(l, expr, 0, &(Consumer){append_element, &sequence, {&carried, 1, 1}});
+    if (l->in_lane)
+        add_comprehension_view(l, sequence.value, expr, first_node);
     return sequence.value;
 }
 
-/* A running total, and the count of its terms. Bools count as ints. */
-typedef struct {
-    Combine combine;
-    Node *centre; /* if not NULL, the terms are squared distances from it */
-    Cell total, count;
-} Totals;
-
-static void accumulate(Lowering *l, Node *term, void *context)
+Node *lower_domain_as_value(Lowering *l, const Expr *expr)
 {
-    static const Op ops[] = {
-        [COMBINE_SUM] = OP_ADD, [COMBINE_PRODUCT] = OP_MULTIPLY, [COMBINE_MIN] = OP_MIN, [COMBINE_MAX] = OP_MAX};
-    Builder *b = l->builder;
-    Totals *totals = context;
-    if (totals->centre) {
-        Node *distance = binary(b, OP_SUBTRACT, term, totals->centre);
-        term = binary(b, OP_MULTIPLY, distance, distance);
+    Domain domain = lower_domain(l, expr);
+    Cell sequence = {.value = filled(l, type_sequence(domain.element), 0)}, *carried = &sequence;
+    if (l->in_lane) {
+        iterate_domain(l, &domain, &(Consumer){append_element, &sequence, {&carried, 1, 1}});
+    } else {
+        Launch launch = begin_launch(l, sequence_axes(l, (Domains){&domain, 1, 1}), NO_ATTRIBUTES);
+        sequence.value = end_collecting(l, &launch, domain_element(l, &domain, launch.indices), NULL);
     }
-    Node *total = totals->total.value;
-    totals->total.value = binary(b, ops[totals->combine], total, cast(b, total->type, term));
-    totals->count.value = binary(b, OP_ADD, totals->count.value, constant_integer(b, type_long, 1));
-}
-
-static Node *identity_of(Lowering *l, Combine combine, const Type *type, double zero)
-{
-    if (combine == COMBINE_SUM || combine == COMBINE_PRODUCT)
-        return filled(l, type, combine == COMBINE_SUM ? zero : 1);
-    if (type == type_real)
-        return constant_real(l->builder, combine == COMBINE_MIN ? INFINITY : -INFINITY);
-    int64_t greatest = integer_bits(l->module, type) == 64 ? INT64_MAX : INT32_MAX;
-    return constant_integer(l->builder, type, combine == COMBINE_MIN ? greatest : -greatest - 1);
-}
-
-static void total_in_parallel(Lowering *l, const Expr *comprehension, int parallel, const Consumer *consumer)
-{
-    Builder *b = l->builder;
-    Totals *totals = consumer->context;
-    Domains domains = {0};
-    StrandSet set;
-    /* Strands are read where they lie, unless text would show that order. */
-    bool over_slots =
-        parallel == 1 && is_strand_set(comprehension->iterators.items[0].domain, &set) && !prints(comprehension);
-    for (int i = 0; i < parallel; i++)
-        PUSH(domains, over_slots ? slot_domain(l, set) : lower_domain(l, comprehension->iterators.items[i].domain));
-
-    Launch launch = begin_launch(l, axes_of(domains), over_slots);
-    Values elements = domain_elements(l, domains, launch.indices);
-    bind_iterators(l, comprehension, elements);
-    Scope test =
-        begin_if(l, over_slots ? is_member(l, elements.items[0], set) : constant_bool(true), consumer->carried);
-    iterate_clauses(l, comprehension, parallel, consumer);
-    end_if(l, &test);
-    Node *total = build(b, OP_REDUCE, totals->total.value->type, VALUES(totals->total.value), INTEGER(totals->combine));
-    Node *count = build(b, OP_REDUCE, type_long, VALUES(totals->count.value), INTEGER(COMBINE_SUM));
-    Values results = end_launch(l, &launch, VALUES(total, count));
-    totals->total.value = results.items[0];
-    totals->count.value = results.items[1];
-}
-
-static Totals total_of(Lowering *l, const Expr *sequence, Combine combine, Node *centre)
-{
-    const Expr *comprehension = as_comprehension(l, sequence);
-    const Type *type = sequence->type->element == type_bool ? type_int : sequence->type->element;
-    int parallel = parallel_iterators(l, comprehension);
-    /* Adding to -0 folds away, and a launch's own sum starts from 0. */
-    Totals totals = {combine,
-                     centre,
-                     {.value = identity_of(l, combine, type, parallel ? -0.0 : 0.0)},
-                     {.value = constant_integer(l->builder, type_long, 0)}};
-    Consumer consumer = {accumulate, &totals, {0}};
-    add_cell(&consumer.carried, &totals.total);
-    add_cell(&consumer.carried, &totals.count);
-    if (parallel)
-        total_in_parallel(l, comprehension, parallel, &consumer);
-    else
-        iterate_clauses(l, comprehension, 0, &consumer);
-    return totals;
-}
-
-static Node *mean_of(Lowering *l, const Expr *sequence, Node *centre)
-{
-    Totals totals = total_of(l, sequence, COMBINE_SUM, centre);
-    return binary(l->builder, OP_DIVIDE, totals.total.value, cast(l->builder, type_real, totals.count.value));
-}
-
-/* Two passes keep a small spread about a large mean. Elements that print are stored, to be made only once. */
-static Node *variance_of(Lowering *l, const Expr *sequence)
-{
-    if (prints(sequence)) {
-        Expr *stored = spare_variable(l, 1, sequence->type);
-        bind_variable(l, stored->variable, lower_expression(l, sequence));
-        sequence = stored;
-    }
-    return mean_of(l, sequence, mean_of(l, sequence, NULL));
-}
-
-Node *lower_reduction(Lowering *l, const Expr *expr)
-{
-    static const Combine combines[] = {
-        [REDUCE_ALL] = COMBINE_MIN,         [REDUCE_EXISTS] = COMBINE_MAX, [REDUCE_SUM] = COMBINE_SUM,
-        [REDUCE_PRODUCT] = COMBINE_PRODUCT, [REDUCE_MIN] = COMBINE_MIN,    [REDUCE_MAX] = COMBINE_MAX,
-    };
-    const Expr *sequence = expr->operands.items[0];
-    if (expr->reduction == REDUCE_MEAN)
-        return mean_of(l, sequence, NULL);
-    if (expr->reduction == REDUCE_VARIANCE)
-        return variance_of(l, sequence);
-    Node *total = total_of(l, sequence, combines[expr->reduction], NULL).total.value;
-    return expr->type == type_bool ? binary(l->builder, OP_LESS, integer(l, 0), total) : total;
+    add_domain_view(l, sequence.value, domain);
+    return sequence.value;
 }

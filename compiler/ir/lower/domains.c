@@ -15,43 +15,102 @@ Domain stored_domain(Lowering *l, Node *sequence)
     return domain;
 }
 
-Domain slot_domain(Lowering *l, StrandSet set)
+Domain slot_domain(Lowering *l)
 {
-    Domain domain = {.kind = DOMAIN_SLOTS, .element = type_strand(l->program->strand->name), .set = set};
+    Domain domain = {.kind = DOMAIN_SLOTS, .element = type_strand(l->program->strand->name)};
     PUSH(domain.axes, axis_below(l, build(l->builder, OP_STRAND_FACT, type_int, NO_VALUES, INTEGER(FACT_SLOTS))));
+    return domain;
+}
+
+bool is_domain(const Expr *expr)
+{
+    static const Builtin domains[] = {BUILTIN_RANGE, BUILTIN_VOXELS, BUILTIN_SAMPLES,
+                                      BUILTIN_TASKS, BUILTIN_LANES,  BUILTIN_SHARE};
+    for (int i = 0; i < COUNT_OF(domains) && expr->kind == EXPR_BUILTIN; i++)
+        if (expr->builtin == domains[i])
+            return true;
+    return false;
+}
+
+/* A fixed sequence need not become a dynamic one to be run over. */
+static const Expr *unconverted(const Expr *sequence)
+{
+    bool is_plain =
+        sequence->kind == EXPR_CONVERT && sequence->operands.items[0]->type->element == sequence->type->element;
+    return is_plain ? sequence->operands.items[0] : sequence;
+}
+
+/* Cuts along the slowest axis. */
+static Domain share_of(Lowering *l, Domain domain, Node *part, Node *parts)
+{
+    Builder *b = l->builder;
+    domain.axes.items = arena_copy(domain.axes.items, sizeof(Axis) * (size_t)domain.axes.count);
+    Axis *axis = &domain.axes.items[domain.axes.count - 1];
+    Node *ends[2];
+    for (int i = 0; i < 2; i++) {
+        Node *before =
+            binary(b, OP_MULTIPLY, axis_extent(l, *axis), cast(b, type_long, binary(b, OP_ADD, part, integer(l, i))));
+        ends[i] =
+            binary(b, OP_ADD, axis->first, cast(b, type_int, binary(b, OP_DIVIDE, before, cast(b, type_long, parts))));
+    }
+    *axis = (Axis){ends[0], binary(b, OP_SUBTRACT, ends[1], integer(l, 1))};
     return domain;
 }
 
 Domain lower_domain(Lowering *l, const Expr *sequence)
 {
-    Domain domain = {.element = sequence->type->element};
-    if (sequence->kind == EXPR_CONVERT && sequence->operands.items[0]->type->element == domain.element)
-        return lower_domain(l, sequence->operands.items[0]);
-    if (sequence->kind == EXPR_CALL && returned_expression(sequence->function)) {
-        Span outer = enter_span(l, sequence->span);
-        bind_all(l, sequence->function->parameters, lower_expressions(l, sequence->operands));
-        domain = lower_domain(l, returned_expression(sequence->function));
-        l->builder->span = outer;
-        return domain;
-    }
+    sequence = unconverted(sequence);
+    if (!is_domain(sequence))
+        return domain_of_value(l, lower_expression(l, sequence));
+    Expr *const *operands = sequence->operands.items;
     Builtin builtin = sequence->builtin;
-    if (sequence->kind != EXPR_BUILTIN ||
-        (builtin != BUILTIN_RANGE && builtin != BUILTIN_VOXELS && builtin != BUILTIN_SAMPLES))
-        return stored_domain(l, lower_expression(l, sequence));
+    if (builtin == BUILTIN_LANES || builtin == BUILTIN_SHARE) {
+        Domain whole = lower_domain(l, operands[0]);
+        return builtin == BUILTIN_LANES
+                   ? whole
+                   : share_of(l, whole, lower_expression(l, operands[1]), lower_expression(l, operands[2]));
+    }
 
-    Values operands = lower_expressions(l, sequence->operands);
-    if (builtin == BUILTIN_RANGE) {
-        domain.kind = DOMAIN_RANGE;
-        PUSH(domain.axes, (Axis){operands.items[0], operands.items[1]});
+    Node *first = lower_expression(l, operands[0]);
+    int d = builtin == BUILTIN_RANGE || builtin == BUILTIN_TASKS ? 0 : first->type->dimension, count = d ? d : 1;
+    Domain domain = {
+        .kind = DOMAIN_RANGE, .element = sequence->type->element, .axes = {NEW_ARRAY(Axis, count), count, count}};
+    if (!d) {
+        domain.axes.items[0] =
+            builtin == BUILTIN_TASKS ? axis_below(l, first) : (Axis){first, lower_expression(l, operands[1])};
         return domain;
     }
     domain.kind = builtin == BUILTIN_VOXELS ? DOMAIN_VOXELS : DOMAIN_SAMPLES;
-    domain.source = operands.items[0];
-    int d = domain.source->type->dimension;
-    domain.axes = (Axes){NEW_ARRAY(Axis, d), d, d};
+    domain.source = first;
     for (int a = 0; a < d; a++)
-        domain.axes.items[a] = axis_below(l, element_of_fixed(l, image_size(l, domain.source), a));
+        domain.axes.items[a] = axis_below(l, element_of_fixed(l, image_size(l, first), a));
     return domain;
+}
+
+Node *domain_length(Lowering *l, const Domain *domain)
+{
+    Axis axis = domain->axes.items[0];
+    bool is_whole = domain->kind == DOMAIN_STORED && is_number(axis.first, 0) && axis.last->op == OP_SUBTRACT;
+    return is_whole ? operand(axis.last, 0) : convert_value(l, type_int, axes_extent(l, domain->axes));
+}
+
+static Node *stored_element(Lowering *l, Node *sequence, Node *index)
+{
+    return build(l->builder, l->written.count ? OP_PEEK : OP_ELEMENT, sequence->type->element, VALUES(sequence, index),
+                 NO_ATTRIBUTES);
+}
+
+/* Groups are held as their keys, where their members start, and all their members. */
+static Node *group_at(Lowering *l, Node *groups, Node *index)
+{
+    Builder *b = l->builder;
+    const Member *members = groups->type->element->members;
+    Node *key = stored_element(l, part(l, type_sequence(members[0].type), groups, 0), index);
+    Node *starts = part(l, members[1].type, groups, 1), *all = part(l, members[1].type, groups, 2);
+    Node *start = stored_element(l, starts, index),
+         *end = stored_element(l, starts, binary(b, OP_ADD, index, integer(l, 1)));
+    Node *own = build(b, OP_SLICE, all->type, VALUES(all, start, binary(b, OP_SUBTRACT, end, start)), NO_ATTRIBUTES);
+    return aggregate(l, groups->type->element, VALUES(key, own));
 }
 
 Node *domain_element(Lowering *l, const Domain *domain, Values indices)
@@ -63,12 +122,33 @@ Node *domain_element(Lowering *l, const Domain *domain, Values indices)
     case DOMAIN_SAMPLES:
         return build(b, OP_SAMPLE, domain->element, values_join(VALUES(domain->source), indices), NO_ATTRIBUTES);
     case DOMAIN_STORED:
-        return build(b, OP_ELEMENT, domain->element, VALUES(domain->source, indices.items[0]), NO_ATTRIBUTES);
+        return (has_handles(domain->element) ? group_at : stored_element)(l, domain->source, indices.items[0]);
     case DOMAIN_FIXED:
         return build(b, OP_PICK, domain->element, VALUES(indices.items[0], domain->source), NO_ATTRIBUTES);
+    case DOMAIN_MAPPED:
+        return mapped_element(l, domain, indices);
     default:
         return cast(b, domain->element, indices.items[0]);
     }
+}
+
+Node *checked_element(Lowering *l, const Domain *domain, Node *number)
+{
+    return domain_element(l, domain, indices_at(l, domain->axes, checked_index(l, number, domain_length(l, domain))));
+}
+
+Domains iterator_domains(Lowering *l, const Expr *comprehension, int count)
+{
+    Domains domains = {NEW_ARRAY(Domain, count), count, count};
+    for (int i = 0; i < count; i++)
+        domains.items[i] = lower_domain(l, comprehension->iterators.items[i].domain);
+    return domains;
+}
+
+void bind_iterators(Lowering *l, const Expr *comprehension, Values elements)
+{
+    for (int i = 0; i < elements.count; i++)
+        bind_variable(l, comprehension->iterators.items[i].variable, elements.items[i]);
 }
 
 Axes axes_of(Domains domains)
@@ -112,22 +192,29 @@ static void iterate_axes(Lowering *l, const Domain *domain, int remaining, Value
                              : NO_VALUES);
 }
 
-void iterate_stored(Lowering *l, Node *sequence, Take *take, void *context, Cell *carried)
+void iterate_domain(Lowering *l, const Domain *domain, const Consumer *consumer)
 {
-    Domain domain = stored_domain(l, sequence);
-    iterate_axes(l, &domain, 1, NO_VALUES, &(Consumer){take, context, {&carried, 1, 1}});
+    iterate_axes(l, domain, domain->axes.count, NO_VALUES, consumer);
 }
 
-void iterate(Lowering *l, const Expr *sequence, const Consumer *consumer)
+void iterate_carrying(Lowering *l, Node *sequence, Take *take, void *context, Cell *carried)
 {
-    /* Making elements one at a time must not be seen, by the order of text or by what the consumer assigns. */
-    if (sequence->kind == EXPR_COMPREHENSION && l->in_lane && !prints(sequence) &&
-        !reads_cells(l, sequence, consumer->carried)) {
-        iterate_clauses(l, sequence, 0, consumer);
-    } else {
-        Domain domain = lower_domain(l, sequence);
-        iterate_axes(l, &domain, domain.axes.count, NO_VALUES, consumer);
-    }
+    iterate_value(l, sequence, &(Consumer){take, context, {&carried, 1, 1}});
+}
+
+Iterable lower_iterable(Lowering *l, const Expr *sequence)
+{
+    sequence = unconverted(sequence);
+    return is_domain(sequence) ? (Iterable){.domain = lower_domain(l, sequence)}
+                               : (Iterable){.value = lower_expression(l, sequence)};
+}
+
+void iterate(Lowering *l, const Iterable *iterable, const Consumer *consumer)
+{
+    if (iterable->value)
+        iterate_value(l, iterable->value, consumer);
+    else
+        iterate_domain(l, &iterable->domain, consumer);
 }
 
 typedef struct {
@@ -148,7 +235,8 @@ void iterate_clauses(Lowering *l, const Expr *comprehension, int first, const Co
     Exprs operands = comprehension->operands;
     if (first < comprehension->iterators.count) {
         Clause clause = {comprehension, first, consumer};
-        iterate(l, comprehension->iterators.items[first].domain, &(Consumer){take_clause, &clause, consumer->carried});
+        Iterable iterable = lower_iterable(l, comprehension->iterators.items[first].domain);
+        iterate(l, &iterable, &(Consumer){take_clause, &clause, consumer->carried});
     } else if (operands.count > 1) {
         Scope test = begin_if(l, lower_expression(l, operands.items[1]), consumer->carried);
         consumer->take(l, lower_expression(l, operands.items[0]), consumer->context);

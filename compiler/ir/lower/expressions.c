@@ -30,13 +30,6 @@ static const Stmt *final_statement(const Stmt *body)
                                                               : body;
 }
 
-const Expr *returned_expression(const Function *function)
-{
-    const Stmt *last = final_statement(function->body);
-    bool is_alone = last == function->body || function->body->statements.count == 1;
-    return is_alone && last->kind == STMT_RETURN && last->operands.count ? last->operands.items[0] : NULL;
-}
-
 static void count_return(const Stmt *stmt, void *count)
 {
     *(int *)count += stmt->kind == STMT_RETURN;
@@ -73,11 +66,6 @@ static Node *lower_call(Lowering *l, const Function *function, Values arguments)
     return results.count ? results.items[0] : NULL;
 }
 
-static Node *checked_index(Lowering *l, Node *index, Node *length)
-{
-    return build(l->builder, OP_CHECK_INDEX, type_int, VALUES(index, length), NO_ATTRIBUTES);
-}
-
 static Node *pick(Lowering *l, const Type *type, Node *whole, Node *index)
 {
     return build(l->builder, OP_PICK, type, VALUES(index, whole), NO_ATTRIBUTES);
@@ -85,8 +73,8 @@ static Node *pick(Lowering *l, const Type *type, Node *whole, Node *index)
 
 static Node *lower_element(Lowering *l, Node *sequence, Node *index)
 {
-    Domain domain = stored_domain(l, sequence);
-    return domain_element(l, &domain, VALUES(checked_index(l, index, length_of(l, sequence))));
+    Domain domain = domain_of_value(l, sequence);
+    return checked_element(l, &domain, index);
 }
 
 /* Adds the numbers of a slice, in order. An index is NULL for `:`. */
@@ -124,7 +112,10 @@ Node *lower_operation(Lowering *l, const Expr *expr, const Type *type, Values op
 static Node *lower_conditional(Lowering *l, const Expr *expr)
 {
     Expr *const *operands = expr->operands.items;
-    Scope scope = begin_if(l, lower_expression(l, operands[0]), (Cells){0});
+    Node *condition = lower_expression(l, operands[0]);
+    if (is_constant(condition))
+        return lower_expression(l, operands[is_number(condition, 0) ? 2 : 1]);
+    Scope scope = begin_if(l, condition, (Cells){0});
     begin_else(l, &scope, VALUES(lower_expression(l, operands[1])));
     return end_scope(l, &scope, VALUES(lower_expression(l, operands[2]))).items[0];
 }
@@ -137,20 +128,16 @@ static Node *lower_literal(Lowering *l, const Expr *expr)
                                    : constant_integer(l->builder, expr->type, expr->integer);
 }
 
-static bool is_domain(const Expr *expr)
-{
-    return expr->kind == EXPR_BUILTIN &&
-           (expr->builtin == BUILTIN_RANGE || expr->builtin == BUILTIN_VOXELS || expr->builtin == BUILTIN_SAMPLES);
-}
-
 /* Those that choose for themselves which operands to evaluate. NULL for any other. */
 static Node *lower_special_form(Lowering *l, const Expr *expr)
 {
-    if (expr->kind == EXPR_COMPREHENSION || is_domain(expr))
-        return lower_comprehension(l, expr);
-    if (expr->kind == EXPR_BUILTIN && expr->builtin == BUILTIN_LENGTH && is_domain(expr->operands.items[0]))
-        return cast(l->builder, type_int, axes_extent(l, lower_domain(l, expr->operands.items[0]).axes));
     switch (expr->kind) {
+    case EXPR_BUILTIN:
+        if (expr->builtin == BUILTIN_STORE_AS)
+            return lower_stored_comprehension(l, expr);
+        return is_domain(expr) ? lower_domain_as_value(l, expr) : NULL;
+    case EXPR_COMPREHENSION:
+        return lower_comprehension(l, expr);
     case EXPR_CONDITIONAL:
         return lower_conditional(l, expr);
     case EXPR_REDUCE:
@@ -217,7 +204,7 @@ void lower_assignment(Lowering *l, const Expr *target, Node *value)
             PUSH(members, i == target->integer ? value : member_of(l, whole, i));
         changed = aggregate(l, whole->type, members);
     } else if (whole->type->kind == TYPE_SEQUENCE) {
-        changed = with_element(l, whole, checked_index(l, operands.items[1], length_of(l, whole)), value);
+        changed = write_element(l, whole, checked_index(l, operands.items[1], length_of(l, whole)), value);
     } else {
         Node *index = integer(l, 0);
         for (int i = 1; i < operands.count; i++) {

@@ -18,12 +18,17 @@ static Node *world_position(Lowering *l, Node *image, Node *index)
     return binary(b, OP_ADD, build(b, OP_ORIGIN, position, VALUES(image), NO_ATTRIBUTES), offset);
 }
 
-Node *lower_image_builtin(Lowering *l, const Expr *expr, const Type *type, Values operands)
+const char *stored_type_name(StoredType type)
 {
     static const char *const stored_names[] = {
         [STORED_UINT8] = "VIZ_UINT8", [STORED_INT16] = "VIZ_INT16", [STORED_UINT16] = "VIZ_UINT16",
         [STORED_INT32] = "VIZ_INT32", [STORED_FLOAT] = "VIZ_FLOAT", [STORED_DOUBLE] = "VIZ_DOUBLE",
     };
+    return stored_names[type];
+}
+
+Node *lower_image_builtin(Lowering *l, const Expr *expr, const Type *type, Values operands)
+{
     Builder *b = l->builder;
     switch (expr->builtin) {
     case BUILTIN_SIZE:
@@ -35,7 +40,8 @@ Node *lower_image_builtin(Lowering *l, const Expr *expr, const Type *type, Value
     case BUILTIN_PLACED:
         return build(b, OP_PLACED, type, operands, NO_ATTRIBUTES);
     case BUILTIN_STORE_AS:
-        return build(b, OP_STORED_AS, type, operands, (Attributes){.data = stored_names[expr->integer]});
+        return build(b, OP_STORED_AS, type, operands,
+                     (Attributes){.data = stored_type_name((StoredType)expr->integer)});
     default:
         return build(b, OP_BORDERED, type, operands, INTEGER(expr->builtin - BUILTIN_BORDER_CLAMP));
     }

@@ -3,6 +3,7 @@
 #include "frontend/program.h"
 #include "ir/builder.h"
 #include "ir/leaves.h"
+#include "ir/node_map.h"
 #include "support/table.h"
 
 /* Holds the present value of a variable, the user's or one of the lowering's own. NULL while it is out of scope. */
@@ -28,16 +29,19 @@ typedef struct {
 
 typedef LIST(Axis) Axes; /* the fastest first */
 
+typedef struct Domain Domain;
+typedef LIST(Domain) Domains;
+typedef struct View View;
+
 /* A sequence that can be indexed without being stored. */
-typedef struct {
-    enum { DOMAIN_RANGE, DOMAIN_VOXELS, DOMAIN_SAMPLES, DOMAIN_STORED, DOMAIN_FIXED, DOMAIN_SLOTS } kind;
+struct Domain {
+    enum { DOMAIN_RANGE, DOMAIN_VOXELS, DOMAIN_SAMPLES, DOMAIN_STORED, DOMAIN_FIXED, DOMAIN_SLOTS, DOMAIN_MAPPED } kind;
     const Type *element;
     Node *source;
     Axes axes;
-    StrandSet set; /* of DOMAIN_SLOTS, which also runs over strands outside it */
-} Domain;
-
-typedef LIST(Domain) Domains;
+    const View *view; /* of DOMAIN_MAPPED: a comprehension, and the domains of its iterators */
+    const Domains *inner;
+};
 
 typedef struct {
     Node *construct;
@@ -63,6 +67,8 @@ typedef struct {
     int globals_version;
     bool is_repeating;    /* within lower_again() */
     Table evaluated_once; /* from expressions to their cells */
+    NodeMap views;
+    Values written; /* the sequences that the loops around write in place */
 
     bool in_lane; /* in a kernel or a field, where comprehensions are loops */
     Scope *on_break, *on_return, *on_continue;
@@ -90,10 +96,12 @@ Values end_scope(Lowering *l, Scope *scope, Values results);
 /* Ends an `if` that has no other branch. */
 void end_if(Lowering *l, Scope *scope);
 void end_loop(Lowering *l, Scope *scope, Values next_counters);
-Launch begin_launch(Lowering *l, Axes axes, bool over_strands);
+Launch begin_launch(Lowering *l, Axes axes, Attributes attributes);
 Values end_launch(Lowering *l, const Launch *launch, Values results);
 Node *axis_extent(Lowering *l, Axis axis);
 Node *axes_extent(Lowering *l, Axes axes);
+/* Of the element with a number, counted with the first axis fastest. */
+Values indices_at(Lowering *l, Axes axes, Node *number);
 
 /* survey.c: questions about the tree, asked before lowering it. */
 typedef struct {
@@ -108,7 +116,6 @@ void survey_expression(Survey *survey, const Expr *expr);
 void survey_statement(Survey *survey, const Stmt *stmt);
 /* Adds the cells that are in scope now and that a statement assigns. */
 void add_assigned_cells(Lowering *l, const Stmt *stmt, Cells *cells);
-bool reads_cells(Lowering *l, const Expr *expr, Cells cells);
 bool expression_reads(const Expr *expr, const Variable *variable);
 bool statement_reads(const Stmt *stmt, const Variable *variable);
 bool prints(const Expr *expr);
@@ -124,8 +131,7 @@ Values leaves_of(Lowering *l, Node *value);
 Node *filled(Lowering *l, const Type *type, double value);
 Node *append_to(Lowering *l, Node *sequence, Node *elements);
 Node *length_of(Lowering *l, Node *sequence);
-/* A copy of a dynamic sequence, with one element replaced. */
-Node *with_element(Lowering *l, Node *sequence, Node *index, Node *element);
+Node *checked_index(Lowering *l, Node *index, Node *length);
 Node *convert_value(Lowering *l, const Type *type, Node *value);
 /* Reports what cannot be compiled, and gives a value of the type so that the lowering can go on. */
 Node *cannot_lower(Lowering *l, const Type *type, const char *message);
@@ -138,11 +144,11 @@ Values lower_expressions(Lowering *l, Exprs exprs);
 /* A BUILTIN, CALL, AGGREGATE or SLICE of values, with this type. */
 Node *lower_operation(Lowering *l, const Expr *expr, const Type *type, Values operands);
 void lower_assignment(Lowering *l, const Expr *target, Node *value);
-/* The expression that is a function's whole body, or NULL. */
-const Expr *returned_expression(const Function *function);
 void bind_all(Lowering *l, Variables variables, Values values);
 
-/* builtins.c, images.c */
+/* builtins.c, images.c, intrinsics.c */
+Node *lower_intrinsic(Lowering *l, const Expr *expr, const Type *type, Values operands);
+const char *stored_type_name(StoredType type);
 Node *lower_builtin(Lowering *l, const Expr *expr, const Type *type, Values operands);
 Node *lower_image_builtin(Lowering *l, const Expr *expr, const Type *type, Values operands);
 Node *image_size(Lowering *l, Node *image);
@@ -161,21 +167,64 @@ typedef struct {
     Cells carried;
 } Consumer;
 
+/* Whether it is a built-in that lower_domain() takes without making a value. */
+bool is_domain(const Expr *expr);
 Domain lower_domain(Lowering *l, const Expr *sequence);
 Domain stored_domain(Lowering *l, Node *sequence);
+Node *domain_length(Lowering *l, const Domain *domain);
 Node *domain_element(Lowering *l, const Domain *domain, Values indices);
+/* The element with a number, after checking that. */
+Node *checked_element(Lowering *l, const Domain *domain, Node *number);
 Axes axes_of(Domains domains);
 /* Each domain's element, given the indices of all their axes. */
 Values domain_elements(Lowering *l, Domains domains, Values indices);
-void iterate_stored(Lowering *l, Node *sequence, Take *take, void *context, Cell *carried);
-/* Runs over the elements in order, in one lane or on the host, storing none where it can. */
-void iterate(Lowering *l, const Expr *sequence, const Consumer *consumer);
-/* The same for a comprehension, whose iterators before `first` have their values. */
+/* Those of a comprehension's first iterators, and setting those iterators. */
+Domains iterator_domains(Lowering *l, const Expr *comprehension, int count);
+void bind_iterators(Lowering *l, const Expr *comprehension, Values elements);
+
+/* A sequence that has been evaluated, to be iterated over. */
+typedef struct {
+    Node *value;
+    Domain domain; /* if there is no value */
+} Iterable;
+
+Iterable lower_iterable(Lowering *l, const Expr *sequence);
+/* Each runs over the elements in order, in one lane or on the host. */
+void iterate(Lowering *l, const Iterable *iterable, const Consumer *consumer);
+void iterate_domain(Lowering *l, const Domain *domain, const Consumer *consumer);
+void iterate_carrying(Lowering *l, Node *sequence, Take *take, void *context, Cell *carried);
+/* A comprehension's iterators before `first` already have their values. */
 void iterate_clauses(Lowering *l, const Expr *comprehension, int first, const Consumer *consumer);
 
-/* comprehensions.c */
-/* Also any domain that is used as a value. */
+/* views.c */
+void add_domain_view(Lowering *l, const Node *value, Domain domain);
+/* The nodes that store the value are those of the present region from `first_node` on. */
+void add_comprehension_view(Lowering *l, const Node *value, const Expr *comprehension, int first_node);
+/* These use a sequence's view where that pays, and else what is stored. */
+Domain domain_of_value(Lowering *l, Node *sequence);
+void iterate_value(Lowering *l, Node *sequence, const Consumer *consumer);
+Node *length_of_value(Lowering *l, Node *sequence);
+Node *mapped_element(Lowering *l, const Domain *domain, Values indices);
+/* A Take whose context is a cell to add 1 to. */
+void count_element(Lowering *l, Node *element, void *count);
+
+/* writes.c */
+/* Before a loop: takes the sequences that its body may write in place, and gives the other cells that it assigns. They
+ * stay in `written` until the caller restores that. A trusted body never shares them. */
+Cells begin_writing(Lowering *l, const Stmt *body, Cells assigned, bool is_trusted);
+/* Gives the sequence as it is afterwards. */
+Node *write_element(Lowering *l, Node *sequence, Node *index, Node *element);
+/* A copy, if the sequence might be written later. */
+Node *unchanging(Lowering *l, Node *sequence);
+
+/* comprehensions.c, compaction.c, reductions.c */
+/* How many of the first iterators a launch can run over. */
+int parallel_iterators(const Lowering *l, const Expr *comprehension);
 Node *lower_comprehension(Lowering *l, const Expr *expr);
+Node *lower_domain_as_value(Lowering *l, const Expr *expr);
+/* An image comprehension under `.as`, stored so at once. NULL if it is not one that can be. */
+Node *lower_stored_comprehension(Lowering *l, const Expr *store_as);
+Node *compact_in_parallel(Lowering *l, const Expr *comprehension, Domains domains, Axes axes);
 Node *lower_reduction(Lowering *l, const Expr *expr);
 
 /* statements.c, print.c */
@@ -210,7 +259,7 @@ void lower_birth(Lowering *l, Exprs arguments);
 void lower_stop(Lowering *l, Status status);
 Node *lower_strand_builtin(Lowering *l, const Expr *expr, Values operands);
 Node *lower_state_read(Lowering *l, const Variable *variable, Node *strand);
-Domain slot_domain(Lowering *l, StrandSet set);
+Domain slot_domain(Lowering *l);
 Node *is_member(Lowering *l, Node *strand, StrandSet set);
 /* False if the expression is no strand set. */
 bool is_strand_set(const Expr *expr, StrandSet *set);

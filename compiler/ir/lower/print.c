@@ -33,7 +33,7 @@ static void add_sequence(Lowering *l, Line *line, Node *sequence)
     text_append(&line->format, "{");
     flush(l, line);
     Cell separator = {.value = constant_string(l->builder, "")};
-    iterate_stored(l, sequence, print_element, &separator, &separator);
+    iterate_carrying(l, sequence, print_element, &separator, &separator);
     text_append(&line->format, "}");
 }
 

@@ -57,7 +57,7 @@ static void copy_records(Lowering *l)
             PUSH(shared, s->storage.items[i].first + c);
 
     s->records = NEW_ARRAY(Record, s->layout->columns.count);
-    Launch launch = begin_launch(l, slot_domain(l, SET_ALL).axes, true);
+    Launch launch = begin_launch(l, slot_domain(l).axes, (Attributes){.over_strands = true});
     Values reals = {0}, results = {0};
     for (int i = 0; i < shared.count; i++) {
         int c = shared.items[i];

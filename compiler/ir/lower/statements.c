@@ -24,7 +24,12 @@ static void lower_nested(Lowering *l, const Stmt *stmt)
 
 static void lower_if(Lowering *l, const Stmt *stmt)
 {
-    Scope scope = begin_if(l, lower_expression(l, stmt->operands.items[0]), assigned_cells(l, stmt));
+    Node *condition = lower_expression(l, stmt->operands.items[0]);
+    if (is_constant(condition)) {
+        lower_nested(l, is_number(condition, 0) ? stmt->otherwise : stmt->body);
+        return;
+    }
+    Scope scope = begin_if(l, condition, assigned_cells(l, stmt));
     lower_nested(l, stmt->body);
     begin_else(l, &scope, NO_VALUES);
     lower_nested(l, stmt->otherwise);
@@ -38,14 +43,12 @@ static void take_element(Lowering *l, Node *element, void *context)
     lower_nested(l, foreach->body);
 }
 
-static void lower_loop(Lowering *l, const Stmt *stmt)
+static void lower_serial_loop(Lowering *l, const Stmt *stmt, const Iterable *iterable, Cells carried)
 {
-    Cells carried = assigned_cells(l, stmt);
     Scope *outer = l->on_break, whole = begin_block(l, carried);
     l->on_break = &whole;
     if (stmt->kind == STMT_FOREACH) {
-        iterate(l, stmt->operands.items[0], &(Consumer){take_element, (void *)stmt, carried});
-        end_declaration(l, stmt);
+        iterate(l, iterable, &(Consumer){take_element, (void *)stmt, carried});
     } else {
         Scope loop = begin_loop(l, carried, &NO_VALUES);
         leave_if(l, unary(l->builder, OP_NOT, lower_expression(l, stmt->operands.items[0])), &loop);
@@ -54,6 +57,27 @@ static void lower_loop(Lowering *l, const Stmt *stmt)
     }
     l->on_break = outer;
     end_scope(l, &whole, NO_VALUES);
+}
+
+static void lower_loop(Lowering *l, const Stmt *stmt)
+{
+    const Expr *head = stmt->operands.items[0];
+    bool is_launch = head->kind == EXPR_BUILTIN && (head->builtin == BUILTIN_TASKS || head->builtin == BUILTIN_LANES);
+    Iterable iterable = stmt->kind == STMT_FOREACH ? lower_iterable(l, head) : (Iterable){0};
+    Values written = l->written;
+    Cells carried = begin_writing(l, stmt->body, assigned_cells(l, stmt), is_launch);
+    if (!is_launch || l->in_lane) {
+        lower_serial_loop(l, stmt, &iterable, carried);
+    } else if (carried.count) {
+        cannot_lower(l, type_int, "a parallel loop can assign only to the elements of sequences");
+    } else {
+        Launch launch =
+            begin_launch(l, iterable.domain.axes, (Attributes){.is_scalar = head->builtin == BUILTIN_TASKS});
+        take_element(l, domain_element(l, &iterable.domain, launch.indices), (void *)stmt);
+        end_launch(l, &launch, NO_VALUES);
+    }
+    l->written = written;
+    end_declaration(l, stmt);
 }
 
 static void lower_kind(Lowering *l, const Stmt *stmt)

@@ -71,7 +71,7 @@ static void carry_domains(Lowering *l)
 
 static Launch begin_strands(Lowering *l, Axes axes)
 {
-    Launch launch = begin_launch(l, axes, true);
+    Launch launch = begin_launch(l, axes, (Attributes){.over_strands = true});
     l->strand->slot = launch.element;
     return launch;
 }
@@ -255,7 +255,7 @@ void lower_advance(Lowering *l)
     if (schedule == INDEPENDENT)
         carry_domains(l);
 
-    Launch launch = begin_strands(l, schedule == INDEPENDENT ? axes_of(s->domains) : slot_domain(l, SET_ALL).axes);
+    Launch launch = begin_strands(l, schedule == INDEPENDENT ? axes_of(s->domains) : slot_domain(l).axes);
     if (schedule == INDEPENDENT)
         load_or_create(l, launch.indices);
     else
@@ -282,8 +282,9 @@ static void stop_all(Lowering *l, Status status)
 {
     StrandLowering *s = l->strand;
     const Stmt *method = status == STATUS_STABLE ? s->strand->stabilize : NULL;
+    Node *arrangement = build(l->builder, OP_ARRANGEMENT, type_sequence(type_string), NO_VALUES, NO_ATTRIBUTES);
     prepare_queries(l, &method, 1);
-    Launch launch = begin_strands(l, slot_domain(l, SET_ALL).axes);
+    Launch launch = begin_strands(l, slot_domain(l).axes);
     load_state(l);
     remake_parameters(l);
     Scope active = begin_if(l, has_status(l, OP_LESS_EQUAL, STATUS_ACTIVE), state_cells(l));
@@ -292,6 +293,9 @@ static void stop_all(Lowering *l, Status status)
     end_if(l, &active);
     store_state(l, method ? STORE_CHANGED : STORE_STATUS);
     end_launch(l, &launch, NO_VALUES);
+    /* Indexing moves the strands, and the block may hold handles, which are slots. */
+    if (s->records)
+        build(l->builder, OP_REARRANGE, type_void, VALUES(arrangement), NO_ATTRIBUTES);
     build(l->builder, OP_RECOUNT, type_void, NO_VALUES, NO_ATTRIBUTES);
     l->globals_version++; /* a field function may count the strands */
     s->records = NULL;

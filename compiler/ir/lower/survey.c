@@ -66,23 +66,6 @@ void add_assigned_cells(Lowering *l, const Stmt *stmt, Cells *cells)
                      stmt);
 }
 
-static void note_cell(const Expr *expr, void *context)
-{
-    Search *search = context;
-    for (int i = 0; expr->kind == EXPR_VARIABLE && i < search->cells->count; i++) {
-        const Cell *cell = search->cells->items[i];
-        search->found |= cell == cell_of(search->lowering, expr->variable) ||
-                         (cell->is_global && expr->type->kind == TYPE_FIELD); /* which may follow that global */
-    }
-}
-
-bool reads_cells(Lowering *l, const Expr *expr, Cells cells)
-{
-    Search search = {.lowering = l, .cells = &cells};
-    survey_expression(&(Survey){.expression = note_cell, .context = &search, .enters_calls = true}, expr);
-    return search.found;
-}
-
 static void note_variable(const Expr *expr, void *context)
 {
     Search *search = context;

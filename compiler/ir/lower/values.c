@@ -68,24 +68,9 @@ Node *length_of(Lowering *l, Node *sequence)
     return build(l->builder, OP_LENGTH, type_int, VALUES(array), NO_ATTRIBUTES);
 }
 
-typedef struct {
-    Node *index, *element;
-    Cell copy;
-} Replacement;
-
-static void append_or_replace(Lowering *l, Node *element, void *context)
+Node *checked_index(Lowering *l, Node *index, Node *length)
 {
-    Replacement *replacement = context;
-    Node *copy = replacement->copy.value;
-    Node *is_place = binary(l->builder, OP_EQUAL, length_of(l, copy), replacement->index);
-    replacement->copy.value = append_to(l, copy, choose(l->builder, is_place, replacement->element, element));
-}
-
-Node *with_element(Lowering *l, Node *sequence, Node *index, Node *element)
-{
-    Replacement replacement = {index, element, {.value = filled(l, sequence->type, 0)}};
-    iterate_stored(l, sequence, append_or_replace, &replacement, &replacement.copy);
-    return replacement.copy.value;
+    return build(l->builder, OP_CHECK_INDEX, type_int, VALUES(index, length), NO_ATTRIBUTES);
 }
 
 static void append_converted(Lowering *l, Node *element, void *context)
@@ -107,7 +92,7 @@ Node *convert_value(Lowering *l, const Type *type, Node *value)
         return value;
     if (from->kind == TYPE_SEQUENCE) {
         Cell result = {.value = filled(l, type, 0)};
-        iterate_stored(l, value, append_converted, &result, &result);
+        iterate_carrying(l, value, append_converted, &result, &result);
         return result.value;
     }
     if (from == type_long && type == type_int && !l->module->long_int)

@@ -51,7 +51,7 @@ static Producer *producer_of(Fusion *fusion, const Node *launch)
 /* An extent that has been an image's size on the way is the same extent. */
 static const Node *plain_extent(const Node *extent)
 {
-    while (extent->op == OP_CONVERT)
+    while (extent->op == OP_CONVERT || (extent->op == OP_MAX && is_number(operand(extent, 1), 0)))
         extent = operand(extent, 0);
     return extent;
 }

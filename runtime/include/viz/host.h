@@ -97,6 +97,9 @@ typedef struct {
     VizArray *const *arrays;
 } VizLaunch;
 
+/* How many threads a launch may use. */
+int viz_threads(VizWorld *world);
+
 /* Runs a kernel over its domain, and sets one of `results` for each that it has. */
 bool viz_launch(VizWorld *world, const VizLaunch *launch, VizScalar *results);
 
@@ -126,6 +129,9 @@ VizArray *viz_strands_members(VizWorld *world, VizStrandSet set);
 /* Prepares for viz_query, and may move strands to other slots. `reach` is the largest radius or half width that the
  * step will ask for, or NaN if only the kernel can tell. */
 bool viz_strands_index(VizWorld *world, double reach);
+/* Which strand each slot holds, and putting them back so after viz_strands_index. */
+VizArray *viz_strands_arrangement(VizWorld *world);
+bool viz_strands_rearrange(VizWorld *world, const VizArray *arrangement);
 /* Says how many steps `advance` took, which is the most that any strand did. */
 void viz_strands_advanced(VizWorld *world, int64_t steps);
 /* Follows a kernel that set statuses outside `advance`. It moves no strand. */

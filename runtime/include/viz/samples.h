@@ -79,8 +79,17 @@ VIZ_INLINE vint viz_narrow_indices(vlong index)
     return VIZ_CONVERT(vlong_max(vlong_splat(INT32_MIN), vlong_min(vlong_splat(INT32_MAX), index)), vint);
 }
 
+#define VIZ_RETURN_SAMPLE(tag, Sample, offset) \
+    if (view->type == (tag)) \
+        return (real)((const Sample *)view->origin)[offset];
+
 VIZ_INLINE real viz_sample(const VizView *view, int32_t x, int32_t y, int32_t z, int component)
 {
+    if (VIZ_LIKELY(viz_spans(x, 1, view->lo[0], view->count[0]) & viz_spans(y, 1, view->lo[1], view->count[1]) &
+                   viz_spans(z, 1, view->lo[2], view->count[2]))) {
+        int64_t offset = x * view->stride[0] + y * view->stride[1] + z * view->stride[2] + component;
+        VIZ_FAST_TYPES(VIZ_RETURN_SAMPLE, offset)
+    }
     real value;
     viz_fetch_row(view->window, x, y, z, component, 1, &value);
     return value;

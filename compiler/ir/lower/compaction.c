@@ -1,0 +1,53 @@
+/* A parallel comprehension in which an element gives any number of results, by `where` or by dependent iterators. One
+ * launch counts them, a scan places them, and a second launch writes them. */
+#include "ir/lower/lowering.h"
+
+typedef struct {
+    Node *sequence;
+    Cell next;
+} Cursor;
+
+static void write_next(Lowering *l, Node *element, void *context)
+{
+    Cursor *cursor = context;
+    build(l->builder, OP_POKE, type_void, VALUES(cursor->sequence, cursor->next.value, element), NO_ATTRIBUTES);
+    count_element(l, element, &cursor->next);
+}
+
+/* Gives the counts, and their total as a long. */
+static Values count_results(Lowering *l, const Expr *comprehension, Domains domains, Axes axes)
+{
+    Builder *b = l->builder;
+    Launch launch = begin_launch(l, axes, NO_ATTRIBUTES);
+    bind_iterators(l, comprehension, domain_elements(l, domains, launch.indices));
+    bool gives_one_at_most = domains.count == comprehension->iterators.count;
+    Cell count = {.value = constant_integer(b, gives_one_at_most ? type_int : type_long, 0)}, *carried = &count;
+    iterate_clauses(l, comprehension, domains.count, &(Consumer){count_element, &count, {&carried, 1, 1}});
+    Node *each = build(b, OP_COLLECT, type_sequence(type_int), VALUES(cast(b, type_int, count.value)), NO_ATTRIBUTES);
+    Node *total = build(b, OP_REDUCE, type_long, VALUES(cast(b, type_long, count.value)), INTEGER(COMBINE_SUM));
+    return end_launch(l, &launch, VALUES(each, total));
+}
+
+Node *compact_in_parallel(Lowering *l, const Expr *comprehension, Domains domains, Axes axes)
+{
+    Builder *b = l->builder;
+    Values counts = count_results(l, comprehension, domains, axes);
+    Cursor cursor = {.sequence = build(b, OP_BLANK, comprehension->type, VALUES(counts.items[1]), NO_ATTRIBUTES)};
+    Node *starts = build(b, OP_PREFIX_SUMS, type_sequence(type_int), VALUES(counts.items[0]), INTEGER(PREFIX_EXTENDED));
+
+    Launch launch = begin_launch(l, axes, NO_ATTRIBUTES);
+    Node *after = binary(b, OP_ADD, launch.element, integer(l, 1));
+    cursor.next.value = build(b, OP_ELEMENT, type_int, VALUES(starts, launch.element), NO_ATTRIBUTES);
+    Node *end = build(b, OP_ELEMENT, type_int, VALUES(starts, after), NO_ATTRIBUTES);
+    Cell *carried = &cursor.next;
+    Consumer consumer = {write_next, &cursor, {&carried, 1, 1}};
+    Scope has_results = begin_if(l, binary(b, OP_LESS, cursor.next.value, end), consumer.carried);
+    bind_iterators(l, comprehension, domain_elements(l, domains, launch.indices));
+    if (domains.count == comprehension->iterators.count)
+        write_next(l, lower_expression(l, comprehension->operands.items[0]), &cursor); /* the test has passed */
+    else
+        iterate_clauses(l, comprehension, domains.count, &consumer);
+    end_if(l, &has_results);
+    end_launch(l, &launch, NO_VALUES);
+    return cursor.sequence;
+}
