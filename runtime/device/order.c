@@ -45,27 +45,28 @@ static VizKeyColumn column_of(const Group *group, VizChunk chunk)
 
 typedef struct {
     const Group *group;
-    VizWordBounds bounds[VIZ_MOST_CHUNKS];
-} Bounding;
+    VizCodeSurvey chunks[VIZ_MOST_CHUNKS];
+} Survey;
 
-static void bound_chunk(void *context, VizChunk chunk)
+static void survey_chunk(void *context, VizChunk chunk)
 {
-    Bounding *bounding = context;
-    VizKeyColumn column = column_of(bounding->group, chunk);
-    bounding->bounds[chunk.number] = bounding->group->keys->for_keys->bound_codes(&column);
+    Survey *survey = context;
+    VizKeyColumn column = column_of(survey->group, chunk);
+    survey->chunks[chunk.number] = survey->group->keys->for_keys->survey_codes(&column);
 }
 
 /* Inlined, its table would be in every frame of the recursion. */
-__attribute__((noinline)) static VizWordBounds bound_component(VizDevice *team, const Group *group)
+__attribute__((noinline)) static VizCodeSurvey survey_component(VizDevice *team, const Group *group)
 {
-    Bounding bounding;
-    bounding.group = group;
-    int chunk_count = viz_team_chunks(team, group->count, bound_chunk, &bounding);
-    VizWordBounds all = bounding.bounds[0];
+    Survey survey;
+    survey.group = group;
+    int chunk_count = viz_team_chunks(team, group->count, survey_chunk, &survey);
+    VizCodeSurvey all = survey.chunks[0];
     for (int chunk = 1; chunk < chunk_count; chunk++) {
-        VizWordBounds bounds = bounding.bounds[chunk];
-        all.least = bounds.least < all.least ? bounds.least : all.least;
-        all.most = bounds.most > all.most ? bounds.most : all.most;
+        VizWordBounds bounds = survey.chunks[chunk].bounds;
+        all.bounds.least = bounds.least < all.bounds.least ? bounds.least : all.bounds.least;
+        all.bounds.most = bounds.most > all.bounds.most ? bounds.most : all.bounds.most;
+        all.set_bits |= survey.chunks[chunk].set_bits;
     }
     return all;
 }
@@ -84,25 +85,35 @@ static void pack_chunk(void *context, VizChunk chunk)
     group->keys->for_keys->pack(group->entries + chunk.begin, &column, packing->field, packing->adds);
 }
 
-/* Writes the entries, and advances the group's component to the first that their digits do not hold in full. */
-static void pack_digits(VizDevice *team, Group *group)
+/* Writes the entries, and advances the group's component to the first that their digits do not hold in full. False if
+ * the keys are all equal, and so in order already. */
+static bool pack_digits(VizDevice *team, Group *group)
 {
     const Keys *keys = group->keys;
     int room = ENTRY_BITS - keys->place_bits;
-    for (bool adds = false; group->component < keys->width && room > 0; adds = true) {
-        VizWordBounds bounds = keys->for_keys->any_word;
-        if (group->component < keys->width - 1 || bits_in(viz_bounds_span(bounds)) > room)
-            bounds = bound_component(team, group);
-        int bits = bits_in(viz_bounds_span(bounds));
-        int dropped = bits > room ? bits - room : 0;
-        room -= bits - dropped;
-        Packing packing = {group, {bounds.least, dropped, keys->place_bits + room}, adds};
-        viz_team_chunks(team, group->count, pack_chunk, &packing);
-        group->component += dropped == 0;
+    bool is_packed = false;
+    while (group->component < keys->width && room > 0) {
+        VizCodeSurvey survey = {keys->for_keys->any_word, UINT64_MAX};
+        bool is_sure_to_fit = group->component == keys->width - 1 && 8 * (int)keys->for_keys->word_bytes <= room;
+        if (group->has_places || !is_sure_to_fit)
+            survey = survey_component(team, group);
+        int bits = bits_in(viz_bounds_span(survey.bounds));
+        int dropped = 0;
+        int idle_bits = 0;
+        if (bits > 0) {
+            idle_bits = __builtin_ctzll(survey.set_bits);
+            dropped = bits - idle_bits > room ? bits - room : idle_bits;
+            room -= bits - dropped;
+            Packing packing = {group, {survey.bounds.least, dropped, keys->place_bits + room}, is_packed};
+            viz_team_chunks(team, group->count, pack_chunk, &packing);
+            is_packed = true;
+        }
+        group->component += dropped == idle_bits;
     }
+    return is_packed;
 }
 
-static void sort_group(VizDevice *team, Group group);
+static bool sort_group(VizDevice *team, Group group);
 
 static void sort_tie(VizDevice *team, Group group, VizChunk tie)
 {
@@ -158,18 +169,20 @@ __attribute__((noinline)) static void sort_ties_in_parallel(VizDevice *team, con
     }
 }
 
-static void sort_group(VizDevice *team, Group group)
+/* False, with the entries untouched, if the keys are all equal. */
+static bool sort_group(VizDevice *team, Group group)
 {
-    pack_digits(team, &group);
+    if (!pack_digits(team, &group))
+        return false;
     group.has_places = true;
     viz_quicksort(team, group.keys->for_entries,
                   (VizPart){.words = group.entries, .count = group.count, .bounds = {0, INT64_MAX}});
-    if (group.component == group.keys->width)
-        return;
-    if (team)
+    bool may_tie = group.component < group.keys->width;
+    if (may_tie && team)
         sort_ties_in_parallel(team, &group);
-    else
+    else if (may_tie)
         sort_ties(&group, 0, group.count);
+    return true;
 }
 
 /* `order` may be the entries themselves if its places are as wide. */
@@ -203,9 +216,7 @@ static void order_keys(VizDevice *team, VizInstructions instructions, const VizA
                  .is_real = viz_sample_is_real(array->type),
                  .place_bits = bits_in((uint64_t)array->length - 1)};
     places.place_mask = keys.place_mask = (INT64_C(1) << keys.place_bits) - 1;
-    if (keys.width > 0) {
-        sort_group(team, (Group){.keys = &keys, .entries = places.entries, .count = array->length});
-    } else {
+    if (!sort_group(team, (Group){.keys = &keys, .entries = places.entries, .count = array->length})) {
         for (int64_t place = 0; place < array->length; place++)
             places.entries[place] = place;
     }
@@ -231,17 +242,34 @@ VizArray *viz_array_order(VizWorld *world, const VizArray *keys, VizSampleType i
     return order;
 }
 
+static void order_few(const VizSorter *sorter, VizSlice keys, VizSampleType type, Places places)
+{
+    uint8_t ranks[VIZ_FEW_KEYS];
+    sorter->rank_few(ranks, keys.data, keys.length, viz_sample_is_real(type));
+    for (int32_t place = 0; place < keys.length; place++) {
+        if (places.index_type == VIZ_INT64)
+            ((int64_t *)places.order)[ranks[place]] = place;
+        else
+            ((int32_t *)places.order)[ranks[place]] = place;
+    }
+}
+
 bool viz_slice_order(VizWorker *worker, VizSlice keys, VizSampleType type, int width, VizSampleType index_type,
                      VizSlice *order)
 {
     size_t count = (size_t)keys.length;
-    void *places = viz_scratch_allocate(&worker->scratch, count * viz_sample_bytes(index_type));
-    int64_t *entries = places ? viz_scratch_reserve(&worker->scratch, count * sizeof *entries) : NULL;
+    void *data = viz_scratch_allocate(&worker->scratch, count * viz_sample_bytes(index_type));
+    int64_t *entries = data ? viz_scratch_reserve(&worker->scratch, count * sizeof *entries) : NULL;
     if (!entries)
         return false;
-    VizArray array = {.data = keys.data, .length = keys.length, .type = type, .width = width};
-    order_keys(NULL, worker->device->instructions, &array,
-               (Places){.order = places, .index_type = index_type, .entries = entries});
-    *order = (VizSlice){.data = places, .length = keys.length};
+    Places places = {.order = data, .index_type = index_type, .entries = entries};
+    const VizSorter *sorter = viz_sorter(worker->device->instructions, type);
+    if (width == 1 && keys.length <= sorter->few_keys) {
+        order_few(sorter, keys, type, places);
+    } else {
+        VizArray array = {.data = keys.data, .length = keys.length, .type = type, .width = width};
+        order_keys(NULL, worker->device->instructions, &array, places);
+    }
+    *order = (VizSlice){.data = data, .length = keys.length};
     return true;
 }

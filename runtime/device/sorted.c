@@ -90,12 +90,26 @@ static void restore_lossy_keys(VizDevice *team, Sorting *sorting, int64_t count,
     sorting->zeros = sorting->nans = NULL;
 }
 
+static void sort_few(const VizSorter *sorter, char *sorted, const char *keys, VizSampleType type, int count)
+{
+    uint8_t ranks[VIZ_FEW_KEYS];
+    sorter->rank_few(ranks, keys, count, viz_sample_is_real(type));
+    for (int i = 0; i < count; i++) {
+        if (sorter->word_bytes == sizeof(int64_t))
+            memcpy(sorted + ranks[i] * sizeof(int64_t), keys + i * sizeof(int64_t), sizeof(int64_t));
+        else
+            memcpy(sorted + ranks[i] * sizeof(int32_t), keys + i * sizeof(int32_t), sizeof(int32_t));
+    }
+}
+
 static void sort_keys(VizDevice *team, VizInstructions instructions, void *sorted, const void *keys, VizSampleType type,
                       int64_t count)
 {
-    if (count == 0)
-        return;
     const VizSorter *sorter = viz_sorter(instructions, type);
+    if (count <= sorter->few_keys) {
+        sort_few(sorter, sorted, keys, type, (int)count);
+        return;
+    }
     Sorting sorting = {.sorter = sorter, .type = type, .keys = keys, .sorted = sorted};
     viz_team_chunks(team, count, encode_chunk, &sorting);
     viz_quicksort(team, sorter, (VizPart){.words = sorted, .count = count, .bounds = sorter->any_word});

@@ -42,8 +42,16 @@ typedef struct {
 } VizField;
 
 typedef struct {
+    VizWordBounds bounds;
+    uint64_t set_bits; /* those that any code has */
+} VizCodeSurvey;
+
+enum { VIZ_FEW_KEYS = 16 };
+
+typedef struct {
     size_t word_bytes;
     VizWordBounds any_word;
+    int few_keys; /* the most for rank_few, and at most VIZ_FEW_KEYS */
 
     void (*sort)(VizPart part);
     /* The steps of the sort, for at least 1024 words whose bounds differ. Partitioning puts the words up to the pivot
@@ -56,9 +64,12 @@ typedef struct {
     /* Returns whether a code lost any of its key's bits. */
     bool (*encode_reals)(void *codes, const void *reals, int64_t count);
     void (*decode_negatives)(void *codes, int64_t count);
-    VizWordBounds (*bound_codes)(const VizKeyColumn *column);
+    VizCodeSurvey (*survey_codes)(const VizKeyColumn *column);
     /* Sets each entry to the field and the key's place, or adds the field to what it holds. */
     void (*pack)(int64_t *entries, const VizKeyColumn *column, VizField field, bool adds);
+
+    /* Where a stable sort puts each of a few keys. Comparing all pairs is quickest for them. */
+    void (*rank_few)(uint8_t ranks[VIZ_FEW_KEYS], const void *keys, int count, bool is_real);
 } VizSorter;
 
 extern const VizSorter viz_sorter_baseline_32, viz_sorter_avx2_32, viz_sorter_avx512_32;

@@ -1,6 +1,7 @@
 /* A sorter for any CPU: one lane, but still no branch that depends on a word. */
 #define TARGET
 #define LANES 1
+#define LANE_NUMBERS 0
 #include "device/sorter_words.h"
 
 INLINE Vector lesser(Vector a, Vector b)

@@ -1,4 +1,6 @@
-/* A vectorised quicksort, and the table SORTER. A sorter's file includes sorter_words.h, and then defines:
+/* A vectorised quicksort that spreads evenly placed words into buckets, and the table SORTER.
+ *
+ * A sorter's file includes sorter_words.h, and then defines:
  *
  *   LANE_NUMBERS                        the vector 0, 1, 2, ...
  *   lesser(a, b), greater(a, b)
@@ -55,7 +57,7 @@ TARGET static int64_t choose_pivot(const VizPart *part)
 
 INLINE void tighten_bounds(VizPart *part)
 {
-    part->bounds = bound_codes(&(VizKeyColumn){.numbers = part->words, .width = 1, .count = part->count});
+    part->bounds = survey_codes(&(VizKeyColumn){.numbers = part->words, .width = 1, .count = part->count}).bounds;
 }
 
 /* After a lopsided partition, exact bounds reveal equal words. If a sample was to blame, the next pivot cuts the
@@ -89,10 +91,12 @@ TARGET __attribute__((noinline)) static bool spread(Word *home, const VizPart *p
         uint32_t buckets[BATCH_WORDS];
         for (int64_t i = 0; i < count; i++)
             buckets[i] = (uint32_t)(((UnsignedWord)words[i] - least) >> shift) * scale >> SCALE_BITS;
-            /* A bucket that overflows spoils others, which is cheaper to find out afterwards. */
+            /* A bucket that overflows spoils others, but it is cheaper to check one now and all afterwards. */
 #pragma GCC unroll 8
         for (int64_t i = 0; i < count; i++)
             table[ends[buckets[i]]++ % TABLE_WORDS] = words[i];
+        if (ends[buckets[0]] > (buckets[0] + 1) * BUCKET_WORDS)
+            return false;
     }
     for (uint32_t bucket = 0; bucket < bucket_count; bucket++) {
         ends[bucket] -= bucket * BUCKET_WORDS;
@@ -189,11 +193,13 @@ TARGET static bool sort_monotonic(void *memory, int64_t count)
 
 const VizSorter SORTER = {.word_bytes = sizeof(Word),
                           .any_word = {WORD_MIN, WORD_MAX},
+                          .few_keys = LANES > 1 ? VIZ_FEW_KEYS : VIZ_FEW_KEYS / 2,
                           .sort = sort,
                           .pivot = choose_pivot,
                           .partition = partition,
                           .sort_monotonic = sort_monotonic,
                           .encode_reals = encode_reals,
                           .decode_negatives = decode_negatives,
-                          .bound_codes = bound_codes,
-                          .pack = pack};
+                          .survey_codes = survey_codes,
+                          .pack = pack,
+                          .rank_few = rank_few};

@@ -1,5 +1,7 @@
 /* From keys to words, in loops that the C compiler vectorises. It is a part of sorter_body.h. */
 
+enum { KEYS_AHEAD = 48 }; /* scattered keys are prefetched this early */
+
 INLINE Word code_of(Word key, bool is_real)
 {
     Word magnitude = key & WORD_MAX;
@@ -31,9 +33,14 @@ INLINE int64_t place_in(VizKeyColumn column, int64_t i)
     return column.entries ? column.entries[i] & column.place_mask : column.first_place + i;
 }
 
+INLINE const Word *key_at(VizKeyColumn column, int64_t place)
+{
+    return (const Word *)column.numbers + place * column.width;
+}
+
 INLINE Word code_at(VizKeyColumn column, int64_t place)
 {
-    return code_of(((const Word *)column.numbers)[place * column.width], column.is_real);
+    return code_of(*key_at(column, place), column.is_real);
 }
 
 /* The same column, but the C compiler can see that it is dense, and what it holds. */
@@ -42,23 +49,27 @@ INLINE VizKeyColumn dense(const VizKeyColumn *column, bool is_real)
     return (VizKeyColumn){column->numbers, 1, is_real, column->count, column->first_place, NULL, 0};
 }
 
-INLINE VizWordBounds bound_column(VizKeyColumn column)
+INLINE VizCodeSurvey survey_column(VizKeyColumn column)
 {
     Word least = WORD_MAX;
     Word most = WORD_MIN;
+    Word set_bits = 0;
     for (int64_t i = 0; i < column.count; i++) {
+        if (column.entries && i + KEYS_AHEAD < column.count)
+            __builtin_prefetch(key_at(column, place_in(column, i + KEYS_AHEAD)));
         Word code = code_at(column, place_in(column, i));
         least = code < least ? code : least;
         most = code > most ? code : most;
+        set_bits |= code;
     }
-    return (VizWordBounds){least, most};
+    return (VizCodeSurvey){{least, most}, (UnsignedWord)set_bits};
 }
 
-TARGET static VizWordBounds bound_codes(const VizKeyColumn *column)
+TARGET static VizCodeSurvey survey_codes(const VizKeyColumn *column)
 {
     if (column->entries || column->width > 1)
-        return bound_column(*column);
-    return column->is_real ? bound_column(dense(column, true)) : bound_column(dense(column, false));
+        return survey_column(*column);
+    return column->is_real ? survey_column(dense(column, true)) : survey_column(dense(column, false));
 }
 
 INLINE void pack_column(int64_t *entries, VizKeyColumn column, VizField field, bool adds)
@@ -78,4 +89,23 @@ TARGET static void pack(int64_t *entries, const VizKeyColumn *column, VizField f
         pack_column(entries, dense(column, true), field, false);
     else
         pack_column(entries, dense(column, false), field, false);
+}
+
+TARGET static void rank_few(uint8_t ranks[VIZ_FEW_KEYS], const void *keys, int count, bool is_real)
+{
+    Word codes[VIZ_FEW_KEYS];
+    for (int i = 0; is_real && i < count; i++)
+        codes[i] = code_of(((const Word *)keys)[i], true);
+    const Word *from = is_real ? codes : keys;
+    for (int first = 0; first < count; first += LANES) {
+        Vector own = load_below(from, first, count, 0);
+        Vector places = LANE_NUMBERS + first;
+        Vector rank = {0};
+        for (int i = 0; i < count; i++)
+            rank += ((from[i] < own) | ((from[i] == own) & (i < places))) & 1;
+        Word lanes[LANES];
+        store(lanes, rank);
+        for (int lane = 0; lane < LANES; lane++)
+            ranks[first + lane] = (uint8_t)lanes[lane];
+    }
 }

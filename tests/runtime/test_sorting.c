@@ -262,6 +262,16 @@ static void an_order_too_long_for_an_int_is_an_error(void **state)
     assert_error_has(*state, "2147483649 keys");
 }
 
+static void a_slice_is_not_sorted_without_scratch_memory(void **state)
+{
+    VizDevice *device = device_with(*state, 1);
+    device->budget.held = INT64_MAX / 4;
+    VizSlice keys = {.length = INT32_MAX};
+    VizSlice result;
+    assert_false(viz_slice_sorted(device->workers, keys, VIZ_INT32, &result));
+    assert_false(viz_slice_order(device->workers, keys, VIZ_INT32, 1, VIZ_INT32, &result));
+}
+
 /* The extended sums, one by one. */
 static VizArray *serial_sums(VizWorld *world, const VizArray *values)
 {
@@ -334,6 +344,7 @@ int main(void)
         WORLD_TEST(long_keys_sort_stably),
         WORLD_TEST(wide_keys_compare_from_their_first_component),
         WORLD_TEST(an_order_too_long_for_an_int_is_an_error),
+        WORLD_TEST(a_slice_is_not_sorted_without_scratch_memory),
         WORLD_TEST(prefix_sums_match_a_serial_loop),
         WORLD_TEST(rounded_sums_are_close_never_fall_and_ignore_the_thread_count),
     };
