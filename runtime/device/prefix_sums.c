@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+enum { LEAST_SHARED = 1 << 17 }; /* fewer values are not worth a second thread */
+
 typedef union {
     uint64_t integer;
     double real;
@@ -55,8 +57,12 @@ typedef uint32_t FourInts __attribute__((vector_size(16)));
 /* Ints are the one type whose scalar loop is slower than memory. */
 static Sum sum_ints(void *sums, const void *values, VizChunk chunk, Sum offset)
 {
-    if (!sums)
-        return sum_scalar_ints(NULL, values, chunk, offset);
+    if (!sums) {
+        uint32_t total = 0;
+        for (int64_t i = chunk.begin; i < chunk.end; i++)
+            total += ((const uint32_t *)values)[i];
+        return (Sum){.integer = total};
+    }
     const FourInts zeros = {0};
     FourInts before = zeros + (uint32_t)offset.integer;
 #pragma GCC unroll 4
@@ -77,41 +83,43 @@ typedef struct {
     Summer *summer;
     const VizArray *values;
     void *sums;
-    bool is_shared;
     _Atomic uint64_t totals[VIZ_MOST_CHUNKS]; /* the bits of a Sum */
     atomic_bool has_total[VIZ_MOST_CHUNKS];
 } Scan;
 
-static void publish_total(Scan *scan, int number, Sum total)
+static Sum add(const Scan *scan, Sum a, Sum b)
 {
-    atomic_store_explicit(&scan->totals[number], total.integer, memory_order_relaxed);
-    atomic_store_explicit(&scan->has_total[number], true, memory_order_release);
+    return viz_sample_is_real(scan->values->type) ? (Sum){.real = a.real + b.real}
+                                                  : (Sum){.integer = a.integer + b.integer};
 }
 
 static Sum total_of(Scan *scan, int number)
 {
     if (!scan->has_total[number]) {
         VizChunk chunk = viz_chunk(scan->values->length, number);
-        publish_total(scan, number, scan->summer(NULL, scan->values->data, chunk, (Sum){0}));
+        scan->totals[number] = scan->summer(NULL, scan->values->data, chunk, (Sum){0}).integer;
+        scan->has_total[number] = true;
     }
     return (Sum){.integer = scan->totals[number]};
 }
 
-static void scan_chunk(void *context, VizChunk chunk)
+static void scan_shared_chunk(void *context, VizChunk chunk)
 {
     Scan *scan = context;
-    if (scan->is_shared)
-        total_of(scan, chunk.number);
+    total_of(scan, chunk.number);
     Sum offset = {0};
-    for (int number = 0; number < chunk.number; number++) {
-        if (viz_sample_is_real(scan->values->type))
-            offset.real += total_of(scan, number).real;
-        else
-            offset.integer += total_of(scan, number).integer;
+    for (int number = 0; number < chunk.number; number++)
+        offset = add(scan, offset, total_of(scan, number));
+    scan->summer(scan->sums, scan->values->data, chunk, offset);
+}
+
+static void scan_alone(const Scan *scan)
+{
+    Sum offset = {0};
+    for (int number = 0; number < viz_chunk_count(scan->values->length); number++) {
+        VizChunk chunk = viz_chunk(scan->values->length, number);
+        offset = add(scan, offset, scan->summer(scan->sums, scan->values->data, chunk, offset));
     }
-    Sum total = scan->summer(scan->sums, scan->values->data, chunk, offset);
-    if (!scan->is_shared)
-        publish_total(scan, chunk.number, total);
 }
 
 VizArray *viz_array_prefix_sums(VizWorld *world, const VizArray *values, VizPrefix kind)
@@ -126,11 +134,11 @@ VizArray *viz_array_prefix_sums(VizWorld *world, const VizArray *values, VizPref
         return NULL;
     size_t zero_bytes = (size_t)zeros * viz_sample_bytes(values->type);
     memset(sums->data, 0, zero_bytes);
-    Scan scan = {.summer = summers[values->type],
-                 .values = values,
-                 .sums = (char *)sums->data + zero_bytes,
-                 .is_shared = device->thread_count > 1 && viz_chunk_count(values->length) > 1};
-    viz_parallel_chunks(device, values->length, scan_chunk, &scan);
+    Scan scan = {.summer = summers[values->type], .values = values, .sums = (char *)sums->data + zero_bytes};
+    if (device->thread_count > 1 && values->length >= LEAST_SHARED)
+        viz_parallel_chunks(device, values->length, scan_shared_chunk, &scan);
+    else
+        scan_alone(&scan);
     sums->length -= kind == VIZ_EXCLUSIVE;
     return sums;
 }

@@ -6,6 +6,8 @@
 
 #define INLINE TARGET static inline __attribute__((always_inline))
 #ifdef __clang__
+/* A build that is hardly optimised may leave loops as they are. */
+#pragma clang diagnostic ignored "-Wpass-failed"
 #define UNROLL _Pragma("clang loop unroll(full)")
 #else
 #define UNROLL _Pragma("GCC unroll 16")

@@ -307,7 +307,7 @@ static void check_sums(VizWorld *world, const VizArray *values, VizArray *extend
 /* Integers wrap. The floats add up exactly in double, in any order, but would not in float. */
 static void prefix_sums_match_a_serial_loop(void **state)
 {
-    static const int lengths[] = {0, 1, 2, 3, 4, 5, 17, 8191, 8192, 8193, 70001};
+    static const int lengths[] = {0, 1, 2, 3, 4, 5, 17, 8191, 8192, 8193, 131071, 131072, 200003};
     uint64_t seed = 4;
     for (int type = 0; type < COUNT_OF(TYPES); type++) {
         for (int i = 0; i < COUNT_OF(lengths); i++) {
