@@ -67,7 +67,7 @@ static void assign(Emitter *e, const Node *variable, const char *given, bool ble
 static void emit_exit(Emitter *e, const Node *exit)
 {
     const Node *target = exit->target;
-    if (target->op == OP_FUNCTION || target->op == OP_LAUNCH)
+    if (target->op == OP_FUNCTION || target->op == OP_LAUNCH || target->op == OP_PROCEDURE)
         return;
     Labels *labels = labels_of(e, target);
     for (int i = 0; i < exit->operands.count; i++) {
@@ -236,6 +236,8 @@ static void emit_node(Emitter *e, const Node *node)
         emit_repeat(e, node);
     else if (node->op == OP_LAUNCH)
         emit_launch(e, node);
+    else if (node->op == OP_PROCEDURE)
+        emit_procedure(e, node);
     else if (op_has(node->op, CONSTRUCT))
         emit_construct(e, node);
     else if (!emit_arithmetic(e, node) && !emit_image_read(e, node))

@@ -25,7 +25,8 @@ typedef struct {
     bool needs[HEADER_COUNT];
     Text device_code, host_code, sites;
     Table site_numbers, probe_names;
-    int site_count, probe_count, kernel_count;
+    NodeMap procedure_names;
+    int site_count, probe_count, procedure_count, kernel_count;
 } Unit;
 
 /* One C function. */
@@ -113,6 +114,7 @@ bool emit_image_read(Emitter *e, const Node *node);
 void emit_host_op(Emitter *e, const Node *node);
 void emit_lane_op(Emitter *e, const Node *node);
 bool uses_scratch(const Node *launch);
+const char *retry_label(Emitter *e);
 
 /* memory.c */
 void emit_memory_op(Emitter *e, const Node *node);
@@ -137,9 +139,13 @@ void emit_launch(Emitter *e, const Node *launch);
 void emit_kernel(Unit *unit, const Node *launch, const Captures *captures, const char *name);
 /* The initialiser of a VizFootprint. */
 const char *footprint_of(Emitter *e, const Node *launch, const Node *image);
-/* What a launch gives as its results. */
-Values launch_results(const Node *launch);
+bool can_fault(const Node *launch);
 void emit_accumulation(Emitter *e, const Node *reduce);
+
+/* procedures.c */
+void emit_procedure(Emitter *caller, const Node *procedure);
+/* Its results are already declared. */
+void emit_call(Emitter *e, const Node *call);
 
 /* probes.c */
 /* The name of the function that computes a PROBES node. */

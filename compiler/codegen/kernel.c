@@ -4,11 +4,6 @@
 
 enum { LARGEST_REPEATED_BODY = 2000 };
 
-Values launch_results(const Node *launch)
-{
-    return launch->exits.count ? launch->exits.items[0]->operands : NO_VALUES;
-}
-
 /* Reals are summed and multiplied in double. */
 static bool is_widened(const Node *reduce)
 {
@@ -37,7 +32,7 @@ static const char *combined(const Emitter *e, const Node *reduce, const char *pr
 void emit_accumulation(Emitter *e, const Node *reduce)
 {
     const char *type = c_type(e, reduce->type, true);
-    const char *total = arena_format("result%d", values_find(launch_results(e->launch), reduce));
+    const char *total = arena_format("result%d", values_find(exit_operands(e->launch), reduce));
     const char *term = arena_format("%s_select(%s, %s, %s_splat(%s))", type, e->mask, across(e, operand(reduce, 0)),
                                     type, identity(e, reduce));
     line(e, "%s = %s;", total,
@@ -46,7 +41,7 @@ void emit_accumulation(Emitter *e, const Node *reduce)
 
 static void open_results(Emitter *e)
 {
-    Values results = launch_results(e->launch);
+    Values results = exit_operands(e->launch);
     for (int i = 0; i < results.count; i++) {
         const Node *result = results.items[i];
         if (result->op == OP_COLLECT) {
@@ -60,7 +55,7 @@ static void open_results(Emitter *e)
 
 static void close_results(Emitter *e)
 {
-    Values results = launch_results(e->launch);
+    Values results = exit_operands(e->launch);
     for (int i = 0; i < results.count; i++) {
         const Node *result = results.items[i];
         if (result->op == OP_REDUCE)
@@ -102,7 +97,7 @@ static void define_place(Emitter *e)
     }
 }
 
-static bool can_fault(const Node *launch)
+bool can_fault(const Node *launch)
 {
     return uses_scratch(launch) || contains_op(launch, OP_CHECK_INDEX) || contains_op(launch, OP_CHECK_DIVISOR) ||
            contains_op(launch, OP_REQUIRE) || contains_op(launch, OP_BIRTH);

@@ -1,11 +1,16 @@
 /* A kernel's ops that can fault, or that call the runtime for each lane. */
 #include "codegen/emitter.h"
 
-static void abandon_packet(Emitter *e)
+const char *retry_label(Emitter *e)
 {
     if (!e->retry)
         e->retry = fresh_name(e, "retry");
-    line(e, "goto %s;", e->retry);
+    return e->retry;
+}
+
+static void abandon_packet(Emitter *e)
+{
+    line(e, "goto %s;", retry_label(e));
 }
 
 /* The lanes that fail a check. */
@@ -176,6 +181,11 @@ void emit_lane_op(Emitter *e, const Node *node)
     case OP_PRINT:
     case OP_BIRTH:
         emit_record(e, node);
+        break;
+    case OP_CALL:
+        FOR_NODES (result, node->results)
+            declare_zeroed(e, result);
+        emit_call(e, node);
         break;
     case OP_REDUCE:
         emit_accumulation(e, node);

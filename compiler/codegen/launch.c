@@ -33,7 +33,7 @@ static const char *result_list(const Emitter *e, const Node *launch)
 {
     static const char *const combines[] = {"VIZ_SUM", "VIZ_PRODUCT", "VIZ_MIN", "VIZ_MAX"};
     Text list = {0};
-    Values results = launch_results(launch);
+    Values results = exit_operands(launch);
     FOR_NODES (result, results)
         add_item(&list, "{%s, %s, %d}", result->op == OP_COLLECT ? "VIZ_COLLECT" : combines[result->attributes.integer],
                  result->attributes.data ? (const char *)result->attributes.data
@@ -52,8 +52,9 @@ static void emit_kernel_info(Emitter *e, const Node *launch, const Captures *cap
     line(e, ".run = %s, .lanes = %s, .packing = %s, .cost = %" PRId64 ",", name,
          launch->attributes.is_scalar ? "1" : "VIZ_LANES", launch->packs_squares ? "VIZ_SQUARES" : "VIZ_ROWS",
          launch->attributes.is_scalar ? HIGHEST_COST : cost_of(launch));
-    line(e, ".over_strands = %d, .prints_phases = %d, .scalar_bytes = %s,", launch->attributes.over_strands,
-         phases.are_several, captures->scalars.count ? arena_format("sizeof(%s_scalars)", name) : "0");
+    line(e, ".over_strands = %d, .over_tasks = %d, .prints_phases = %d, .scalar_bytes = %s,",
+         launch->attributes.over_strands, launch->attributes.is_scalar, phases.are_several,
+         captures->scalars.count ? arena_format("sizeof(%s_scalars)", name) : "0");
     line(e, ".image_count = %d, .array_count = %d, .result_count = %d, .results = %s,", captures->images.count,
          captures->arrays.count, launch->results.count, launch->results.count ? "kinds" : "NULL");
     e->indent--;

@@ -159,7 +159,7 @@ static void emit_store(Emitter *e, const Node *number, Place place)
 
 static void emit_collect(Emitter *e, const Node *node)
 {
-    const char *data = arena_format("result%d", values_find(launch_results(e->launch), node));
+    const char *data = arena_format("result%d", values_find(exit_operands(e->launch), node));
     for (int i = 0; i < node->operands.count; i++)
         emit_store(
             e, operand(node, i),

@@ -13,6 +13,7 @@ static const struct {
     {"scalarize", scalarize},
     {"fields", inline_fields},
     {"simplify", simplify},
+    {"inline", inline_procedures},
     {"globals", forward_globals},
     {"unroll", unroll_loops},
     {"producers", fuse_producers},

@@ -157,7 +157,7 @@ static Instance *specialise(const Context *context, Definition *definition, Span
 Expr *call_function(Context *context, Definition *definition, Span span, Exprs arguments)
 {
     Types parameters = types_of(arguments);
-    const Instance *instance = *instance_slot(definition, parameters);
+    Instance *instance = *instance_slot(definition, parameters);
     if (!instance)
         instance = specialise(context, definition, span, parameters);
     if (!instance)
@@ -171,6 +171,7 @@ Expr *call_function(Context *context, Definition *definition, Span span, Exprs a
     if (depth > context->checker->deepest)
         context->checker->deepest = depth;
     inherit_effects(context, instance, span);
+    instance->function.call_count++;
     Expr *call = new_expr(EXPR_CALL, instance->function.result, span, arguments);
     call->function = &instance->function;
     return call;

@@ -130,7 +130,7 @@ static Region *placement(const Builder *builder, Op op, Values operands)
         if (value->parent && value->parent->depth > deepest)
             deepest = value->parent->depth;
     for (Region *region = builder->region; region->depth > deepest; region = region->owner->parent)
-        if (region->owner->op == OP_LAUNCH || (region->owner->op == OP_LOOP && is_pure(op)))
+        if (region->owner->op == OP_LAUNCH || (repeats(region->owner) && is_pure(op)))
             best = region->owner->parent;
     return best;
 }
@@ -258,10 +258,10 @@ Values close_construct(Builder *builder, Node *construct)
 {
     builder->region->is_open = false;
     builder->region = construct->parent;
-    builder->is_reachable = construct->exits.count > 0 || construct->op == OP_FIELD;
+    builder->is_reachable = construct->exits.count > 0 || op_has(construct->op, CLOSURE);
     if (construct->parent)
         PUSH(construct->parent->nodes, construct);
-    if (construct->op == OP_FIELD)
+    if (op_has(construct->op, CLOSURE))
         return VALUES(construct);
 
     Values results = {0};

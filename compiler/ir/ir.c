@@ -89,6 +89,11 @@ Node *loop_repeat(const Node *loop)
     return last && last->op == OP_REPEAT ? last : NULL;
 }
 
+Values exit_operands(const Node *construct)
+{
+    return construct->exits.count ? construct->exits.items[0]->operands : NO_VALUES;
+}
+
 Node *enclosing(const Region *region, Op op)
 {
     for (; region; region = region->owner->parent)

@@ -96,6 +96,12 @@ static inline bool is_pure(Op op)
     return !(op_info[op].flags & (PINNED | ANCHORED | READS | UNIQUE | EFFECT));
 }
 
+/* Whether the region may run many times for each time that the one around it does, in the same lanes. */
+static inline bool repeats(const Node *construct)
+{
+    return construct->op == OP_LOOP || construct->op == OP_PROCEDURE;
+}
+
 static inline bool is_constant(const Node *node)
 {
     return node->op == OP_CONSTANT;
@@ -107,6 +113,7 @@ bool is_handle(const Type *type);
 int region_count(const Node *node);
 Node *last_node(const Region *region);        /* NULL if it is empty */
 Node *loop_repeat(const Node *loop);          /* NULL if it never repeats */
+Values exit_operands(const Node *construct);  /* of one that is left at its end or never */
 Node *enclosing(const Region *region, Op op); /* the innermost such construct around it, or NULL */
 bool is_within(const Node *node, const Node *construct);
 

@@ -85,6 +85,7 @@ static void follow(Marker *marker, Node *node)
         }
         break;
     case OP_FIELD:
+    case OP_PROCEDURE:
         need_body(marker, node);
         break;
     case OP_LOOP:

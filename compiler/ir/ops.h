@@ -19,6 +19,7 @@ enum {
     COMMUTES = 1 << 10,
     WRITES = 1 << 12,                      /* an effect on its first operand alone, which goes if nothing needs that */
     CONSTRUCT = 1 << 11 | PINNED | UNIQUE, /* it has regions */
+    CLOSURE = 1 << 13 | CONSTRUCT,         /* it is itself a value, and its region runs where that is used */
     FIXED_EFFECT = PINNED | UNIQUE | EFFECT,
 };
 
@@ -39,8 +40,10 @@ enum {
        1) /* as a launch's result, every element's value. data: any other sample type */ \
     OP(REDUCE, "reduce", 1, PINNED | UNIQUE | PAIRWISE, 1) /* as a launch's result. integer: a Combine */ \
     /* A field maps a position to a value, and to whether the position is inside. */ \
-    OP(FIELD, "field", 0, CONSTRUCT | FIELDS, 0) \
+    OP(FIELD, "field", 0, CLOSURE | FIELDS, 0) \
     OP(APPLY, "apply", ANY, PINNED | FIELDS, 0) /* field, position. orders: the derivative along each axis */ \
+    OP(PROCEDURE, "procedure", 0, CLOSURE, 0)   /* a function that a kernel calls from several places */ \
+    OP(CALL, "call", ANY, PINNED, 200)          /* procedure, arguments */ \
     /* Tensors, fixed sequences and structs, which are all lists of leaves. */ \
     OP(AGGREGATE, "aggregate", ANY, AGGREGATES, 0) /* the operands' leaves, in order */ \
     OP(PART, "part", 1, AGGREGATES, 0)             /* integer: the first leaf */ \

@@ -76,7 +76,7 @@ Values live_values(Values old)
 
 Values live_exit_operands(const Node *exit)
 {
-    return exit->target->op == OP_FIELD ? exit->operands : where_live(exit->operands, exit->target->results);
+    return op_has(exit->target->op, CLOSURE) ? exit->operands : where_live(exit->operands, exit->target->results);
 }
 
 static void rewrite_node(Rewriter *rewriter, Node *old)
@@ -120,8 +120,7 @@ static int exits_from(const Region *region)
     return count;
 }
 
-/* Rewrites a region that runs exactly once. It needs a block only if it is left before its end. */
-static Values rewrite_once(Rewriter *rewriter, const Region *old)
+Values rewrite_once(Rewriter *rewriter, const Region *old)
 {
     Builder *builder = rewriter->builder;
     Node *last = last_node(old);
@@ -200,7 +199,7 @@ void copy_node(Rewriter *rewriter, Node *old)
     Builder *builder = rewriter->builder;
     if (old->op == OP_EXIT) {
         build_exit(builder, map_get(&rewriter->targets, old->target), images_of_all(rewriter, live_exit_operands(old)));
-    } else if (old->op == OP_FIELD) {
+    } else if (op_has(old->op, CLOSURE)) {
         set_images(rewriter, old, rewrite_construct(rewriter, old));
     } else if (op_has(old->op, CONSTRUCT)) {
         Values results = rewrite_construct(rewriter, old);

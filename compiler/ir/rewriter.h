@@ -32,6 +32,9 @@ Types split_types(const Rewriter *rewriter, Values old);
 void copy_node(Rewriter *rewriter, Node *old);
 /* Rewrites a region, but for its last node, into the builder's place. */
 void rewrite_all_but_last(Rewriter *rewriter, const Region *old);
+/* Rewrites a region that runs exactly once, and gives its results. It needs a block only if it is left before its end.
+ */
+Values rewrite_once(Rewriter *rewriter, const Region *old);
 /* The operands of an exit that its target still needs. */
 Values live_exit_operands(const Node *exit);
 Values live_values(Values old);

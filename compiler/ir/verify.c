@@ -63,7 +63,7 @@ static void verify_control(const Verifier *verifier, const Node *node)
         const Node *target = node->target;
         require(verifier, node, is_within(node, target) && values_find(target->exits, node) >= 0,
                 "the target is wrong");
-        require(verifier, node, target->op == OP_FIELD || same_types(node->operands, target->results),
+        require(verifier, node, op_has(target->op, CLOSURE) || same_types(node->operands, target->results),
                 "it does not match its target's results");
         const Node *launch = enclosing(node->parent, OP_LAUNCH);
         require(verifier, node, !launch || launch == target || is_within(target, launch), "it leaves a launch");
@@ -105,7 +105,7 @@ static void verify_region(Verifier *verifier, const Region *region)
     require(verifier, region->owner, region->nodes.count > 0, "a region is empty");
     set_scope(verifier, region->parameters, true);
     FOR_NODES (node, region->nodes) {
-        bool is_final = node->target || (node->regions[0] && !node->exits.count && node->op != OP_FIELD);
+        bool is_final = node->target || (node->regions[0] && !node->exits.count && !op_has(node->op, CLOSURE));
         require(verifier, node, node->parent == region, "the parent is wrong");
         require(verifier, node, is_final == (node == last_node(region)), "its region does not end where control does");
         verify_node(verifier, node);

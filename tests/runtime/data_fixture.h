@@ -11,7 +11,7 @@
 static inline int make_world(void **state)
 {
     static const char *const strings[] = {"", "100%s"};
-    static const VizSite sites[] = {{VIZ_FAULT_INDEX, "a.viz:3"}, {VIZ_FAULT_DIVISION, "a.viz:9"}};
+    static const VizSite sites[] = {{VIZ_FAULT_INDEX, "a.viz:3", NULL}, {VIZ_FAULT_DIVISION, "a.viz:9", NULL}};
     static const VizProgram program = {
         .name = "a", .real_type = VIZ_FLOAT, .string_count = 2, .strings = strings, .site_count = 2, .sites = sites};
     *state = viz_world_new(&program);

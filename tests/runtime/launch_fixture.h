@@ -16,11 +16,11 @@
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
 
 enum { INDEX_SITE, DIVISION_SITE, MEMORY_SITE, BIRTHS_SITE, LAUNCH_SITE };
-static const VizSite SITES[] = {{VIZ_FAULT_INDEX, "test.viz:1"},
-                                {VIZ_FAULT_DIVISION, "test.viz:2"},
-                                {VIZ_FAULT_MEMORY, "test.viz:3"},
-                                {VIZ_FAULT_BIRTHS, "test.viz:4"},
-                                {VIZ_FAULT_LAUNCH, "test.viz:5"}};
+static const VizSite SITES[] = {{VIZ_FAULT_INDEX, "test.viz:1", NULL},
+                                {VIZ_FAULT_DIVISION, "test.viz:2", NULL},
+                                {VIZ_FAULT_MEMORY, "test.viz:3", NULL},
+                                {VIZ_FAULT_BIRTHS, "test.viz:4", NULL},
+                                {VIZ_FAULT_LAUNCH, "test.viz:5", NULL}};
 
 static const int THREAD_COUNTS[] = {1, 2, 7};
 

@@ -1,4 +1,4 @@
-/* Expressions, calls, and assignment to their parts. */
+/* Expressions, and assignment to their parts. */
 #include "ir/lower/lowering.h"
 
 Span enter_span(Lowering *l, Span span)
@@ -16,54 +16,6 @@ Values lower_expressions(Lowering *l, Exprs exprs)
         if (exprs.items[i])
             values.items[i] = lower_expression(l, exprs.items[i]);
     return values;
-}
-
-void bind_all(Lowering *l, Variables variables, Values values)
-{
-    for (int i = 0; i < values.count; i++)
-        bind_variable(l, variables.items[i], values.items[i]);
-}
-
-static const Stmt *final_statement(const Stmt *body)
-{
-    return body->kind == STMT_BLOCK && body->statements.count ? body->statements.items[body->statements.count - 1]
-                                                              : body;
-}
-
-static void count_return(const Stmt *stmt, void *count)
-{
-    *(int *)count += stmt->kind == STMT_RETURN;
-}
-
-/* A function that returns only at its end needs no block, and so may give a field. */
-static Node *lower_straight_body(Lowering *l, const Stmt *body)
-{
-    const Stmt *last = final_statement(body);
-    for (int i = 0; i < body->statements.count - 1; i++)
-        lower_statement(l, body->statements.items[i]);
-    Node *result = lower_expression(l, last->operands.items[0]);
-    for (int i = 0; i < body->statements.count; i++)
-        if (body->statements.items[i]->kind == STMT_DECLARE)
-            cell_of(l, body->statements.items[i]->variable)->value = NULL;
-    return result;
-}
-
-static Node *lower_call(Lowering *l, const Function *function, Values arguments)
-{
-    bind_all(l, function->parameters, arguments);
-    int returns = 0;
-    survey_statement(&(Survey){.statement = count_return, .context = &returns}, function->body);
-    if (returns == 1 && function->result != type_void && final_statement(function->body)->kind == STMT_RETURN)
-        return lower_straight_body(l, function->body);
-
-    Scope *outer = l->on_return, scope = begin_block(l, (Cells){0});
-    l->on_return = &scope;
-    lower_statement(l, function->body);
-    l->on_return = outer;
-    /* The checker knows that a loop which only returns can leave cannot end here, but the IR does not yet. */
-    bool needs_value = l->builder->is_reachable && function->result != type_void;
-    Values results = end_scope(l, &scope, needs_value ? VALUES(filled(l, function->result, 0)) : NO_VALUES);
-    return results.count ? results.items[0] : NULL;
 }
 
 static Node *pick(Lowering *l, const Type *type, Node *whole, Node *index)

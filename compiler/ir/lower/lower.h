@@ -1,4 +1,4 @@
-/* From a checked program to the IR: host functions and launches over tensors and fields, with every call inlined. */
+/* From a checked program to the IR: host functions and launches over tensors and fields. */
 #pragma once
 #include "frontend/program.h"
 #include "ir/module.h"

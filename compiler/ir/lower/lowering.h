@@ -68,6 +68,7 @@ typedef struct {
     bool is_repeating;    /* within lower_again() */
     Table evaluated_once; /* from expressions to their cells */
     NodeMap views;
+    Table procedures;
     Values written; /* the sequences that the loops around write in place */
 
     bool in_lane; /* in a kernel or a field, where comprehensions are loops */
@@ -144,7 +145,11 @@ Values lower_expressions(Lowering *l, Exprs exprs);
 /* A BUILTIN, CALL, AGGREGATE or SLICE of values, with this type. */
 Node *lower_operation(Lowering *l, const Expr *expr, const Type *type, Values operands);
 void lower_assignment(Lowering *l, const Expr *target, Node *value);
+
+/* calls.c */
 void bind_all(Lowering *l, Variables variables, Values values);
+/* NULL if the function has no result. */
+Node *lower_call(Lowering *l, const Function *function, Values arguments);
 
 /* builtins.c, images.c, intrinsics.c */
 Node *lower_intrinsic(Lowering *l, const Expr *expr, const Type *type, Values operands);

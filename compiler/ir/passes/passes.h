@@ -5,6 +5,7 @@
 void scalarize(Module *module);
 void inline_fields(Module *module);
 void simplify(Module *module);
+void inline_procedures(Module *module);
 void forward_globals(Module *module);
 void unroll_loops(Module *module);
 void fuse_producers(Module *module);

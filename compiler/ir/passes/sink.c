@@ -28,7 +28,7 @@ static Region *destination(const Node *node, Region *users)
     Region *best = NULL;
     for (Region *region = users; region && region != node->parent; region = outer_region(region)) {
         Op op = region->owner->op;
-        if (op == OP_LOOP || op == OP_LAUNCH)
+        if (repeats(region->owner) || op == OP_LAUNCH)
             best = NULL;
         else if (op == OP_IF && !best)
             best = region;

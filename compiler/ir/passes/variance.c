@@ -26,6 +26,7 @@ static Variance passed_on(const Node *value)
 static Variance computed_variance(const Node *node)
 {
     switch (node->op) {
+    case OP_CALL:
     case OP_PROBES:
     case OP_EIGEN:
     case OP_APPEND:
@@ -66,7 +67,7 @@ static void follow_exit(Node *exit, bool *changed)
     for (const Region *region = exit->parent; is_masked && region != target->parent; region = region->owner->parent)
         mask(region->owner, changed);
     bool mixes = target->is_masked && (leaves_loop || target->exits.count > 1);
-    for (int i = 0; i < exit->operands.count && target->op != OP_LAUNCH; i++)
+    for (int i = 0; i < target->results.count && target->op != OP_LAUNCH; i++)
         raise_to(target->results.items[i], mixes ? VARYING : passed_on(operand(exit, i)), changed);
 }
 
@@ -82,6 +83,10 @@ static void update(Node *node, void *changed)
         for (int i = 0; i < node->operands.count; i++)
             raise_to((node->target ? node->target : node)->regions[0]->parameters.items[i], passed_on(operand(node, i)),
                      changed);
+        break;
+    case OP_PROCEDURE:
+        FOR_NODES (parameter, node->regions[0]->parameters)
+            raise_to(parameter, VARYING, changed);
         break;
     case OP_EXIT:
         follow_exit(node, changed);
