@@ -123,6 +123,12 @@ static Expr *with_samples(const Application *use)
                                 : applied(use, type_image(operand_type(use, 0)->dimension, sample));
 }
 
+static Expr *to_world(const Application *use)
+{
+    int d = operand_type(use, 0)->dimension;
+    return applied(use, d == 1 ? type_real : type_tensor(2, (int[]){d, d}));
+}
+
 static Expr *same_type(const Application *use)
 {
     return applied(use, operand_type(use, 0));
@@ -164,6 +170,8 @@ const Signature library_signatures[] = {
     {"_least", REDUCE_MIN, BY_RULE, {A_SEQUENCE}, extreme},
     {"_greatest", REDUCE_MAX, BY_RULE, {A_SEQUENCE}, extreme},
 
+    {"_border", BUILTIN_BORDER_OF, INT, {IMAGE}, NULL},
+    {"_to_world", BUILTIN_TO_WORLD, BY_RULE, {IMAGE}, to_world},
     {"_with_samples", BUILTIN_WITH_SAMPLES, BY_RULE, {IMAGE, A_SEQUENCE}, with_samples},
     {"_regridded", BUILTIN_REGRIDDED, BY_RULE, {ANYTHING, IMAGE, POSITION, POSITION}, same_type},
     {0},

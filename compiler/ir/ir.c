@@ -73,11 +73,6 @@ bool is_handle(const Type *type)
     return type->kind == TYPE_SEQUENCE || type->kind == TYPE_IMAGE;
 }
 
-int region_count(const Node *node)
-{
-    return node->regions[1] ? 2 : node->regions[0] != NULL;
-}
-
 Node *last_node(const Region *region)
 {
     return region->nodes.count ? region->nodes.items[region->nodes.count - 1] : NULL;

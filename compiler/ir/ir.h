@@ -110,7 +110,11 @@ static inline bool is_constant(const Node *node)
 /* A dynamic sequence or an image. */
 bool is_handle(const Type *type);
 
-int region_count(const Node *node);
+static inline int region_count(const Node *node)
+{
+    return !node->regions[0] ? 0 : node->regions[1] ? 2 : 1;
+}
+
 Node *last_node(const Region *region);        /* NULL if it is empty */
 Node *loop_repeat(const Node *loop);          /* NULL if it never repeats */
 Values exit_operands(const Node *construct);  /* of one that is left at its end or never */

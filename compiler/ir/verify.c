@@ -49,7 +49,7 @@ static void verify_control(const Verifier *verifier, const Node *node)
                 "the sequence may be shared");
     if (node->op == OP_IF || node->op == OP_SELECT)
         require(verifier, node, operand(node, 0)->type == type_bool, "the condition is not a bool");
-    if (node->op == OP_LOOP)
+    if (node->op == OP_LOOP && node->regions[0])
         require(verifier, node, same_types(node->operands, node->regions[0]->parameters), "the parameters differ");
     if (node->op == OP_LAUNCH)
         require(verifier, node, !enclosing(node->parent, OP_LAUNCH), "one launch is inside another");
@@ -59,7 +59,9 @@ static void verify_control(const Verifier *verifier, const Node *node)
         require(verifier, node,
                 node->target == node->parent->owner && same_types(node->operands, node->parent->parameters),
                 "it does not match its loop");
-    if (node->op == OP_EXIT) {
+    require(verifier, node, (node->op == OP_EXIT || node->op == OP_REPEAT) == (node->target != NULL),
+            "it has no target");
+    if (node->op == OP_EXIT && node->target) {
         const Node *target = node->target;
         require(verifier, node, is_within(node, target) && values_find(target->exits, node) >= 0,
                 "the target is wrong");

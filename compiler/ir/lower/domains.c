@@ -153,7 +153,7 @@ void bind_iterators(Lowering *l, const Expr *comprehension, Values elements)
 
 Axes axes_of(Domains domains)
 {
-    Axes axes = {0};
+    Axes axes = {NEW_ARRAY(Axis, MAX_DIMENSION), 0, MAX_DIMENSION};
     for (int i = domains.count - 1; i >= 0; i--)
         for (int a = 0; a < domains.items[i].axes.count; a++)
             PUSH(axes, domains.items[i].axes.items[a]);

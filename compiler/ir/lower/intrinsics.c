@@ -60,6 +60,10 @@ Node *lower_intrinsic(Lowering *l, const Expr *expr, const Type *type, Values op
         return build(b, OP_SORTED, type, operands, NO_ATTRIBUTES);
     case BUILTIN_ORDER:
         return build(b, OP_ORDER, type, operands, NO_ATTRIBUTES);
+    case BUILTIN_BORDER_OF:
+        return build(b, OP_BORDER, type, operands, NO_ATTRIBUTES);
+    case BUILTIN_TO_WORLD:
+        return build(b, OP_TO_WORLD, type, operands, NO_ATTRIBUTES);
     case BUILTIN_WITH_SAMPLES:
         return build(b, OP_IMAGE_LIKE, type, VALUES(unchanging(l, x[1]), x[0]), INTEGER(1));
     case BUILTIN_REGRIDDED:

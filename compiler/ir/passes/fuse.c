@@ -53,8 +53,8 @@ static void fuse_region(Region *region)
         for (int r = 0; r < region_count(node); r++)
             fuse_region(node->regions[r]);
         if (is_fusible(node)) {
-            Values members = {0};
-            for (int j = i; j < nodes.count && !has_escape(nodes.items[j]); j++) {
+            Values members = VALUES(node);
+            for (int j = i + 1; j < nodes.count && !has_escape(nodes.items[j]); j++) {
                 Node *other = nodes.items[j];
                 if (other->op == node->op && other->attributes.data == node->attributes.data &&
                     values_equal(other->operands, node->operands))
