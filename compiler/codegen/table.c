@@ -58,8 +58,8 @@ static void emit_strand_type(Emitter *e, const Strands *strands)
     line(e, "static const VizStrandType strand = {");
     line(e, "    .name = %s, .is_grid = %d, .schedule = %s, .column_count = %d, .columns = columns,",
          quoted(strands->name), strands->is_grid, schedules[strands->schedule], strands->columns.count);
-    line(e, "    .position_dimension = %d, .position_column = %d,", strands->position_dimension,
-         strands->position_column);
+    line(e, "    .position_dimension = %d, .position_column = %d, .iterator_count = %d,", strands->position_dimension,
+         strands->position_column, strands->iterator_count);
     line(e, "};\n");
 }
 
@@ -85,8 +85,8 @@ void emit_program_table(Emitter *e)
         emit_strand_type(e, module->strands);
 
     open_brace(e, "const VizProgram viz_program = ");
-    line(e, ".name = %s, .real_type = VIZ_REAL_TYPE, .slot_count = %d,", quoted(program_name(module->source->path)),
-         module->slot_count);
+    line(e, ".name = %s, .real_type = VIZ_REAL_TYPE, .default_threads = %d, .slot_count = %d,",
+         quoted(program_name(module->source->path)), module->is_sequential, module->slot_count);
     line(e, ".input_count = %d, .output_count = %d, .string_count = %d, .site_count = %d,", module->inputs.count,
          module->outputs.count, module->strings.count, e->unit->site_count);
     line(e, ".inputs = inputs, .outputs = outputs, .strings = strings, .sites = sites, .strand = %s,",

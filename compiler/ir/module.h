@@ -31,6 +31,7 @@ typedef struct {
     Schedule schedule;
     LIST(Column) columns;
     int position_dimension, position_column;
+    int iterator_count;
 } Strands;
 
 /* Which ops a module may still hold. */
@@ -38,7 +39,7 @@ typedef enum { STAGE_TENSORS, STAGE_FIELDS, STAGE_SCALARS } Stage;
 
 typedef struct {
     const Source *source;
-    bool use_double, long_int;
+    bool use_double, long_int, is_sequential;
     Stage stage;
     Node *functions[FUNCTION_COUNT]; /* any may be NULL */
     Ports inputs, outputs;

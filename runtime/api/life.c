@@ -1,6 +1,7 @@
-/* Making, running and freeing a world. */
+/* Making, running, resetting and freeing a world. */
+#include "api/inputs.h"
 #include "api/stage.h"
-#include "strands/state.h"
+#include "strands/strands.h"
 #include <stdlib.h>
 
 bool viz_require_stage(VizWorld *world, VizWorldStage earliest, VizWorldStage latest, const char *action)
@@ -17,7 +18,7 @@ bool viz_require_stage(VizWorld *world, VizWorldStage earliest, VizWorldStage la
     return true;
 }
 
-/* Code that fails leaves the globals half made, so the world can then only be freed. */
+/* Code that fails leaves the globals half made, so the world can then only be reset or freed. */
 static bool settle(VizWorld *world, bool succeeded, VizWorldStage next)
 {
     world->stage = succeeded ? next : VIZ_WORLD_FAILED;
@@ -26,7 +27,7 @@ static bool settle(VizWorld *world, bool succeeded, VizWorldStage next)
 
 static bool call(VizWorld *world, VizHostFunction *function)
 {
-    return !function || function(world);
+    return viz_may_go_on(world) && (!function || function(world));
 }
 
 VizWorld *viz_world_new(const VizProgram *program)
@@ -34,10 +35,11 @@ VizWorld *viz_world_new(const VizProgram *program)
     VizWorld *world = malloc(sizeof *world);
     if (!world)
         return NULL;
-    *world = (VizWorld){.program = program, .block_count = 1};
+    *world = (VizWorld){.program = program, .thread_count = program->default_threads, .block_count = 1};
     world->slots = calloc(program->slot_count + 1, sizeof *world->slots);
-    world->input_is_set = calloc(program->input_count + 1, sizeof *world->input_is_set);
-    if (!world->slots || !world->input_is_set) {
+    world->given = calloc(program->slot_count + 1, sizeof *world->given);
+    world->settings = calloc(program->input_count + 1, sizeof *world->settings);
+    if (!world->slots || !world->given || !world->settings) {
         viz_world_free(world);
         return NULL;
     }
@@ -57,7 +59,8 @@ void viz_world_free(VizWorld *world)
     for (int i = 0; i < world->added_string_count; i++)
         free(world->added_strings[i]);
     free(world->added_strings);
-    free(world->input_is_set);
+    free(world->settings);
+    free(world->given);
     free(world->slots);
     free(world);
 }
@@ -84,23 +87,9 @@ void viz_world_set_progress(VizWorld *world, VizProgressCallback *callback, void
     world->progress_data = data;
 }
 
-static bool complete_inputs(VizWorld *world)
-{
-    for (int i = 0; i < world->program->input_count; i++) {
-        const VizPort *port = &world->program->inputs[i];
-        if (world->input_is_set[i])
-            continue;
-        if (port->default_file && !viz_world_set_file(world, i, port->default_file))
-            return false;
-        if (!port->default_file && !port->has_default)
-            return viz_fail(world, "input '%s' (%s) has no default, and was not set", port->name, port->type_name);
-    }
-    return true;
-}
-
 bool viz_world_set_up(VizWorld *world)
 {
-    return viz_require_stage(world, VIZ_WORLD_NEW, VIZ_WORLD_NEW, "set up") && complete_inputs(world) &&
+    return viz_require_stage(world, VIZ_WORLD_NEW, VIZ_WORLD_NEW, "set up") && viz_complete_inputs(world) &&
            settle(world, call(world, world->program->setup), VIZ_WORLD_SET_UP);
 }
 
@@ -117,10 +106,28 @@ bool viz_world_finish(VizWorld *world)
            settle(world, call(world, world->program->main), VIZ_WORLD_FINISHED);
 }
 
+bool viz_world_reset(VizWorld *world)
+{
+    viz_strands_free(world);
+    if (world->stage == VIZ_WORLD_FAILED)
+        viz_device_free(world);
+    else
+        viz_device_reset(world);
+    viz_keep_only_settings(world);
+    world->is_cancelled = false;
+    VizHostFunction *defaults = world->program->defaults;
+    if (!settle(world, !defaults || defaults(world), VIZ_WORLD_NEW))
+        return false;
+    viz_restore_settings(world);
+    return true;
+}
+
+void viz_world_cancel(VizWorld *world)
+{
+    world->is_cancelled = true;
+}
+
 VizStrandCensus viz_world_census(VizWorld *world)
 {
-    if (!world->strands)
-        return (VizStrandCensus){0};
-    return (VizStrandCensus){viz_strands_count(world, VIZ_SET_ACTIVE), viz_strands_count(world, VIZ_SET_STABLE),
-                             world->strands->axis_count};
+    return (VizStrandCensus){viz_strands_count(world, VIZ_SET_ACTIVE), viz_strands_count(world, VIZ_SET_STABLE)};
 }

@@ -10,9 +10,6 @@
 
 enum { MOST_THREADS = 4096 };
 
-/* vizc defines this in a program for the sequential target. */
-extern const int viz_default_threads __attribute__((weak));
-
 #define AT(member) offsetof(VizOptions, member)
 const VizOption viz_run_options[] = {
     {"-h", "--help", VIZ_OPTION_FLAG, AT(help), 0, "show this help"},
@@ -178,7 +175,7 @@ bool viz_parse_options(VizWorld *world, int argc, char **argv, VizOptions *optio
     const VizProgram *program = world->program;
     *options = (VizOptions){
         .command = argc > 0 ? basename(argv[0]) : program->name,
-        .threads = &viz_default_threads ? viz_default_threads : 0,
+        .threads = program->default_threads,
         .print_file = "-",
         .destinations = calloc(program->output_count + 1, sizeof *options->destinations),
         .input_files = calloc(program->input_count + 1, sizeof *options->input_files),

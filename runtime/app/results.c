@@ -1,4 +1,5 @@
 #include "app/results.h"
+#include "api/rasters.h"
 #include "app/console.h"
 #include <inttypes.h>
 #include <string.h>
@@ -15,7 +16,7 @@ typedef struct {
 
 static Part first_part(const VizPort *port)
 {
-    return port->in_strands && port->kind == VIZ_SEQUENCE ? SPANS : WHOLE;
+    return viz_port_has_spans(port) ? SPANS : WHOLE;
 }
 
 static Path path_of(const VizWorld *world, const VizOptions *options, int output, Part part, int64_t snapshot)
@@ -35,18 +36,6 @@ static Path path_of(const VizWorld *world, const VizOptions *options, int output
     return path;
 }
 
-/* All that is known of an output before the run. */
-static VizRaster raster_of(VizWorld *world, const VizPort *port)
-{
-    VizRaster raster = {.width = port->width, .rank = port->rank, .shape = port->shape, .axis_count = 1};
-    raster.is_grid = port->in_strands ? world->program->strand->is_grid : port->kind == VIZ_IMAGE;
-    if (raster.is_grid) {
-        int strand_axes = viz_world_census(world).axis_count;
-        raster.axis_count = !port->in_strands ? port->dimension : strand_axes ? strand_axes : 2;
-    }
-    return raster;
-}
-
 static bool check_distinct(VizWorld *world, const VizOptions *options, int output, const Path *path)
 {
     const VizPort *ports = world->program->outputs;
@@ -64,7 +53,7 @@ bool viz_check_results(VizWorld *world, const VizOptions *options)
         return viz_fail(world, "--snapshot has no use: the program saves no output of a strand");
     for (int i = 0; i < program->output_count; i++) {
         const VizPort *port = &program->outputs[i];
-        VizRaster raster = raster_of(world, port);
+        VizRaster raster = viz_port_raster(program, port);
         Path result = path_of(world, options, i, first_part(port), FINAL);
         Path snapshot = path_of(world, options, i, first_part(port), 0);
         if (!check_distinct(world, options, i, &result))
@@ -91,25 +80,11 @@ static bool save_part(VizWorld *world, Path path, const VizRaster *raster, int64
 
 static bool save_view(VizWorld *world, const VizOptions *options, int output, const VizOutput *view, int64_t snapshot)
 {
-    VizRaster raster = raster_of(world, &world->program->outputs[output]);
-    raster.data = view->data;
-    raster.type = view->type;
-    raster.sizes = view->sizes;
-    raster.orientation = view->image ? &view->image->orientation : NULL;
+    VizRasters rasters = viz_view_rasters(world->program, &world->program->outputs[output], view);
     if (!view->spans)
-        return save_part(world, path_of(world, options, output, WHOLE, snapshot), &raster, snapshot);
-
-    VizRaster spans = raster;
-    spans.data = view->spans;
-    spans.type = VIZ_INT32;
-    spans.width = 2;
-    spans.rank = 1;
-    spans.shape = &spans.width;
-    raster.is_grid = false;
-    raster.axis_count = 1;
-    raster.sizes = &view->count;
-    return save_part(world, path_of(world, options, output, SPANS, snapshot), &spans, snapshot) &&
-           save_part(world, path_of(world, options, output, ELEMENTS, snapshot), &raster, snapshot);
+        return save_part(world, path_of(world, options, output, WHOLE, snapshot), &rasters.values, snapshot);
+    return save_part(world, path_of(world, options, output, SPANS, snapshot), &rasters.spans, snapshot) &&
+           save_part(world, path_of(world, options, output, ELEMENTS, snapshot), &rasters.values, snapshot);
 }
 
 static bool save_outputs(VizWorld *world, const VizOptions *options, int64_t snapshot)

@@ -68,27 +68,45 @@ static int64_t capacity(const VizArray *array)
     size_t element_bytes = viz_array_element_bytes(array);
     if (element_bytes == 0)
         return INT64_MAX;
-    if (buffer->kind == VIZ_BUFFER_BORROWED || buffer->kind == VIZ_BUFFER_FILE)
+    if (!viz_buffer_is_writable(buffer))
         return 0;
     const char *end = buffer->start + buffer->readable - VIZ_BUFFER_MARGIN;
     return (end - (const char *)array->data) / (int64_t)element_bytes;
 }
 
+static bool move_elements(VizArray *array, int64_t new_capacity)
+{
+    size_t element_bytes = viz_array_element_bytes(array);
+    VizBuffer buffer = {0};
+    if (!allocate_elements(array->handle.world, element_bytes, new_capacity, &buffer))
+        return false;
+    memcpy(buffer.start, array->data, (size_t)array->length * element_bytes);
+    viz_buffer_release(NULL, &array->handle.buffer);
+    array->handle.buffer = buffer;
+    array->data = buffer.start;
+    return true;
+}
+
 bool viz_array_resize(VizArray *array, int64_t length)
 {
-    if (length > array->length && length > capacity(array)) {
-        int64_t ample = array->length + array->length / 2;
-        size_t element_bytes = viz_array_element_bytes(array);
-        VizBuffer buffer = {0};
-        if (!allocate_elements(array->handle.world, element_bytes, length > ample ? length : ample, &buffer))
-            return false;
-        memcpy(buffer.start, array->data, (size_t)array->length * element_bytes);
-        viz_buffer_release(NULL, &array->handle.buffer);
-        array->handle.buffer = buffer;
-        array->data = buffer.start;
-    }
+    int64_t ample = array->length + array->length / 2;
+    if (length > array->length && length > capacity(array) && !move_elements(array, length > ample ? length : ample))
+        return false;
     array->length = length;
     return true;
+}
+
+bool viz_array_unshare(VizArray *array)
+{
+    return !viz_buffer_is_shared(&array->handle.buffer) || move_elements(array, capacity(array));
+}
+
+VizArray *viz_array_copy(VizWorld *world, const VizArray *array, int64_t length)
+{
+    VizArray *copy = viz_array_new(world, array->type, array->width, length);
+    if (copy)
+        memcpy(copy->data, array->data, (size_t)array->length * viz_array_element_bytes(array));
+    return copy;
 }
 
 /* The array, or a copy if something else holds it, with room for `count` more elements. Consumes `array`. */
@@ -99,9 +117,7 @@ static VizArray *lengthened(VizWorld *world, VizArray *array, int64_t count)
     if (length > INT32_MAX) {
         viz_fail(world, "a sequence would have %" PRId64 " elements, but must have fewer than 2^31", length);
     } else if (array->handle.references > 1) {
-        result = viz_array_new(world, array->type, array->width, length);
-        if (result)
-            memcpy(result->data, array->data, (size_t)array->length * viz_array_element_bytes(array));
+        result = viz_array_copy(world, array, length);
     } else if (viz_array_resize(array, length)) {
         return array;
     }
@@ -147,4 +163,25 @@ VizArray *viz_array_cast(VizWorld *world, VizArray *array, VizSampleType type)
         viz_samples_cast(result->data, type, array->data, array->type, array->length * array->width);
     viz_array_release(array);
     return result;
+}
+
+static bool holds_bools(const VizArray *array)
+{
+    if (array->type != VIZ_UINT8)
+        return false;
+    uint8_t bits = 0;
+    for (int64_t i = 0; i < array->length * array->width; i++)
+        bits |= ((const uint8_t *)array->data)[i];
+    return bits <= 1;
+}
+
+VizArray *viz_array_as_elements(VizWorld *world, VizArray *array, VizSampleType type)
+{
+    if (type != VIZ_UINT8 || holds_bools(array))
+        return viz_array_cast(world, array, type);
+    VizArray *bools = viz_array_new(world, VIZ_UINT8, array->width, array->length);
+    for (int64_t i = 0; bools && i < array->length * array->width; i++)
+        ((uint8_t *)bools->data)[i] = viz_sample_as_double(array->data, array->type, i) != 0;
+    viz_array_release(array);
+    return bools;
 }

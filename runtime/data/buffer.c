@@ -1,4 +1,5 @@
 #include "data/buffer.h"
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -8,6 +9,11 @@ enum { LARGE_BYTES = 1 << 20, HUGE_PAGE_BYTES = 2 << 20, STAGGER_STEP = 9 * VIZ_
 
 /* Mapping all of a file's pages at once is faster than faulting on them, unless the file may not fit in memory. */
 static const size_t largest_populated_file = (size_t)1 << 30;
+
+struct VizShare {
+    atomic_long holders;
+    VizBuffer buffer;
+};
 
 static size_t page_bytes(void)
 {
@@ -44,7 +50,7 @@ static bool allocate_pages(VizBufferPool *pool, size_t readable, VizBuffer *buff
         munmap(reserved, skipped);
     munmap(reserved + skipped + bytes, HUGE_PAGE_BYTES - skipped);
     madvise(reserved + skipped, bytes, MADV_HUGEPAGE);
-    *buffer = (VizBuffer){reserved + skipped + lead, bytes - lead, VIZ_BUFFER_PAGES};
+    *buffer = (VizBuffer){reserved + skipped + lead, bytes - lead, .kind = VIZ_BUFFER_PAGES};
     return true;
 }
 
@@ -69,7 +75,7 @@ bool viz_buffer_allocate(VizBufferPool *pool, size_t bytes, VizBuffer *buffer)
     if (bytes < LARGE_BYTES) {
         char *start = aligned_alloc(VIZ_BUFFER_MARGIN, readable);
         if (start)
-            *buffer = (VizBuffer){start, readable, VIZ_BUFFER_HEAP};
+            *buffer = (VizBuffer){start, readable, .kind = VIZ_BUFFER_HEAP};
         return start;
     }
     if (take_spare(pool, readable, buffer))
@@ -91,7 +97,7 @@ bool viz_buffer_map(int file, size_t offset, size_t bytes, VizBuffer *buffer)
         munmap(reserved, lead + readable);
         return false;
     }
-    *buffer = (VizBuffer){reserved + lead, readable, VIZ_BUFFER_FILE};
+    *buffer = (VizBuffer){reserved + lead, readable, .kind = VIZ_BUFFER_FILE};
     return true;
 }
 
@@ -105,6 +111,12 @@ void viz_buffer_discard(const VizBuffer *buffer, const char *from, const char *t
 
 void viz_buffer_release(VizBufferPool *pool, VizBuffer *buffer)
 {
+    if (buffer->share && atomic_fetch_sub(&buffer->share->holders, 1) > 1) {
+        *buffer = (VizBuffer){0};
+        return;
+    }
+    free(buffer->share);
+    buffer->share = NULL;
     if (buffer->kind == VIZ_BUFFER_HEAP)
         free(buffer->start);
     else if (buffer->kind == VIZ_BUFFER_PAGES && pool && pool->count < VIZ_POOL_CAPACITY)
@@ -118,4 +130,28 @@ void viz_pool_drain(VizBufferPool *pool)
 {
     while (pool->count > 0)
         unmap(&pool->spares[--pool->count]);
+}
+
+VizShare *viz_buffer_share(VizBuffer *buffer)
+{
+    if (!buffer->share) {
+        buffer->share = malloc(sizeof *buffer->share);
+        if (!buffer->share)
+            return NULL;
+        atomic_init(&buffer->share->holders, 1);
+        buffer->share->buffer = *buffer;
+    }
+    buffer->share->holders++;
+    return buffer->share;
+}
+
+bool viz_buffer_is_shared(const VizBuffer *buffer)
+{
+    return buffer->share && buffer->share->holders > 1;
+}
+
+void viz_share_release(VizShare *share)
+{
+    VizBuffer buffer = share ? share->buffer : (VizBuffer){0};
+    viz_buffer_release(NULL, &buffer);
 }

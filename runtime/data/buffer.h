@@ -13,11 +13,19 @@ typedef enum {
     VIZ_BUFFER_FILE      /* a mapped file, which is read-only */
 } VizBufferKind;
 
+typedef struct VizShare VizShare;
+
 typedef struct {
     char *start;
     size_t readable; /* in bytes, the margin included */
     VizBufferKind kind;
+    VizShare *share; /* NULL unless it has ever had a second holder */
 } VizBuffer;
+
+static inline bool viz_buffer_is_writable(const VizBuffer *buffer)
+{
+    return buffer->kind == VIZ_BUFFER_HEAP || buffer->kind == VIZ_BUFFER_PAGES;
+}
 
 /* Large buffers that were just released, so that a loop that replaces an image does not fault its pages in again. A
  * large request that none of them fits frees them all, so they never raise the peak of buffers in use. */
@@ -37,3 +45,9 @@ void viz_buffer_discard(const VizBuffer *buffer, const char *from, const char *t
 /* Leaves the buffer zeroed. With no pool, the memory goes back to the system. */
 void viz_buffer_release(VizBufferPool *pool, VizBuffer *buffer);
 void viz_pool_drain(VizBufferPool *pool);
+
+/* Adds a holder, which keeps the memory alive past viz_buffer_release. NULL if memory ran out. */
+VizShare *viz_buffer_share(VizBuffer *buffer);
+bool viz_buffer_is_shared(const VizBuffer *buffer);
+/* Any thread may call it. Releasing NULL does nothing. */
+void viz_share_release(VizShare *share);

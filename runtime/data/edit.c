@@ -22,8 +22,8 @@ VizArray *viz_array_slice(VizWorld *world, const VizArray *array, int64_t first,
 
 VizArray *viz_array_own(VizWorld *world, VizArray *array)
 {
-    VizBufferKind kind = array->handle.buffer.kind;
-    if (array->handle.references == 1 && kind != VIZ_BUFFER_BORROWED && kind != VIZ_BUFFER_FILE)
+    const VizBuffer *buffer = &array->handle.buffer;
+    if (array->handle.references == 1 && viz_buffer_is_writable(buffer) && !viz_buffer_is_shared(buffer))
         return array;
     VizArray *copy = viz_array_slice(world, array, 0, array->length);
     viz_array_release(array);

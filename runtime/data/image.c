@@ -32,19 +32,28 @@ static bool invert(const VizOrientation *orientation, double inverse[3][3])
     return is_regular;
 }
 
-static bool check_sizes(VizWorld *world, const VizArray *samples, int dimension, const int64_t *sizes)
+bool viz_image_check(VizWorld *world, int components, int dimension, const int64_t *sizes,
+                     const VizOrientation *orientation)
 {
-    int64_t count = 1;
+    int64_t numbers = components;
     for (int axis = 0; axis < dimension && axis < 3; axis++) {
         if (sizes[axis] < 1)
             return viz_fail(world, "an image needs at least 1 sample on each axis, but axis %d is empty", axis);
-        if (sizes[axis] > INT32_MAX || count * samples->width > INT32_MAX)
+        if (sizes[axis] > INT32_MAX || numbers > INT32_MAX)
             return viz_fail(world, "the image is too large: each axis, and each slice, must have under 2^31 numbers");
-        count *= sizes[axis];
+        numbers *= sizes[axis];
     }
-    if (count != samples->length)
-        return viz_fail(world, "an image of %" PRId64 " samples cannot be made from %" PRId64, count, samples->length);
-    return true;
+    double to_index[3][3];
+    return invert(orientation, to_index) || viz_fail(world, "the image's orientation is singular or not finite");
+}
+
+static bool check_count(VizWorld *world, const VizArray *samples, int dimension, const int64_t *sizes)
+{
+    int64_t count = 1;
+    for (int axis = 0; axis < dimension && axis < 3; axis++)
+        count *= sizes[axis];
+    return count == samples->length ||
+           viz_fail(world, "an image of %" PRId64 " samples cannot be made from %" PRId64, count, samples->length);
 }
 
 /* Makes a window read its box from a dense array. */
@@ -65,19 +74,15 @@ static void point_window_at(VizWindow *window, const VizArray *array)
 VizImage *viz_image_new(VizWorld *world, VizArray *samples, int dimension, const int64_t *sizes,
                         const VizOrientation *orientation)
 {
-    double to_index[3][3];
-    if (!check_sizes(world, samples, dimension, sizes))
+    if (!viz_image_check(world, samples->width, dimension, sizes, orientation) ||
+        !check_count(world, samples, dimension, sizes))
         return NULL;
-    if (!invert(orientation, to_index)) {
-        viz_fail(world, "the image's orientation is singular or not finite");
-        return NULL;
-    }
     VizImage *image = viz_handle_new(world, sizeof *image + sizeof *image->pad * (size_t)samples->width);
     if (!image)
         return NULL;
     image->samples = viz_array_retain(samples);
     image->orientation = *orientation;
-    memcpy(image->to_index, to_index, sizeof to_index);
+    invert(orientation, image->to_index);
     VizWindow *window = &image->window;
     *window = (VizWindow){.dimension = dimension, .components = samples->width, .type = samples->type};
     window->pad = image->pad;
@@ -106,6 +111,15 @@ static VizImage *sized_like(VizWorld *world, VizArray *samples, const VizImage *
 {
     const int32_t *size = model->window.size;
     return viz_image_new(world, samples, model->window.dimension, (int64_t[]){size[0], size[1], size[2]}, orientation);
+}
+
+/* Another image of the same memory. */
+static VizImage *reoriented(VizWorld *world, const VizImage *image, const VizOrientation *orientation)
+{
+    VizImage *result = sized_like(world, image->samples, image, orientation);
+    if (result)
+        memcpy(result->window.stride, image->window.stride, sizeof image->window.stride);
+    return result;
 }
 
 static VizImage *with_border(VizImage *image, VizBorder border, const double *pad)
@@ -140,7 +154,7 @@ VizImage *viz_image_placed(VizWorld *world, VizImage *image, const double *origi
         orientation.origin[axis] = origin[axis];
         orientation.to_world[axis][axis] = spacing[axis];
     }
-    return with_border(sized_like(world, image->samples, image, &orientation), image->window.border, image->pad);
+    return with_border(reoriented(world, image, &orientation), image->window.border, image->pad);
 }
 
 VizImage *viz_image_regridded(VizWorld *world, VizImage *image, const VizImage *model, const double *origin,
@@ -152,12 +166,49 @@ VizImage *viz_image_regridded(VizWorld *world, VizImage *image, const VizImage *
             orientation.origin[row] += orientation.to_world[row][axis] * origin[axis];
             orientation.to_world[row][axis] *= step[axis];
         }
-    return sized_like(world, image->samples, image, &orientation);
+    return reoriented(world, image, &orientation);
 }
 
 VizImage *viz_image_bordered(VizWorld *world, VizImage *image, VizBorder border, const double *pad)
 {
-    return with_border(viz_image_like(world, image->samples, image), border, pad);
+    return with_border(reoriented(world, image, &image->orientation), border, pad);
+}
+
+static bool has_gaps(const VizWindow *window)
+{
+    for (int axis = 1; axis < window->dimension; axis++)
+        if (window->stride[axis] != window->stride[axis - 1] * window->size[axis - 1])
+            return true;
+    return false;
+}
+
+static const char *sample_address(const VizWindow *window, int64_t x, int64_t y, int64_t z)
+{
+    int64_t offset = x * window->stride[0] + y * window->stride[1] + z * window->stride[2];
+    return window->origin + offset * (int64_t)viz_sample_bytes(window->type);
+}
+
+VizArray *viz_image_samples(VizWorld *world, const VizImage *image)
+{
+    if (!has_gaps(&image->window))
+        return viz_array_retain(image->samples);
+    VizWindow window;
+    VizArray *copy;
+    return viz_image_copy_part(world, image, &image->window.box, &window, &copy) ? copy : NULL;
+}
+
+/* Converts the whole image as one run or, if it has gaps, each row. */
+static void convert_samples(VizArray *to, const VizWindow *from)
+{
+    int64_t run = has_gaps(from) ? from->size[0] : to->length;
+    for (int64_t row = 0; row * run < to->length; row++) {
+        char *target = (char *)to->data + (size_t)(row * run) * viz_array_element_bytes(to);
+        const char *source = sample_address(from, 0, row % from->size[1], row / from->size[1]);
+        if (viz_sample_is_real(to->type))
+            viz_samples_cast(target, to->type, source, from->type, run * to->width);
+        else
+            viz_samples_round(target, to->type, source, from->type, run * to->width, 1);
+    }
 }
 
 VizImage *viz_image_stored_as(VizWorld *world, VizImage *image, VizSampleType type)
@@ -168,10 +219,7 @@ VizImage *viz_image_stored_as(VizWorld *world, VizImage *image, VizSampleType ty
     VizArray *samples = viz_array_new(world, type, from->width, from->length);
     if (!samples)
         return NULL;
-    if (viz_sample_is_real(type))
-        viz_samples_cast(samples->data, type, from->data, from->type, from->length * from->width);
-    else
-        viz_samples_round(samples->data, type, from->data, from->type, from->length * from->width, 1);
+    convert_samples(samples, &image->window);
     VizImage *result = with_border(viz_image_like(world, samples, image), image->window.border, image->pad);
     viz_array_release(samples);
     return result;
@@ -220,10 +268,8 @@ bool viz_image_copy_part(VizWorld *world, const VizImage *image, const VizBox *b
     size_t row_bytes = (size_t)row_length * viz_array_element_bytes(*copy);
     char *to = (*copy)->data;
     for (int64_t z = box->lo[2]; z < box->hi[2]; z++)
-        for (int64_t y = box->lo[1]; y < box->hi[1]; y++, to += row_bytes) {
-            int64_t offset = box->lo[0] * whole->stride[0] + y * whole->stride[1] + z * whole->stride[2];
-            memcpy(to, whole->origin + offset * (int64_t)viz_sample_bytes(whole->type), row_bytes);
-        }
+        for (int64_t y = box->lo[1]; y < box->hi[1]; y++, to += row_bytes)
+            memcpy(to, sample_address(whole, box->lo[0], y, z), row_bytes);
     *window = viz_image_part(image, box);
     point_window_at(window, *copy);
     return true;

@@ -11,8 +11,9 @@ typedef struct {
 
 struct VizImage {
     VizHandle handle;
-    VizArray *samples; /* x runs fastest */
-    VizWindow window;  /* the whole image: its sizes, type and border rule */
+    VizArray
+        *samples;     /* x runs fastest; borrowed ones may have gaps, so read them by the window or viz_image_samples */
+    VizWindow window; /* the whole image: its sizes, type and border rule */
     VizOrientation orientation;
     double to_index[3][3];
     double pad[]; /* one for each component */
@@ -21,10 +22,16 @@ struct VizImage {
 /* Unit spacing, with the origin at 0. */
 VizOrientation viz_unit_orientation(void);
 
-/* An image with the default border, which retains `samples`. NULL after a message if the sizes do not fit the samples
- * or the limits of a window, or if the orientation is singular or not finite. */
+/* False, after a message, if the sizes pass the limits of a window, or the orientation is singular or not finite. */
+bool viz_image_check(VizWorld *world, int components, int dimension, const int64_t *sizes,
+                     const VizOrientation *orientation);
+/* An image with the default border, which retains `samples`. NULL after a message if that check fails, or the sizes do
+ * not fit the samples. */
 VizImage *viz_image_new(VizWorld *world, VizArray *samples, int dimension, const int64_t *sizes,
                         const VizOrientation *orientation);
+
+/* The samples with no gaps, which are the caller's to release; or NULL after a message. */
+VizArray *viz_image_samples(VizWorld *world, const VizImage *image);
 
 /* A window on a box within the image, which reads the image's own memory. */
 VizWindow viz_image_part(const VizImage *image, const VizBox *box);

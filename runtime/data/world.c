@@ -31,6 +31,11 @@ bool viz_fail_memory(VizWorld *world)
     return viz_fail(world, "out of memory");
 }
 
+bool viz_may_go_on(VizWorld *world)
+{
+    return !viz_is_cancelled(world) || viz_fail(world, "the run was cancelled");
+}
+
 bool viz_fail_within(VizWorld *world, const char *format, ...)
 {
     char context[VIZ_ERROR_BYTES / 2];

@@ -3,6 +3,7 @@
 #include "data/buffer.h"
 #include "viz/host.h"
 #include "viz/world.h"
+#include <stdatomic.h>
 
 /* The first member of an array and of an image. The world lists them, to free those that a failed run leaves behind. */
 typedef struct VizHandle {
@@ -23,10 +24,12 @@ struct VizWorld {
     const VizProgram *program;
     VizWorldStage stage;
     VizScalar *slots;
-    bool *input_is_set;
-    char **added_strings; /* they are numbered after the program's own */
+    struct VizSetting *settings; /* by input */
+    VizScalar *given;            /* by slot, the values and handles that the settings hold */
+    char **added_strings;        /* they are numbered after the program's own */
     int added_string_count;
     char error[VIZ_ERROR_BYTES];
+    atomic_bool is_cancelled; /* any thread may set or read it */
 
     int thread_count; /* 0 for every core */
     int block_count;  /* at least 1: each launch runs as this many separate blocks */
@@ -49,6 +52,14 @@ bool viz_fail(VizWorld *world, const char *format, ...) __attribute__((format(pr
 /* Leaves the message "out of memory", and returns false. */
 bool viz_fail_memory(VizWorld *world);
 
+static inline bool viz_is_cancelled(const VizWorld *world)
+{
+    return atomic_load_explicit(&world->is_cancelled, memory_order_relaxed);
+}
+
+/* False, after a message, if the world has been cancelled. */
+bool viz_may_go_on(VizWorld *world);
+
 /* Puts a context, such as the name of a file, and a colon before the last message. Returns false. */
 bool viz_fail_within(VizWorld *world, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
@@ -60,3 +71,5 @@ void viz_handle_free(VizHandle *handle);
 /* Freeing a world calls these, strands first, while its handles still exist. Their pointer may still be NULL. */
 void viz_strands_free(VizWorld *world);
 void viz_device_free(VizWorld *world);
+/* Keeps the device of a run that did not fail for the next, once its strands are gone. */
+void viz_device_reset(VizWorld *world);

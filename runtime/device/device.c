@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* OpenMP ends the process if it cannot start a thread, and no result depends on how many there are. */
+/* More would only waste memory, and no result depends on how many there are. */
 enum { MOST_THREADS = 1024 };
 
 static VizDevice *new_device(VizWorld *world)
@@ -75,6 +75,17 @@ void viz_device_free(VizWorld *world)
     viz_transcript_free(&device->transcript);
     free(device);
     world->device = NULL;
+}
+
+void viz_device_reset(VizWorld *world)
+{
+    VizDevice *device = world->device;
+    if (!device)
+        return;
+    viz_device_end_step(device);
+    device->strand_ranks = NULL;
+    device->strands_read_neighbours = false;
+    device->steps = 0;
 }
 
 void viz_device_end_step(VizDevice *device)

@@ -170,7 +170,7 @@ static void run_tiles(VizJob *job, int64_t task, VizWorker *worker)
     int64_t end = viz_first_tile(&job->tiling, task + 1);
     VizScalar *totals = partials_row(job, task);
     VizScalar *partials = partials_row(job, job->tiling.task_count + worker->thread);
-    for (int64_t tile = first; tile < end; tile++) {
+    for (int64_t tile = first; tile < end && !viz_is_cancelled(job->device->world); tile++) {
         VizBox box = viz_tile_box(&job->tiling, tile);
         if (follows_fault(job, &box)) {
             if (!job->ranks)
@@ -213,7 +213,7 @@ static void run_task(void *context, int64_t task, int thread)
     if (worker->printed.length > 0)
         viz_transcript_take(&job->device->transcript, &worker->printed);
     atomic_store_explicit(&job->is_done[task], true, memory_order_release);
-    if (thread == 0 && job->tiling.task_count > 1) {
+    if (thread == 0 && job->tiling.task_count > 1 && !viz_is_cancelled(job->device->world)) {
         flush_text(job);
         if (job->device->world->progress)
             viz_device_report(job->device, viz_elements_before(&job->tiling, task + 1), job->element_count);
@@ -278,6 +278,11 @@ bool viz_job_end(VizJob *job)
         viz_scratch_trim(&worker->scratch);
         if (worker->fault.rank < fault->rank)
             fault = &worker->fault;
+    }
+    /* Tiles may have been skipped, so no text, fault or result can be trusted. */
+    if (!viz_may_go_on(device->world)) {
+        viz_transcript_end(&device->transcript, -1);
+        return false;
     }
     bool is_written = viz_transcript_end(&device->transcript, fault->rank);
     if (fault->rank != VIZ_NO_RANK)

@@ -5,10 +5,47 @@
  * slower than on one thread. So after a stall, this thread works alone for a multiple of the time that it lost. */
 #include "device/device.h"
 
+#include <fenv.h>
 #include <omp.h>
+#include <pthread.h>
+#include <stdlib.h>
 
 static const double STALL_SECONDS = 1e-3;
 enum { BACKOFF_RISE = 4, MOST_BACKOFF = 32 };
+
+static void *wait_at_gate(void *gate)
+{
+    pthread_mutex_lock(gate);
+    pthread_mutex_unlock(gate);
+    return NULL;
+}
+
+/* How many more threads, up to `wanted`, can exist at once. */
+static int startable_threads(int wanted)
+{
+    pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
+    pthread_t *threads = calloc((size_t)wanted, sizeof *threads);
+    int started = 0;
+    pthread_mutex_lock(&gate);
+    while (threads && started < wanted && pthread_create(&threads[started], NULL, wait_at_gate, &gate) == 0)
+        started++;
+    pthread_mutex_unlock(&gate);
+    for (int i = 0; i < started; i++)
+        pthread_join(threads[i], NULL);
+    free(threads);
+    return started;
+}
+
+/* OpenMP ends the process if it cannot start a thread, so a team grows only by threads that have been tried. Each of
+ * the host's threads has a team of its own. */
+static int team_size(int wanted)
+{
+    static _Thread_local int asked = 1, size = 1;
+    if (wanted != asked)
+        size = wanted > size ? size + startable_threads(wanted - size) : wanted;
+    asked = wanted;
+    return size;
+}
 
 /* Returns the seconds that went on starting and ending the team. It is always whole, since OpenMP ends the threads that
  * a smaller one leaves out. */
@@ -22,6 +59,10 @@ static double run_team(int thread_count, int64_t begin, int64_t end, VizTask *ta
 #pragma omp parallel num_threads(thread_count)
     {
         int thread = omp_get_thread_num();
+        /* The threads may be those of the host's own parallel loops, which may trap on NaN. */
+        fenv_t host_environment;
+        fegetenv(&host_environment);
+        fesetenv(FE_DFL_ENV);
         int64_t done = 0;
         for (int64_t index = next++; index < end; index = next++, done++) {
             if (index == begin)
@@ -30,6 +71,7 @@ static double run_team(int thread_count, int64_t begin, int64_t end, VizTask *ta
         }
         if (done > 0 && atomic_fetch_sub(&undone, done) == done)
             last_end = omp_get_wtime();
+        fesetenv(&host_environment);
     }
     return omp_get_wtime() - start - (last_end - first_start);
 }
@@ -49,7 +91,7 @@ void viz_parallel_for(VizDevice *device, int64_t begin, int64_t end, VizTask *ta
 {
     for (; begin < end; begin++) {
         if (end - begin > 1 && device->thread_count > 1 && omp_get_wtime() >= device->alone_until) {
-            note_overhead(device, run_team(device->thread_count, begin, end, task, context));
+            note_overhead(device, run_team(team_size(device->thread_count), begin, end, task, context));
             return;
         }
         task(context, begin, 0);

@@ -1,6 +1,7 @@
 #include "io/load.h"
 #include "data/text.h"
 #include "io/arrange.h"
+#include "io/nrrd.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -42,9 +43,8 @@ static bool open_input(VizWorld *world, const char *path, VizInputFile *file)
     return true;
 }
 
-static bool read_contents(VizWorld *world, const char *path, const VizWanted *wanted, VizContents *contents)
+static bool read_file(VizWorld *world, const char *path, const VizWanted *wanted, VizContents *contents)
 {
-    *contents = (VizContents){.orientation = viz_unit_orientation(), .sample_frame = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
     VizInputFile file;
     if (!open_input(world, path, &file))
         return false;
@@ -62,9 +62,17 @@ static bool read_contents(VizWorld *world, const char *path, const VizWanted *wa
     return ok;
 }
 
+static bool read_contents(VizWorld *world, VizOrigin origin, const VizWanted *wanted, VizContents *contents)
+{
+    *contents = (VizContents){.orientation = viz_unit_orientation(), .sample_frame = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    return origin.path ? read_file(world, origin.path, wanted, contents)
+                       : viz_nrrd_copy_contents(world, origin.nrrd, wanted, contents);
+}
+
 static void blame_file(VizWorld *world, const char *path)
 {
-    viz_fail_within(world, "cannot read %s", strcmp(path, "-") == 0 ? "standard input" : path);
+    if (path)
+        viz_fail_within(world, "cannot read %s", strcmp(path, "-") == 0 ? "standard input" : path);
 }
 
 /* Moves the contents into the frame of the run's first image that had one. */
@@ -102,24 +110,14 @@ static VizImage *image_of(VizWorld *world, VizContents *contents, const VizWante
     return image;
 }
 
-VizImage *viz_load_image(VizWorld *world, const char *path, int dimension, int components)
+VizImage *viz_load_image(VizWorld *world, VizOrigin origin, int dimension, int components)
 {
     VizWanted wanted = {.dimension = dimension, .components = components};
     VizContents contents;
-    VizImage *image = read_contents(world, path, &wanted, &contents) ? image_of(world, &contents, &wanted) : NULL;
+    VizImage *image = read_contents(world, origin, &wanted, &contents) ? image_of(world, &contents, &wanted) : NULL;
     if (!image)
-        blame_file(world, path);
+        blame_file(world, origin.path);
     return image;
-}
-
-/* Consumes `numbers`. */
-static VizArray *as_bools(VizWorld *world, VizArray *numbers)
-{
-    VizArray *bools = viz_array_new(world, VIZ_UINT8, numbers->width, numbers->length);
-    for (int64_t i = 0; bools && i < numbers->length * numbers->width; i++)
-        ((uint8_t *)bools->data)[i] = viz_sample_as_double(numbers->data, numbers->type, i) != 0;
-    viz_array_release(numbers);
-    return bools;
 }
 
 static VizArray *sequence_of(VizWorld *world, VizArray *numbers, VizSampleType type, int width)
@@ -131,26 +129,26 @@ static VizArray *sequence_of(VizWorld *world, VizArray *numbers, VizSampleType t
         viz_fail(world, "a sequence must have fewer than 2^31 elements");
         return NULL;
     }
-    return type == VIZ_UINT8 ? as_bools(world, numbers) : viz_array_cast(world, numbers, type);
+    return viz_array_as_elements(world, numbers, type);
 }
 
-VizArray *viz_load_sequence(VizWorld *world, const char *path, VizSampleType type, int width)
+VizArray *viz_load_sequence(VizWorld *world, VizOrigin origin, VizSampleType type, int width)
 {
     VizWanted wanted = {.is_sequence = true, .dimension = 1, .components = width};
     VizContents contents;
     VizArray *sequence =
-        read_contents(world, path, &wanted, &contents) ? sequence_of(world, contents.numbers, type, width) : NULL;
+        read_contents(world, origin, &wanted, &contents) ? sequence_of(world, contents.numbers, type, width) : NULL;
     if (!sequence)
-        blame_file(world, path);
+        blame_file(world, origin.path);
     return sequence;
 }
 
 VizImage *viz_image_load(VizWorld *world, int path_string, int dimension, int components)
 {
-    return viz_load_image(world, viz_string(world, path_string), dimension, components);
+    return viz_load_image(world, (VizOrigin){.path = viz_string(world, path_string)}, dimension, components);
 }
 
 VizArray *viz_array_load(VizWorld *world, int path_string, VizSampleType type, int width)
 {
-    return viz_load_sequence(world, viz_string(world, path_string), type, width);
+    return viz_load_sequence(world, (VizOrigin){.path = viz_string(world, path_string)}, type, width);
 }

@@ -1,9 +1,14 @@
-/* Images and sequences from files of any format. The path "-" is standard input. NULL follows a message that names the
- * file. */
+/* Images and sequences from files of any format, and from Nrrds. NULL follows a message that names any file. */
 #pragma once
 #include "data/image.h"
 
+/* One member is set. */
+typedef struct {
+    const char *path; /* "-" is standard input */
+    const void *nrrd; /* a Nrrd of the host program's, which is copied */
+} VizOrigin;
+
 /* Samples keep their stored type, unless a change of frame turns them. */
-VizImage *viz_load_image(VizWorld *world, const char *path, int dimension, int components);
+VizImage *viz_load_image(VizWorld *world, VizOrigin origin, int dimension, int components);
 /* Numbers convert as by a C cast. A sequence of VIZ_UINT8 holds bools. */
-VizArray *viz_load_sequence(VizWorld *world, const char *path, VizSampleType type, int width);
+VizArray *viz_load_sequence(VizWorld *world, VizOrigin origin, VizSampleType type, int width);

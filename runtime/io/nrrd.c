@@ -1,8 +1,12 @@
 /* NRRD files: the way in to reading, and all of writing, which needs no library. */
 #include "io/nrrd.h"
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 static const int nrrd_types[] = {
     [VIZ_INT8] = nrrdTypeChar,     [VIZ_UINT8] = nrrdTypeUChar,   [VIZ_INT16] = nrrdTypeShort,
@@ -19,8 +23,27 @@ static const struct {
     [VIZ_FRAME_LPS] = {nrrdSpaceLeftPosteriorSuperior, nrrdSpaceLeftPosteriorSuperiorTime},
 };
 
-/* Teem keeps its errors in a global, so two threads that fail at once would crash. */
+/* Teem keeps its errors in a global, so two threads that fail at once would crash. Other Viz libraries in the process
+ * share that global but no name of ours, so all also lock the one file that is this process's alone. */
 static pthread_mutex_t teem_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static int lock_teem(void)
+{
+    pthread_mutex_lock(&teem_lock);
+    int process = open("/proc/self", O_RDONLY | O_CLOEXEC);
+    if (process >= 0)
+        TEMP_FAILURE_RETRY(flock(process, LOCK_EX));
+    return process;
+}
+
+static void unlock_teem(int process)
+{
+    if (process >= 0) {
+        flock(process, LOCK_UN); /* closing would not do, if the host has forked meanwhile */
+        close(process);
+    }
+    pthread_mutex_unlock(&teem_lock);
+}
 
 bool viz_type_of_nrrd(int nrrd_type, VizSampleType *type)
 {
@@ -36,6 +59,16 @@ VizFrame viz_frame_of_nrrd(int space)
         if (space == nrrd_spaces[frame].space || space == nrrd_spaces[frame].with_time)
             return frame;
     return VIZ_FRAME_UNKNOWN;
+}
+
+int viz_nrrd_type(VizSampleType type)
+{
+    return nrrd_types[type];
+}
+
+int viz_nrrd_space(const VizRaster *raster)
+{
+    return raster->axis_count == 3 ? nrrd_spaces[raster->orientation->frame].space : nrrdSpaceUnknown;
 }
 
 bool viz_fail_in_teem(VizWorld *world, const char *problem)
@@ -61,7 +94,7 @@ static bool recognises(const char *first_bytes, size_t count)
 
 static bool read_nrrd(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizContents *contents)
 {
-    pthread_mutex_lock(&teem_lock);
+    int lock = lock_teem();
     VizNrrdHeader header = {.nrrd = nrrdNew(), .io = nrrdIoStateNew()};
     if (!header.nrrd || !header.io)
         viz_fail_memory(world);
@@ -70,11 +103,11 @@ static bool read_nrrd(VizWorld *world, const VizInputFile *file, const VizWanted
     if (header.io)
         nrrdIoStateNix(header.io);
     nrrdNuke(header.nrrd);
-    pthread_mutex_unlock(&teem_lock);
+    unlock_teem(lock);
     return contents->numbers;
 }
 
-static const char *component_kind(const VizRaster *raster)
+const char *viz_nrrd_component_kind(const VizRaster *raster)
 {
     static const char *const vectors[] = {[2] = "2-vector", [3] = "3-vector", [4] = "4-vector"};
     static const char *const matrices[] = {[2] = "2D-matrix", [3] = "3D-matrix"};
@@ -99,8 +132,8 @@ static int write_orientation(FILE *stream, const VizRaster *raster)
 {
     const VizOrientation *orientation = raster->orientation;
     int dimension = raster->axis_count;
-    int length = orientation->frame != VIZ_FRAME_UNKNOWN && dimension == 3
-                     ? fprintf(stream, "space: %s\n", airEnumStr(nrrdSpace, nrrd_spaces[orientation->frame].space))
+    int length = viz_nrrd_space(raster) != nrrdSpaceUnknown
+                     ? fprintf(stream, "space: %s\n", airEnumStr(nrrdSpace, viz_nrrd_space(raster)))
                      : fprintf(stream, "space dimension: %d\n", dimension);
     length += fprintf(stream, "space directions:%s", raster->width > 1 ? " none" : "");
     for (int axis = 0; axis < dimension; axis++) {
@@ -122,7 +155,7 @@ static int write_axes(FILE *stream, const VizRaster *raster)
         length += fprintf(stream, " %" PRId64, raster->sizes[axis]);
     length += fprintf(stream, "\nkinds:");
     if (has_components)
-        length += fprintf(stream, " %s", component_kind(raster));
+        length += fprintf(stream, " %s", viz_nrrd_component_kind(raster));
     for (int axis = 0; axis < raster->axis_count; axis++)
         length += fprintf(stream, raster->is_grid ? " space" : " list");
     return length + fprintf(stream, "\n");

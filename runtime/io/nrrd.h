@@ -1,5 +1,5 @@
-/* The parts of the NRRD format. Teem parses headers and decompresses; everything here that takes its structs runs under
- * the lock in nrrd.c. */
+/* The parts of the NRRD format. Teem parses headers and decompresses; whatever has it read a file runs under the
+ * lock in nrrd.c. */
 #pragma once
 #include "io/format.h"
 #include <teem/nrrd.h>
@@ -10,14 +10,23 @@ typedef struct {
     int64_t data_offset; /* where the header ends */
 } VizNrrdHeader;
 
-/* nrrd_header.c. It fills in all of `contents` but the numbers. */
+/* nrrd_header.c. Both fill in all of `contents` but the numbers. */
+bool viz_nrrd_describe(VizWorld *world, const Nrrd *nrrd, const VizWanted *wanted, VizContents *contents);
 bool viz_nrrd_read_header(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizNrrdHeader *header,
                           VizContents *contents);
 /* nrrd_data.c */
 VizArray *viz_nrrd_read_data(VizWorld *world, const VizInputFile *file, const VizNrrdHeader *header);
+
+/* nrrd_memory.c. An empty raster leaves the Nrrd with no axes and no data. */
+bool viz_nrrd_copy_contents(VizWorld *world, const Nrrd *nrrd, const VizWanted *wanted, VizContents *contents);
+bool viz_nrrd_fill(VizWorld *world, Nrrd *nrrd, const VizRaster *raster);
 
 /* nrrd.c. It leaves the innermost cause of Teem's pending error as the message, after `problem`, and returns false. */
 bool viz_fail_in_teem(VizWorld *world, const char *problem);
 /* False for Teem's opaque blocks. */
 bool viz_type_of_nrrd(int nrrd_type, VizSampleType *type);
 VizFrame viz_frame_of_nrrd(int space);
+int viz_nrrd_type(VizSampleType type);
+/* Of a raster with an orientation; nrrdSpaceUnknown if it has no anatomical frame. */
+int viz_nrrd_space(const VizRaster *raster);
+const char *viz_nrrd_component_kind(const VizRaster *raster);

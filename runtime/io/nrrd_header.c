@@ -172,14 +172,18 @@ static void describe_samples(const Nrrd *nrrd, VizContents *contents)
             contents->sample_frame[row][column] = nrrd->measurementFrame[column][row];
 }
 
+bool viz_nrrd_describe(VizWorld *world, const Nrrd *nrrd, const VizWanted *wanted, VizContents *contents)
+{
+    describe_axes(nrrd, contents);
+    if (!viz_match_axes(world, contents, wanted))
+        return false;
+    describe_samples(nrrd, contents);
+    return wanted->is_sequence || orient(world, nrrd, contents);
+}
+
 bool viz_nrrd_read_header(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizNrrdHeader *header,
                           VizContents *contents)
 {
-    if (!scan_header(world, file->stream, &header->data_offset) || !parse_header(world, file, header))
-        return false;
-    describe_axes(header->nrrd, contents);
-    if (!viz_match_axes(world, contents, wanted))
-        return false;
-    describe_samples(header->nrrd, contents);
-    return wanted->is_sequence || orient(world, header->nrrd, contents);
+    return scan_header(world, file->stream, &header->data_offset) && parse_header(world, file, header) &&
+           viz_nrrd_describe(world, header->nrrd, wanted, contents);
 }

@@ -60,12 +60,21 @@ bool viz_strands_store(VizStrands *strands)
     return viz_strands_use_temporaries(strands) && advance(strands, 0);
 }
 
+/* An output that the host program still views keeps the values that it had. */
+static bool unshare_columns(const VizStrands *strands)
+{
+    for (int i = 0; strands->active_count > 0 && i < strands->type->column_count; i++)
+        if (!viz_array_unshare(strands->columns[i]))
+            return false;
+    return true;
+}
+
 bool viz_strands_start(VizWorld *world)
 {
     VizStrands *strands = world->strands;
     if (!strands)
         return true;
-    if (!viz_strands_fit_threads(strands))
+    if (!viz_may_go_on(world) || !viz_strands_fit_threads(strands) || !unshare_columns(strands))
         return false;
     if (strands->has_started)
         return true;

@@ -46,7 +46,7 @@ static void an_array_can_be_joined_to_itself(void **state)
 static void borrowed_memory_is_never_written(void **state)
 {
     int32_t numbers[4] = {1, 2, 3, 4};
-    VizBuffer borrowed = {(char *)numbers, sizeof numbers, VIZ_BUFFER_BORROWED};
+    VizBuffer borrowed = {(char *)numbers, sizeof numbers, .kind = VIZ_BUFFER_BORROWED};
     VizArray *array = viz_array_adopt(*state, VIZ_INT32, 1, 2, numbers, borrowed);
     array = viz_array_append(*state, array, &(int32_t){9}, 1);
     assert_memory_equal(array->data, ((int32_t[]){1, 2, 9}), 3 * sizeof(int32_t));

@@ -74,7 +74,8 @@ static VizWorld *open_scene(Scene *scene, int threads)
     scene->columns[0] = (VizColumn){.type = VIZ_UINT8, .width = 1};
     for (int axis = 0; axis < 3; axis++)
         scene->columns[1 + axis] = (VizColumn){.type = scene->is_double ? VIZ_DOUBLE : VIZ_FLOAT, .width = 1};
-    scene->type = (VizStrandType){"S", false, VIZ_LOCKSTEP, 1 + scene->dimension, scene->columns, scene->dimension, 1};
+    scene->type = (VizStrandType){
+        "S", false, VIZ_LOCKSTEP, 1 + scene->dimension, scene->columns, scene->dimension, .position_column = 1};
     VizWorld *world = open_world(&scene->fixture, (VizProgram){.strand = &scene->type}, threads, 1);
     assert_true(viz_strands_create(world, 1, (int64_t[]){scene->count}) && run_method(world, create, scene));
     return world;

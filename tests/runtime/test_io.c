@@ -52,7 +52,7 @@ static void a_saved_image_is_mapped_and_has_a_margin(void **state)
     static const double samples[512];
     for (int64_t length = 400; length <= 512; length++) {
         save(*state, &(VizRaster){samples, VIZ_DOUBLE, 1, 0, NULL, 1, &length, true, NULL});
-        VizImage *image = viz_load_image(*state, path, 1, 1);
+        VizImage *image = viz_load_image(*state, (VizOrigin){.path = path}, 1, 1);
         const VizWindow *window = viz_image_window(image);
         assert_int_equal(image->samples->handle.buffer.kind, VIZ_BUFFER_FILE);
         assert_int_equal((uintptr_t)window->origin % VIZ_BUFFER_MARGIN, 0);
@@ -75,7 +75,8 @@ static void *fail_often(void *failures)
     void *world;
     make_world(&world);
     for (int i = 0; i < 300; i++)
-        *(int *)failures += !viz_load_image(world, path, 1, 1) && strstr(viz_world_error(world), "quaternion");
+        *(int *)failures +=
+            !viz_load_image(world, (VizOrigin){.path = path}, 1, 1) && strstr(viz_world_error(world), "quaternion");
     free_world(&world);
     return NULL;
 }

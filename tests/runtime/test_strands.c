@@ -172,8 +172,9 @@ static bool print_counts(VizWorld *world)
 
 static VizWorld *open_population(Fixture *fixture, VizProgram program, bool has_queries, int threads)
 {
-    static const VizStrandType types[] = {{"S", false, VIZ_LOCKSTEP, 5, .columns = POPULATION_COLUMNS},
-                                          {"S", false, VIZ_LOCKSTEP, 5, POPULATION_COLUMNS, 1, POSITION}};
+    static const VizStrandType types[] = {
+        {"S", false, VIZ_LOCKSTEP, 5, .columns = POPULATION_COLUMNS},
+        {"S", false, VIZ_LOCKSTEP, 5, POPULATION_COLUMNS, 1, .position_column = POSITION}};
     program.strand = &types[has_queries];
     VizWorld *world = open_world(fixture, program, threads, threads);
     assert_true(viz_strands_create(world, 1, (int64_t[]){FOUNDERS}) && run_method(world, found, NULL));

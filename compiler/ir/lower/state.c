@@ -38,6 +38,7 @@ void plan_strands(Lowering *l)
     const Strand *strand = l->program->strand;
     Strands *layout = l->module->strands = NEW(Strands);
     *layout = (Strands){.name = strand->name, .is_grid = strand->is_grid, .schedule = schedule_of(l->program)};
+    layout->iterator_count = strand->create_iterators.count;
     l->strand = NEW(StrandLowering);
     *l->strand = (StrandLowering){.strand = strand, .layout = layout, .status.name = "status"};
 

@@ -1,8 +1,7 @@
 /* Types that the runtime, host code and kernels all use. Kernels' headers keep to what C and C++ share. */
 #pragma once
-#include <stdbool.h>
+#include "viz/client.h"
 #include <stddef.h>
-#include <stdint.h>
 
 #ifdef __CUDACC__
 #define VIZ_DEVICE __device__
@@ -11,20 +10,6 @@
 #endif
 
 enum { VIZ_MAX_LANES = 16 };
-
-/* How a number is stored. A bool is a VIZ_UINT8 of 0 or 1, and a string is the VIZ_INT32 of its number. */
-typedef enum {
-    VIZ_INT8,
-    VIZ_UINT8,
-    VIZ_INT16,
-    VIZ_UINT16,
-    VIZ_INT32,
-    VIZ_UINT32,
-    VIZ_INT64,
-    VIZ_UINT64,
-    VIZ_FLOAT,
-    VIZ_DOUBLE,
-} VizSampleType;
 
 typedef enum { VIZ_CLAMP, VIZ_WRAP, VIZ_MIRROR, VIZ_REFLECT, VIZ_PAD } VizBorder;
 
@@ -39,7 +24,8 @@ typedef struct {
     int32_t growable; /* 1 if the data follows a header of the runtime's, which says whether there is room */
 } VizSlice;
 
-/* One value of any program. Bools, strings and both sizes of integer are in `integer`. */
+/* One value of any program. Bools, strings and both sizes of integer are in `integer`. A string is its number, which
+ * memory holds as a VIZ_INT32. */
 typedef union {
     int64_t integer;
     double real;

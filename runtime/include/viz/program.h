@@ -1,4 +1,4 @@
-/* The table that describes a compiled program. The command line is a layer over it. */
+/* The table that describes a compiled program. The command line and a library's functions are layers over it. */
 #pragma once
 #include "viz/base.h"
 
@@ -27,6 +27,12 @@ typedef struct {
     bool has_default;         /* `defaults` sets it, unless there is a file */
     const char *default_file; /* opened only if the input is not set; or NULL */
 } VizPort;
+
+/* A strand's dynamic sequence comes in two parts: each strand's offset and length, and all the elements. */
+static inline bool viz_port_has_spans(const VizPort *port)
+{
+    return port->in_strands && port->kind == VIZ_SEQUENCE;
+}
 
 typedef enum {
     VIZ_FAULT_INDEX,       /* `value` is out of range for the length `bound` */
@@ -68,6 +74,7 @@ typedef struct {
     const VizColumn *columns;
     int position_dimension; /* 0 if there are no queries */
     int position_column;    /* the first of that many */
+    int iterator_count;     /* of the form that creates them; a grid has an axis for each */
 } VizStrandType;
 
 /* False if it failed. */
@@ -76,6 +83,7 @@ typedef bool VizHostFunction(VizWorld *world);
 typedef struct {
     const char *name;
     VizSampleType real_type;
+    int default_threads; /* 0 for every core */
     int slot_count, input_count, output_count, string_count, site_count;
     const VizPort *inputs, *outputs;
     const char *const *strings; /* string i of the world; it numbers later ones itself, and equal texts alike */

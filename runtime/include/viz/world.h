@@ -1,5 +1,5 @@
-/* The life of a world, which is one run of one program. In order: make it, set its inputs, set it up, run its strands,
- * finish it, read or save its outputs, and free it.
+/* The life of a world, which runs one program. In order: make it, set its inputs, set it up, run its strands, finish
+ * it, read or save its outputs, and either free it or reset it for another run.
  *
  * A function that returns false has left a message for viz_world_error. Worlds share nothing, never exit, and print
  * only through their printer. One thread at a time may use a world. Inputs and outputs are numbered as in the
@@ -10,20 +10,13 @@
 /* Takes text that the program printed, which is not terminated. False if it could not. */
 typedef bool VizPrinter(void *data, const char *text, size_t length);
 
-typedef struct {
-    int64_t steps;       /* the super-steps that have finished */
-    int64_t done, total; /* elements of the running launch */
-} VizProgress;
-/* Called often, on the thread that runs the world. */
-typedef void VizProgressCallback(void *data, const VizProgress *progress);
-
 /* A world whose inputs have their defaults, or NULL if memory ran out. */
 VizWorld *viz_world_new(const VizProgram *program);
 void viz_world_free(VizWorld *world);
 /* Why the latest failure happened, with no final newline. */
 const char *viz_world_error(const VizWorld *world);
 
-/* 0, the default, is every core. */
+/* 0 is every core. */
 void viz_world_set_threads(VizWorld *world, int count);
 /* Runs each launch as this many separate blocks, which never changes a result. */
 void viz_world_set_blocks(VizWorld *world, int count);
@@ -42,6 +35,11 @@ const VizScalar *viz_world_input(const VizWorld *world, int input);
 bool viz_world_set_value(VizWorld *world, int input, const VizScalar *values);
 /* Reads an image or a sequence now. The path "-" is standard input. */
 bool viz_world_set_file(VizWorld *world, int input, const char *path);
+/* Copies an image or a sequence from the caller's memory now. */
+bool viz_world_copy(VizWorld *world, int input, const VizData *data);
+/* Has each run read that memory, from setting up until its last output has been read: in place where kernels can, and
+ * otherwise through a copy made in setting up. It is never written. */
+bool viz_world_borrow(VizWorld *world, int input, const VizData *data);
 
 /* Reads the default files of unset inputs, initialises the globals and creates the strands. */
 bool viz_world_set_up(VizWorld *world);
@@ -50,15 +48,16 @@ bool viz_world_set_up(VizWorld *world);
 bool viz_world_run(VizWorld *world, int64_t limit, int64_t *steps_taken);
 /* Runs `main`, if there is one. */
 bool viz_world_finish(VizWorld *world);
+/* Discards the run, at any stage and even if it failed. The inputs are as they were set, and may be set again. */
+bool viz_world_reset(VizWorld *world);
+/* Makes the run fail soon, whether or not it has begun, and until a reset. Any thread or signal handler may call it. */
+void viz_world_cancel(VizWorld *world);
 
 typedef struct {
     int64_t active, stable;
-    int axis_count; /* a grid has an axis for each iterator, and a collection has one */
 } VizStrandCensus;
 /* All are 0 until the strands have been created. */
 VizStrandCensus viz_world_census(VizWorld *world);
-
-enum { VIZ_MAX_AXES = 15 };
 
 /* A view of an output. A top-level value is a sequence of one element. */
 typedef struct {
@@ -76,6 +75,6 @@ typedef struct {
 
 /* A strand's output may be viewed at any time after setting up: a result holds a grid's strands or a collection's
  * stable ones, and a snapshot all living strands. Other outputs need a finished world. Release the view before the
- * world runs again. */
+ * world runs again or is reset. */
 bool viz_world_output(VizWorld *world, int output, bool snapshot, VizOutput *view);
 void viz_output_release(VizOutput *view);

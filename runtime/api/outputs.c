@@ -1,54 +1,8 @@
-/* Setting a world's inputs, and viewing its outputs. */
+/* Viewing a world's outputs. */
 #include "api/stage.h"
-#include "io/load.h"
+#include "data/image.h"
 #include "strands/strands.h"
 #include <string.h>
-
-const VizScalar *viz_world_input(const VizWorld *world, int input)
-{
-    return &world->slots[world->program->inputs[input].first];
-}
-
-static bool may_set(VizWorld *world, const VizPort *port, bool from_file)
-{
-    if (from_file == (port->kind == VIZ_VALUE))
-        return viz_fail(world, "input '%s' (%s) is %s a file", port->name, port->type_name,
-                        from_file ? "not read from" : "read from");
-    if (from_file && port->scalar == VIZ_STRING)
-        return viz_fail(world, "input '%s' (%s) holds strings, which no file can give", port->name, port->type_name);
-    return viz_require_stage(world, VIZ_WORLD_NEW, VIZ_WORLD_NEW, "set an input");
-}
-
-bool viz_world_set_value(VizWorld *world, int input, const VizScalar *values)
-{
-    const VizPort *port = &world->program->inputs[input];
-    if (!may_set(world, port, false))
-        return false;
-    memcpy(&world->slots[port->first], values, sizeof *values * (size_t)port->width);
-    world->input_is_set[input] = true;
-    return true;
-}
-
-bool viz_world_set_file(VizWorld *world, int input, const char *path)
-{
-    const VizPort *port = &world->program->inputs[input];
-    if (!may_set(world, port, true))
-        return false;
-    VizScalar *slot = &world->slots[port->first];
-    VizImage *image = port->kind == VIZ_IMAGE ? viz_load_image(world, path, port->dimension, port->width) : NULL;
-    VizArray *sequence = port->kind == VIZ_SEQUENCE ? viz_load_sequence(world, path, port->stored, port->width) : NULL;
-    if (image) {
-        viz_image_release(slot->image);
-        slot->image = image;
-    } else if (sequence) {
-        viz_array_release(slot->array);
-        slot->array = sequence;
-    } else {
-        return viz_fail_within(world, "input '%s' (%s)", port->name, port->type_name);
-    }
-    world->input_is_set[input] = true;
-    return true;
-}
 
 static void view_values(VizOutput *view, VizArray *values)
 {
@@ -76,13 +30,17 @@ static bool view_strands(VizWorld *world, const VizPort *port, bool snapshot, Vi
     return true;
 }
 
-static void view_image(VizImage *image, VizOutput *view)
+static bool view_image(VizWorld *world, const VizImage *image, VizOutput *view)
 {
-    view_values(view, viz_array_retain(image->samples));
+    VizArray *samples = viz_image_samples(world, image);
+    if (!samples)
+        return false;
+    view_values(view, samples);
     view->image = image;
     view->axis_count = image->window.dimension;
     for (int axis = 0; axis < view->axis_count; axis++)
         view->sizes[axis] = viz_image_size(image, axis);
+    return true;
 }
 
 static VizArray *single_element(VizWorld *world, const VizPort *port)
@@ -105,10 +63,8 @@ bool viz_world_output(VizWorld *world, int output, bool snapshot, VizOutput *vie
     VizScalar slot = world->slots[port->first];
     if (port->kind != VIZ_VALUE && !slot.array)
         return viz_fail(world, "output '%s' was never assigned", port->name);
-    if (port->kind == VIZ_IMAGE) {
-        view_image(slot.image, view);
-        return true;
-    }
+    if (port->kind == VIZ_IMAGE)
+        return view_image(world, slot.image, view);
     VizArray *values = port->kind == VIZ_VALUE ? single_element(world, port) : viz_array_retain(slot.array);
     if (!values)
         return false;

@@ -1,0 +1,163 @@
+#include "api/foreign.h"
+#include "device/budget.h"
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* A copy goes by cubes, so that a transposed array is read from the cache. */
+enum { CUBE = 32 };
+
+/* Far more than an address space, and far less than would overflow an offset. */
+static const double MOST_BYTES = 0x1p60;
+
+static VizOrientation orientation_of(const VizData *data)
+{
+    VizOrientation orientation = viz_unit_orientation();
+    bool has_directions = false;
+    for (int i = 0; i < 9; i++)
+        has_directions |= data->directions[i / 3][i % 3] != 0;
+    for (int axis = 0; axis < data->axis_count; axis++) {
+        orientation.origin[axis] = data->origin[axis];
+        for (int row = 0; has_directions && row < data->axis_count; row++)
+            orientation.to_world[row][axis] = data->directions[axis][row];
+    }
+    return orientation;
+}
+
+static bool check_shape(VizWorld *world, const VizPort *port, const VizData *data)
+{
+    int axis_count = port->kind == VIZ_IMAGE ? port->dimension : 1;
+    if ((unsigned)data->type > VIZ_DOUBLE)
+        return viz_fail(world, "%d is not a VizSampleType", (int)data->type);
+    if (data->axis_count != axis_count)
+        return viz_fail(world, "the array's count of axes is %d, and not %d", data->axis_count, axis_count);
+    if (data->components != port->width)
+        return viz_fail(world, "the array's count of components is %d, and not %d", data->components, port->width);
+    if (port->kind == VIZ_IMAGE) {
+        VizOrientation orientation = orientation_of(data);
+        return viz_image_check(world, port->width, axis_count, data->sizes, &orientation);
+    }
+    return (data->sizes[0] >= 0 && data->sizes[0] <= INT32_MAX) ||
+           viz_fail(world, "a sequence cannot have %" PRId64 " elements", data->sizes[0]);
+}
+
+/* An axis of one element is never stepped along, so its stride is the usual one, whatever was given. */
+static bool complete_strides(VizWorld *world, VizData *data)
+{
+    int64_t usual = (int64_t)viz_sample_bytes(data->type);
+    for (int axis = -1; axis < 3; axis++) {
+        if (axis >= data->axis_count)
+            data->sizes[axis] = 1;
+        int64_t size = axis < 0 ? data->components : data->sizes[axis];
+        int64_t *stride = axis < 0 ? &data->component_stride : &data->strides[axis];
+        if (*stride == 0 || size <= 1)
+            *stride = usual;
+        if (fabs((double)*stride * (double)size) > MOST_BYTES)
+            return viz_fail(world, "the array's strides reach beyond any memory");
+        usual = *stride * size;
+    }
+    return true;
+}
+
+bool viz_check_foreign(VizWorld *world, const VizPort *port, const VizData *data, VizData *checked)
+{
+    *checked = *data;
+    checked->components += checked->components == 0;
+    return check_shape(world, port, checked) && complete_strides(world, checked) &&
+           (data->data || data->sizes[0] == 0 || viz_fail(world, "the array's data is a null pointer"));
+}
+
+static int64_t element_count(const VizData *data)
+{
+    return data->sizes[0] * data->sizes[1] * data->sizes[2];
+}
+
+static bool has_dense_rows(const VizData *data)
+{
+    int64_t bytes = (int64_t)viz_sample_bytes(data->type);
+    return data->component_stride == bytes && data->strides[0] == bytes * data->components;
+}
+
+/* The bytes from the first number to the end of the last, if the layout is one that a VizWindow allows; or else 0. */
+static int64_t span_in_place(const VizData *data)
+{
+    int64_t bytes = (int64_t)viz_sample_bytes(data->type), span = data->strides[0] * data->sizes[0];
+    if (!has_dense_rows(data) || (uintptr_t)data->data % (uintptr_t)bytes != 0)
+        return 0;
+    for (int axis = 1; axis < data->axis_count; axis++) {
+        int64_t stride = data->strides[axis];
+        if (stride < span || stride % bytes != 0 || stride / bytes > INT32_MAX)
+            return 0;
+        span += stride * (data->sizes[axis] - 1);
+    }
+    return span;
+}
+
+/* A constant `bytes` makes each number's copy one instruction. */
+static inline __attribute__((always_inline)) void copy_numbers(char *to, const char *from, const VizData *data,
+                                                               int64_t count, size_t bytes)
+{
+    for (int64_t x = 0; x < count; x++)
+        for (int component = 0; component < data->components; component++, to += bytes)
+            memcpy(to, from + x * data->strides[0] + component * data->component_stride, bytes);
+}
+
+static void copy_run(char *to, const char *from, const VizData *data, int64_t count)
+{
+    size_t bytes = viz_sample_bytes(data->type);
+    if (has_dense_rows(data))
+        memcpy(to, from, (size_t)(count * data->strides[0]));
+    else if (bytes == 1)
+        copy_numbers(to, from, data, count, 1);
+    else if (bytes == 2)
+        copy_numbers(to, from, data, count, 2);
+    else if (bytes == 4)
+        copy_numbers(to, from, data, count, 4);
+    else
+        copy_numbers(to, from, data, count, 8);
+}
+
+static void copy_box(VizArray *array, const VizData *data, int64_t x, int64_t y0, int64_t z0, int64_t width)
+{
+    const int64_t *sizes = data->sizes, *strides = data->strides;
+    int64_t element_bytes = (int64_t)viz_array_element_bytes(array);
+    for (int64_t z = z0; z < z0 + CUBE && z < sizes[2]; z++)
+        for (int64_t y = y0; y < y0 + CUBE && y < sizes[1]; y++)
+            copy_run((char *)array->data + (x + sizes[0] * (y + sizes[1] * z)) * element_bytes,
+                     (const char *)data->data + (x * strides[0] + y * strides[1] + z * strides[2]), data,
+                     width < sizes[0] - x ? width : sizes[0] - x);
+}
+
+static VizArray *dense_copy(VizWorld *world, const VizData *data)
+{
+    const int64_t *sizes = data->sizes;
+    if (!viz_world_has_room(world, (double)element_count(data) * data->components * viz_sample_bytes(data->type))) {
+        viz_fail(world, "out of memory for a copy of the array");
+        return NULL;
+    }
+    VizArray *array = viz_array_new(world, data->type, data->components, element_count(data));
+    int64_t width = has_dense_rows(data) ? sizes[0] : CUBE;
+    for (int64_t z = 0; array && z < sizes[2]; z += CUBE)
+        for (int64_t y = 0; y < sizes[1]; y += CUBE)
+            for (int64_t x = 0; x < sizes[0]; x += width)
+                copy_box(array, data, x, y, z, width);
+    return array;
+}
+
+VizScalar viz_take_foreign(VizWorld *world, const VizPort *port, const VizData *data, bool must_copy)
+{
+    int64_t span = must_copy ? 0 : span_in_place(data);
+    VizBuffer memory = {.start = (char *)data->data, .readable = (size_t)span, .kind = VIZ_BUFFER_BORROWED};
+    VizArray *array = span ? viz_array_adopt(world, data->type, port->width, element_count(data), memory.start, memory)
+                           : dense_copy(world, data);
+    if (!array)
+        return (VizScalar){0};
+    if (port->kind == VIZ_SEQUENCE)
+        return (VizScalar){.array = viz_array_as_elements(world, array, port->stored)};
+    VizOrientation orientation = orientation_of(data);
+    VizImage *image = viz_image_new(world, array, port->dimension, data->sizes, &orientation);
+    viz_array_release(array);
+    for (int axis = 1; image && span && axis < port->dimension; axis++)
+        image->window.stride[axis] = data->strides[axis] / (int64_t)viz_sample_bytes(data->type);
+    return (VizScalar){.image = image};
+}

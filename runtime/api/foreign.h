@@ -1,0 +1,10 @@
+/* Images and sequences from the caller's memory. */
+#pragma once
+#include "data/image.h"
+
+/* Says whether an array suits an input, without reading its numbers. `checked` gets it with no member left at 0 for its
+ * usual value. False after a message. */
+bool viz_check_foreign(VizWorld *world, const VizPort *port, const VizData *data, VizData *checked);
+/* A handle on a checked array: on the memory itself, if that is wanted and kernels can read it there, and otherwise on
+ * a copy. It is null after a message. */
+VizScalar viz_take_foreign(VizWorld *world, const VizPort *port, const VizData *data, bool must_copy);

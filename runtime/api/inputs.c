@@ -1,0 +1,297 @@
+/* Setting a world's inputs, and keeping them for the next run. */
+#include "api/inputs.h"
+#include "api/foreign.h"
+#include "api/stage.h"
+#include "io/load.h"
+#include <stdlib.h>
+#include <string.h>
+
+const VizScalar *viz_world_input(const VizWorld *world, int input)
+{
+    return &world->slots[world->program->inputs[input].first];
+}
+
+static bool blame_input(VizWorld *world, const VizPort *port)
+{
+    return viz_fail_within(world, "input '%s' (%s)", port->name, port->type_name);
+}
+
+static bool is_present(VizWorld *world, const VizPort *port, const void *argument)
+{
+    return argument || viz_fail(world, "a null pointer was given") || blame_input(world, port);
+}
+
+static bool may_set(VizWorld *world, const VizPort *port, bool is_array, const void *argument)
+{
+    if (!viz_require_stage(world, VIZ_WORLD_NEW, VIZ_WORLD_NEW, "set an input before a reset"))
+        return false;
+    if (is_array == (port->kind == VIZ_VALUE))
+        return viz_fail(world, "input '%s' (%s) is %s image or a dynamic sequence", port->name, port->type_name,
+                        is_array ? "not an" : "an");
+    return is_present(world, port, argument);
+}
+
+/* Values. */
+
+bool viz_world_set_value(VizWorld *world, int input, const VizScalar *values)
+{
+    const VizPort *port = &world->program->inputs[input];
+    if (!may_set(world, port, false, values))
+        return false;
+    memcpy(&world->given[port->first], values, sizeof *values * (size_t)port->width);
+    memcpy(&world->slots[port->first], values, sizeof *values * (size_t)port->width);
+    world->settings[input].state = VIZ_HELD;
+    return true;
+}
+
+static bool load_scalar(VizWorld *world, const VizPort *port, const void *values, int index, VizScalar *scalar)
+{
+    if (port->scalar != VIZ_STRING) {
+        *scalar = viz_sample_load(values, port->stored, index);
+        return true;
+    }
+    const char *text = ((const char *const *)values)[index];
+    return is_present(world, port, text) && (scalar->integer = viz_intern(world, text)) >= 0;
+}
+
+bool viz_world_set_stored(VizWorld *world, int input, const void *values)
+{
+    const VizPort *port = &world->program->inputs[input];
+    if (!may_set(world, port, false, values))
+        return false;
+    VizScalar *scalars = calloc(port->width + 1, sizeof *scalars);
+    if (!scalars)
+        return viz_fail_memory(world);
+    bool ok = true;
+    for (int i = 0; ok && i < port->width; i++)
+        ok = load_scalar(world, port, values, i, &scalars[i]);
+    ok = ok && viz_world_set_value(world, input, scalars);
+    free(scalars);
+    return ok;
+}
+
+bool viz_world_get_stored(VizWorld *world, int input, void *values)
+{
+    const VizPort *port = &world->program->inputs[input];
+    const VizScalar *scalars = viz_world_input(world, input);
+    if (!is_present(world, port, values))
+        return false;
+    if (port->kind != VIZ_VALUE) {
+        *(void **)values = NULL;
+        return true;
+    }
+    for (int i = 0; i < port->width; i++)
+        if (port->scalar == VIZ_STRING)
+            ((const char **)values)[i] = viz_string(world, scalars[i].integer);
+        else
+            viz_sample_store(values, port->stored, i, scalars[i]);
+    return true;
+}
+
+/* Images and sequences. */
+
+static bool is_null(const VizPort *port, VizScalar handle)
+{
+    return port->kind == VIZ_IMAGE ? !handle.image : !handle.array;
+}
+
+static VizScalar retained(const VizPort *port, VizScalar handle)
+{
+    if (is_null(port, handle))
+        return handle;
+    return port->kind == VIZ_IMAGE ? (VizScalar){.image = viz_image_retain(handle.image)}
+                                   : (VizScalar){.array = viz_array_retain(handle.array)};
+}
+
+/* Consumes `handle`. */
+static void replace(const VizPort *port, VizScalar *home, VizScalar handle)
+{
+    if (port->kind == VIZ_IMAGE)
+        viz_image_release(home->image);
+    else
+        viz_array_release(home->array);
+    *home = handle;
+}
+
+/* Consumes a handle, which is null after a message. */
+static bool hold(VizWorld *world, int input, VizScalar handle)
+{
+    const VizPort *port = &world->program->inputs[input];
+    if (is_null(port, handle))
+        return blame_input(world, port);
+    replace(port, &world->slots[port->first], retained(port, handle));
+    replace(port, &world->given[port->first], handle);
+    world->settings[input].state = VIZ_HELD;
+    return true;
+}
+
+/* The array behind an input's setting, or NULL. */
+static VizArray *held_array(const VizWorld *world, int input)
+{
+    const VizPort *port = &world->program->inputs[input];
+    if (port->kind == VIZ_VALUE || world->settings[input].state != VIZ_HELD)
+        return NULL;
+    VizScalar handle = world->given[port->first];
+    return port->kind == VIZ_IMAGE ? handle.image->samples : handle.array;
+}
+
+/* The anatomical frame is that of the images still held. One that is being replaced, or is gone, has no say. */
+static void find_frame(VizWorld *world, int replaced)
+{
+    world->frame = VIZ_FRAME_UNKNOWN;
+    for (int i = 0; i < world->program->input_count && world->frame == VIZ_FRAME_UNKNOWN; i++) {
+        const VizPort *port = &world->program->inputs[i];
+        if (i != replaced && port->kind == VIZ_IMAGE && held_array(world, i))
+            world->frame = world->given[port->first].image->orientation.frame;
+    }
+}
+
+static bool read_input(VizWorld *world, int input, VizOrigin origin)
+{
+    const VizPort *port = &world->program->inputs[input];
+    VizScalar handle;
+    find_frame(world, input);
+    if (port->kind == VIZ_IMAGE)
+        handle.image = viz_load_image(world, origin, port->dimension, port->width);
+    else
+        handle.array = viz_load_sequence(world, origin, port->stored, port->width);
+    return hold(world, input, handle);
+}
+
+bool viz_world_set_file(VizWorld *world, int input, const char *path)
+{
+    return may_set(world, &world->program->inputs[input], true, path) &&
+           read_input(world, input, (VizOrigin){.path = path});
+}
+
+bool viz_world_set_nrrd(VizWorld *world, int input, const void *nrrd)
+{
+    return may_set(world, &world->program->inputs[input], true, nrrd) &&
+           read_input(world, input, (VizOrigin){.nrrd = nrrd});
+}
+
+static bool check_data(VizWorld *world, const VizPort *port, const VizData *data, VizData *checked)
+{
+    return may_set(world, port, true, data) &&
+           (viz_check_foreign(world, port, data, checked) || blame_input(world, port));
+}
+
+bool viz_world_copy(VizWorld *world, int input, const VizData *data)
+{
+    const VizPort *port = &world->program->inputs[input];
+    VizData checked;
+    return check_data(world, port, data, &checked) && hold(world, input, viz_take_foreign(world, port, &checked, true));
+}
+
+bool viz_world_borrow(VizWorld *world, int input, const VizData *data)
+{
+    const VizPort *port = &world->program->inputs[input];
+    VizData checked;
+    if (!check_data(world, port, data, &checked))
+        return false;
+    replace(port, &world->slots[port->first], (VizScalar){0});
+    replace(port, &world->given[port->first], (VizScalar){0});
+    world->settings[input] = (VizSetting){VIZ_BORROWED, checked};
+    return true;
+}
+
+/* From one run to the next. */
+
+static bool complete_input(VizWorld *world, int input)
+{
+    const VizPort *port = &world->program->inputs[input];
+    const VizSetting *setting = &world->settings[input];
+    if (setting->state == VIZ_BORROWED) {
+        replace(port, &world->slots[port->first], viz_take_foreign(world, port, &setting->borrowed, false));
+        return !is_null(port, world->slots[port->first]) || blame_input(world, port);
+    }
+    if (setting->state == VIZ_HELD)
+        return true;
+    if (port->default_file)
+        return viz_world_set_file(world, input, port->default_file);
+    return port->has_default ||
+           viz_fail(world, "input '%s' (%s) has no default, and was not set", port->name, port->type_name);
+}
+
+bool viz_complete_inputs(VizWorld *world)
+{
+    for (int i = 0; i < world->program->input_count; i++)
+        if (!complete_input(world, i))
+            return false;
+    find_frame(world, -1);
+    return true;
+}
+
+/* A run that failed has left references that nothing holds, so all are counted afresh. */
+static void keep_only_held_handles(VizWorld *world)
+{
+    for (VizHandle *handle = world->handles; handle; handle = handle->next)
+        handle->references = 0;
+    for (int i = 0; i < world->program->input_count; i++) {
+        const VizPort *port = &world->program->inputs[i];
+        VizArray *array = held_array(world, i);
+        if (array)
+            viz_array_retain(array);
+        if (array && port->kind == VIZ_IMAGE)
+            viz_image_retain(world->given[port->first].image);
+    }
+    for (VizHandle *handle = world->handles, *next; handle; handle = next) {
+        next = handle->next;
+        if (handle->references == 0)
+            viz_handle_free(handle);
+    }
+}
+
+/* False if no setting is that string. */
+static bool renumber_string(VizWorld *world, int64_t from, int64_t to)
+{
+    bool is_used = false;
+    for (int i = 0; i < world->program->input_count; i++) {
+        const VizPort *port = &world->program->inputs[i];
+        for (int slot = port->first; port->scalar == VIZ_STRING && slot < port->first + port->width; slot++)
+            if (world->settings[i].state == VIZ_HELD && world->given[slot].integer == from) {
+                world->given[slot].integer = to;
+                is_used = true;
+            }
+    }
+    return is_used;
+}
+
+static void keep_only_held_strings(VizWorld *world)
+{
+    int first = world->program->string_count, kept = 0;
+    for (int i = 0; i < world->added_string_count; i++)
+        if (renumber_string(world, first + i, first + kept))
+            world->added_strings[kept++] = world->added_strings[i];
+        else
+            free(world->added_strings[i]);
+    world->added_string_count = kept;
+}
+
+void viz_keep_only_settings(VizWorld *world)
+{
+    keep_only_held_handles(world);
+    keep_only_held_strings(world);
+    memset(world->slots, 0, sizeof *world->slots * (size_t)world->program->slot_count);
+}
+
+void viz_restore_settings(VizWorld *world)
+{
+    for (int i = 0; i < world->program->input_count; i++) {
+        const VizPort *port = &world->program->inputs[i];
+        if (world->settings[i].state != VIZ_HELD)
+            continue;
+        if (port->kind == VIZ_VALUE)
+            memcpy(&world->slots[port->first], &world->given[port->first], sizeof(VizScalar) * (size_t)port->width);
+        else
+            replace(port, &world->slots[port->first], retained(port, world->given[port->first]));
+    }
+}
+
+bool viz_is_in_settings(const VizWorld *world, const VizArray *array)
+{
+    for (int i = 0; i < world->program->input_count; i++)
+        if (held_array(world, i) == array)
+            return true;
+    return false;
+}

@@ -1,0 +1,53 @@
+/* The types that a host program and a Viz library share. Every library's header holds a copy. */
+#ifndef VIZ_CLIENT_H
+#define VIZ_CLIENT_H
+#include <stdbool.h>
+#include <stdint.h>
+
+/* How a number is stored. A bool is a VIZ_UINT8 of 0 or 1. */
+typedef enum {
+    VIZ_INT8,
+    VIZ_UINT8,
+    VIZ_INT16,
+    VIZ_UINT16,
+    VIZ_INT32,
+    VIZ_UINT32,
+    VIZ_INT64,
+    VIZ_UINT64,
+    VIZ_FLOAT,
+    VIZ_DOUBLE
+} VizSampleType;
+
+enum { VIZ_MAX_AXES = 15 };
+
+/* An array of elements, each of `components` numbers. Axes are listed x first, so the C array `float a[nz][ny][nx][3]`
+ * has 3 components and the sizes nx, ny, nz. Start from a zeroed struct: 0 gives a member its usual value. An output is
+ * dense, and has every member filled in. */
+typedef struct {
+    const void *data; /* the first number of the first element */
+    VizSampleType type;
+    int components; /* 0 is 1 */
+    int axis_count; /* an image's dimension, 1 for a sequence or a collection, or a grid's count of iterators */
+    int64_t sizes[VIZ_MAX_AXES];
+
+    /* In bytes, and of either sign. A stride of 0 steps over one number, or over the whole of the axis before. */
+    int64_t component_stride;
+    int64_t strides[VIZ_MAX_AXES];
+
+    /* An image's sample (x, y, z) lies at origin + x * directions[0] + y * directions[1] + z * directions[2]. If all
+     * the directions are 0, they are the unit vectors. */
+    double origin[3];
+    double directions[3][3];
+
+    void *owner; /* what keeps an output's memory alive */
+} VizData;
+
+typedef struct {
+    int64_t steps;       /* the super-steps that have finished */
+    int64_t done, total; /* elements of the running parallel loop; both are 0 at the end of a super-step */
+} VizProgress;
+
+/* Called often, on the thread that runs the world. */
+typedef void VizProgressCallback(void *data, const VizProgress *progress);
+
+#endif
