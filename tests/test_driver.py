@@ -70,8 +70,13 @@ def test_help_and_version(viz):
         ("--exec --target=cuda hello.viz", "CUDA"),
         ("--exec --CN hello.viz", "--CNAME=VALUE"),
         ("--dump-ir=nothing hello.viz", "unknown pass 'nothing'"),
-        ("hello.viz", "libraries"),
-        ("--static hello.viz", "libraries"),
+        ("--namespace=a-b hello.viz", "C identifier"),
+        ("hello.viz -o absent/hello", "cannot write absent/hello.so"),
+        ("hello.viz -o ./", "stem"),
+        ("--python --static hello.viz", "--python and --static"),
+        ("--python hello.viz -o hello.viz", "would replace a file"),
+        ("--python hello.viz -o absent/hello", "cannot write absent/hello"),
+        ("--cached hello.viz", "--cached goes with --python"),
         ("run -factor 2 hello.viz", "after its name"),
         ("run -o out.nrrd hello.viz", "after the program's name"),
         ("--exec hello.viz -o absent/hello", "cannot write absent/hello"),
@@ -218,7 +223,10 @@ def test_the_cache_drops_its_oldest_entries(viz, hello):
     cache = viz.folder / "cache"
     cache.mkdir(0o700)
     for age, name in enumerate(["a" * 32, "b" * 32, "c" * 32, "not ours"]):
-        with (cache / name).open("wb") as entry:
+        is_package = name.startswith("c")
+        if is_package:
+            (cache / name).mkdir()
+        with (cache / name / "a.so" if is_package else cache / name).open("wb") as entry:
             entry.truncate(100 << 20)
         os.utime(cache / name, (1000 - age, 1000 - age))
     (cache / ".vizc-killed").mkdir()
@@ -226,3 +234,9 @@ def test_the_cache_drops_its_oldest_entries(viz, hello):
     before = set(names_in(cache))
     viz.command("run", hello).succeeded()
     assert before - set(names_in(cache)) == {"c" * 32, ".vizc-killed"}
+
+
+def test_a_grid_that_cannot_be_a_png_is_refused_before_setting_up(viz):
+    source = DIDEROT.replace("strand s", 'initialize { print("set up"); }\nstrand s')
+    run = viz.compile(source).attempt("-o", "square.png")
+    assert "this is 1-D" in run.refusal() and run.stdout == ""

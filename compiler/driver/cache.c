@@ -137,7 +137,21 @@ static int newest_first(const void *a, const void *b)
     return (a_time < b_time) - (a_time > b_time);
 }
 
-/* Removes the executables that were used longest ago, and what killed builds left. Other files are not ours. */
+/* A package's files lie directly in its folder. */
+static off_t entry_bytes(const Entry *entry)
+{
+    off_t bytes = entry->status.st_size;
+    DIR *listing = S_ISDIR(entry->status.st_mode) ? opendir(entry->path) : NULL;
+    struct stat status;
+    for (const struct dirent *file; listing && (file = readdir(listing));)
+        if (is_visible(file) && fstatat(dirfd(listing), file->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+            bytes += status.st_size;
+    if (listing)
+        closedir(listing);
+    return bytes;
+}
+
+/* Removes the entries that were used longest ago, and what killed builds left. Other files are not ours. */
 static void trim(const char *folder)
 {
     LIST(Entry) entries = {0};
@@ -159,13 +173,13 @@ static void trim(const char *folder)
         qsort(entries.items, (size_t)entries.count, sizeof *entries.items, newest_first);
     off_t total = 0;
     for (int i = 0; i < entries.count; i++) {
-        total += entries.items[i].status.st_size;
+        total += entry_bytes(&entries.items[i]);
         if (total > CACHE_BYTES)
-            unlink(entries.items[i].path);
+            remove_tree(entries.items[i].path);
     }
 }
 
-const char *cached_executable(const Toolchain *toolchain, const char *c_text)
+const char *cache_entry(const Toolchain *toolchain, const char *text, bool *is_built)
 {
     const char *folder = chosen_folder();
     if (!folder) {
@@ -174,11 +188,11 @@ const char *cached_executable(const Toolchain *toolchain, const char *c_text)
     }
     if (!prepare_folder(folder))
         return NULL;
-    const char *path = arena_format("%s/%s", folder, entry_name(toolchain, c_text));
-    if (access(path, X_OK) == 0) {
+    const char *path = arena_format("%s/%s", folder, entry_name(toolchain, text));
+    *is_built = access(path, X_OK) == 0;
+    if (*is_built)
         utimensat(AT_FDCWD, path, NULL, 0);
-        return path;
-    }
-    trim(folder);
-    return build_executable(toolchain, c_text, path) ? path : NULL;
+    else
+        trim(folder);
+    return path;
 }

@@ -1,6 +1,7 @@
-/* The executables that `vizc run` has built, each named by a hash of all that went into it. */
+/* The executables and Python packages that vizc has built, each named by a hash of all that went into it. */
 #pragma once
 #include "driver/toolchain.h"
 
-/* The path of an executable of this C, which is built only if the cache lacks it. NULL after a complaint. */
-const char *cached_executable(const Toolchain *toolchain, const char *c_text);
+/* The path of what this toolchain makes of a text, or NULL after a complaint. If it is not built, room has been made,
+ * and the caller is to put it there in one step. */
+const char *cache_entry(const Toolchain *toolchain, const char *text, bool *is_built);

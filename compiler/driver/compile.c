@@ -33,12 +33,13 @@ const char *pass_name(int index)
     return index < COUNT_OF(passes) ? passes[index].name : NULL;
 }
 
-const char *compile_to_c(const CompileOptions *options)
+Module *compile_module(const CompileOptions *options)
 {
     const Program *program = frontend_check(&options->frontend);
     if (!program)
         return NULL;
     Module module = {.use_double = options->use_double, .long_int = options->frontend.long_int};
+    module.is_sequential = options->is_sequential;
     lower_program(&module, program);
     for (int i = 0; i < COUNT_OF(passes) && !error_count(); i++) {
         if (passes[i].run)
@@ -50,5 +51,10 @@ const char *compile_to_c(const CompileOptions *options)
         if (options->verify && !error_count())
             verify_module(&module, passes[i].name);
     }
-    return error_count() ? NULL : generate_c(&module, options->lanes, options->debug);
+    return error_count() ? NULL : arena_copy(&module, sizeof module);
+}
+
+const char *module_to_c(Module *module, const CompileOptions *options)
+{
+    return generate_c(module, options->lanes, options->debug);
 }

@@ -1,10 +1,12 @@
 /* From a source file to C: the list of passes. */
 #pragma once
 #include "frontend/frontend.h"
+#include "ir/module.h"
 
 typedef struct {
     FrontendOptions frontend;
     bool use_double;
+    bool is_sequential;  /* one thread is the default */
     int lanes;           /* 1, 4, 8 or 16; 0 for the CPU's own width */
     bool debug;          /* put #line marks in the C */
     bool verify;         /* check the IR after every pass */
@@ -14,5 +16,7 @@ typedef struct {
 /* The name of a pass, or NULL past the last. */
 const char *pass_name(int index);
 
-/* The program as one C file, or NULL if an error was reported. */
-const char *compile_to_c(const CompileOptions *options);
+/* The program after its last pass, or NULL if an error was reported. */
+Module *compile_module(const CompileOptions *options);
+/* It as one C file. */
+const char *module_to_c(Module *module, const CompileOptions *options);

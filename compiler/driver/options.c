@@ -1,5 +1,6 @@
 #include "driver/options.h"
 #include "driver/system.h"
+#include <ctype.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,16 +9,19 @@ typedef enum {
     FLAG_DEBUG = 'g',
     FLAG_HELP = 'h',
     FLAG_OUTPUT = 'o',
-    FLAG_CHECK = 256,
+    FLAG_CACHED = 256,
+    FLAG_CHECK,
     FLAG_DOUBLE,
     FLAG_DUMP_IR,
     FLAG_EMIT_C,
     FLAG_EXEC,
     FLAG_LANES,
-    FLAG_LIBRARY,
     FLAG_LONG_INT,
+    FLAG_NAMESPACE,
     FLAG_NEVER_NEEDED,
+    FLAG_PYTHON,
     FLAG_SCALAR,
+    FLAG_STATIC,
     FLAG_TARGET,
     FLAG_VERBOSE,
     FLAG_VERIFY_IR,
@@ -25,6 +29,7 @@ typedef enum {
 } Flag;
 
 static const struct option flags[] = {
+    {"cached", no_argument, NULL, FLAG_CACHED},
     {"check", no_argument, NULL, FLAG_CHECK},
     {"debug", no_argument, NULL, FLAG_DEBUG},
     {"double", no_argument, NULL, FLAG_DOUBLE},
@@ -36,12 +41,12 @@ static const struct option flags[] = {
     {"lanes", required_argument, NULL, FLAG_LANES},
     {"log", no_argument, NULL, FLAG_NEVER_NEEDED},
     {"long-int", no_argument, NULL, FLAG_LONG_INT},
-    {"namespace", required_argument, NULL, FLAG_NEVER_NEEDED},
+    {"namespace", required_argument, NULL, FLAG_NAMESPACE},
     {"output", required_argument, NULL, FLAG_OUTPUT},
-    {"python", no_argument, NULL, FLAG_LIBRARY},
+    {"python", no_argument, NULL, FLAG_PYTHON},
     {"scalar", no_argument, NULL, FLAG_SCALAR},
     {"snapshot", no_argument, NULL, FLAG_NEVER_NEEDED},
-    {"static", no_argument, NULL, FLAG_NEVER_NEEDED},
+    {"static", no_argument, NULL, FLAG_STATIC},
     {"stats", no_argument, NULL, FLAG_NEVER_NEEDED},
     {"target", required_argument, NULL, FLAG_TARGET},
     {"verbose", no_argument, NULL, FLAG_VERBOSE},
@@ -53,13 +58,19 @@ static const struct option flags[] = {
 static const char usage[] =
     "Usage: vizc run [OPTION]... PROGRAM [INPUT]...   compile, through a cache, and run\n"
     "       vizc --exec [OPTION]... PROGRAM           build an executable\n"
+    "       vizc [OPTION]... PROGRAM                  build a library: STEM.so, STEM.h and STEM.json\n"
+    "       vizc --python [OPTION]... PROGRAM         build a Python package that holds that library\n"
     "       vizc --check [OPTION]... PROGRAM          only report errors\n"
     "       vizc --emit-c [OPTION]... PROGRAM         write the generated C\n"
     "\n"
     "PROGRAM is a .viz, .diderot or .ddro file. 'vizc run PROGRAM --help' lists its inputs.\n"
     "\n"
     "Options:\n"
-    "  -o, --output=FILE  where the executable or the C goes; by default beside PROGRAM, and to standard output\n"
+    "  -o, --output=NAME  the executable, the library's stem, the package's folder or the C file; by default beside\n"
+    "                     PROGRAM, and for C, standard output\n"
+    "  --namespace=P      start a library's names with P_; by default, Diderot_\n"
+    "  --static           make the library STEM.o, an object that holds the runtime\n"
+    "  --cached           put the Python package in the cache, and print its folder\n"
     "  --double           reals have 64 bits\n"
     "  --long-int         ints have 64 bits\n"
     "  --CNAME=VALUE      set the constant NAME\n"
@@ -72,7 +83,7 @@ static const char usage[] =
     "  --verbose          show the commands that build the program\n"
     "  -h, --help         show this help\n"
     "  --version          show the version\n"
-    "Diderot's --json, --log, --namespace, --snapshot, --static and --stats are accepted, and change no executable.\n"
+    "Diderot's --json, --log, --snapshot and --stats are accepted, and never needed.\n"
     "\n"
     "Environment:\n"
     "  CC                 the C compiler; by default clang, or else cc\n"
@@ -105,15 +116,19 @@ static bool choose_action(Parser *parser, Action action, const char *word)
     return true;
 }
 
-static bool refuse_library(void)
+static bool set_prefix(Options *options, const char *name)
 {
-    return complain("this version cannot build libraries; use --exec for an executable, or 'vizc run'");
+    options->prefix = name;
+    bool is_identifier = isalpha((unsigned char)*name) || *name == '_';
+    for (const char *c = name; *c; c++)
+        is_identifier &= isalnum((unsigned char)*c) || *c == '_';
+    return is_identifier || complain("--namespace takes a C identifier, and not '%s'", name);
 }
 
 static bool set_target(Options *options, const char *name)
 {
-    options->is_sequential = strcmp(name, "sequential") == 0 || strcmp(name, "c") == 0;
-    if (options->is_sequential || strcmp(name, "parallel") == 0 || strcmp(name, "pthread") == 0)
+    options->compile.is_sequential = strcmp(name, "sequential") == 0 || strcmp(name, "c") == 0;
+    if (options->compile.is_sequential || strcmp(name, "parallel") == 0 || strcmp(name, "pthread") == 0)
         return true;
     if (strcmp(name, "cuda") == 0)
         return complain("this version cannot compile for CUDA; the targets are parallel and sequential");
@@ -152,6 +167,10 @@ static bool add_constant(Options *options, const char *word)
 static bool *switch_of(Options *options, int flag)
 {
     switch (flag) {
+    case FLAG_CACHED:
+        return &options->is_cached;
+    case FLAG_STATIC:
+        return &options->is_static;
     case FLAG_DEBUG:
         return &options->compile.debug;
     case FLAG_DOUBLE:
@@ -198,8 +217,10 @@ static bool apply_flag(Parser *parser, int flag, const char *word)
     case FLAG_OUTPUT:
         options->output = optarg;
         return true;
-    case FLAG_LIBRARY:
-        return refuse_library();
+    case FLAG_PYTHON:
+        return choose_action(parser, ACTION_PYTHON, "--python");
+    case FLAG_NAMESPACE:
+        return set_prefix(options, optarg);
     case FLAG_NEVER_NEEDED:
         return true;
     case ':':
@@ -216,10 +237,12 @@ static bool check_whole(const Parser *parser)
     Options *options = parser->options;
     if (!options->compile.frontend.path)
         return complain("no program was given; 'vizc --help' shows how");
-    if (!parser->action_word && !options->compile.dump_ir)
-        return refuse_library();
-    if (!parser->action_word)
+    if (!parser->action_word && options->compile.dump_ir)
         options->action = ACTION_CHECK;
+    if (options->is_static && options->action == ACTION_PYTHON)
+        return complain("--python and --static cannot be used together");
+    if (options->is_cached && (options->action != ACTION_PYTHON || options->output))
+        return complain("--cached goes with --python, in place of -o");
     if (options->output && options->action == ACTION_RUN)
         return complain("with 'run', -o names the program's output, and comes after the program's name");
     return true;
@@ -227,7 +250,7 @@ static bool check_whole(const Parser *parser)
 
 bool parse_options(int argc, char **argv, Options *options)
 {
-    *options = (Options){0};
+    *options = (Options){.prefix = "Diderot", .command = joined((Words){(const char **)argv, argc, argc})};
     Parser parser = {.options = options};
     if (argc > 1 && strcmp(argv[1], "run") == 0) {
         choose_action(&parser, ACTION_RUN, "run");

@@ -2,13 +2,24 @@
 #pragma once
 #include "driver/compile.h"
 
-typedef enum { ACTION_EXEC, ACTION_RUN, ACTION_CHECK, ACTION_EMIT_C, ACTION_HELP, ACTION_VERSION } Action;
+typedef enum {
+    ACTION_LIBRARY,
+    ACTION_PYTHON,
+    ACTION_EXEC,
+    ACTION_RUN,
+    ACTION_CHECK,
+    ACTION_EMIT_C,
+    ACTION_HELP,
+    ACTION_VERSION
+} Action;
 
 typedef struct {
     Action action;
     CompileOptions compile;
-    const char *output; /* or NULL */
-    bool is_sequential;
+    const char *output;  /* or NULL */
+    const char *prefix;  /* of a library's names */
+    const char *command; /* the whole command line */
+    bool is_static, is_cached;
     bool verbose;
     char **program_arguments; /* for ACTION_RUN: the source's own entry in argv, and all that follow it */
 } Options;

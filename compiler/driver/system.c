@@ -1,4 +1,5 @@
 #include "driver/system.h"
+#include "support/text.h"
 #include <errno.h>
 #include <ftw.h>
 #include <libgen.h>
@@ -31,6 +32,11 @@ bool complain_of_errno(const char *verb, const char *path)
 const char *folder_of(const char *path)
 {
     return dirname(arena_format("%s", path));
+}
+
+const char *name_of(const char *path)
+{
+    return basename(arena_format("%s", path));
 }
 
 const char *stem_of(const char *path)
@@ -68,6 +74,14 @@ const char *find_command(const char *name)
     return NULL;
 }
 
+const char *joined(Words words)
+{
+    Text text = {0};
+    for (int i = 0; i < words.count; i++)
+        text_append(&text, "%s%s", i ? " " : "", words.items[i]);
+    return text_string(&text);
+}
+
 bool write_text_file(const char *path, const char *text)
 {
     FILE *stream = fopen(path, "we");
@@ -79,8 +93,8 @@ bool write_text_file(const char *path, const char *text)
 
 bool run_command(Words command, bool verbose)
 {
-    for (int i = 0; verbose && i < command.count; i++)
-        fprintf(stderr, "%s%c", command.items[i], i + 1 < command.count ? ' ' : '\n');
+    if (verbose)
+        fprintf(stderr, "%s\n", joined(command));
     PUSH(command, NULL);
     /* The command must not inherit the signals that a workshop holds back. */
     posix_spawnattr_t attributes;
@@ -131,4 +145,32 @@ void close_workshop(const Workshop *workshop)
 {
     remove_tree(workshop->path);
     sigprocmask(SIG_SETMASK, &workshop->signals_before, NULL);
+}
+
+const char *file_to_replace(const char *path, const char *source)
+{
+    struct stat status, source_status;
+    char resolved[PATH_MAX];
+    if (stat(path, &status) != 0 || !realpath(path, resolved))
+        return path;
+    if (stat(source, &source_status) == 0 && status.st_dev == source_status.st_dev &&
+        status.st_ino == source_status.st_ino)
+        complain("the output %s would overwrite the program; name another with -o", path);
+    else if (!S_ISREG(status.st_mode))
+        complain("the output %s is %s; name another with -o", path,
+                 S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
+    else
+        return arena_format("%s", resolved);
+    return NULL;
+}
+
+bool replace_with_text(const char *path, const char *text)
+{
+    Workshop workshop;
+    if (!open_workshop(&workshop, folder_of(path)))
+        return complain_of_errno("write", path);
+    const char *temporary = arena_format("%s/text", workshop.path);
+    bool ok = write_text_file(temporary, text) && (rename(temporary, path) == 0 || complain_of_errno("write", path));
+    close_workshop(&workshop);
+    return ok;
 }

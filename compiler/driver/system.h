@@ -14,11 +14,18 @@ bool complain_of_errno(const char *verb, const char *path);
 /* The folder that holds bin/vizc, and so also include, lib and share. */
 const char *installation(void);
 const char *folder_of(const char *path);
+const char *name_of(const char *path);
 /* The path without its extension. */
 const char *stem_of(const char *path);
 /* Where the shell would find a command; or NULL, without a complaint. */
 const char *find_command(const char *name);
+/* With a blank between each two. */
+const char *joined(Words words);
 
+/* The file that writing `path` is to replace, at the end of any links. It is never the program's source. */
+const char *file_to_replace(const char *path, const char *source);
+/* In one step, or else it leaves the file as it was. */
+bool replace_with_text(const char *path, const char *text);
 bool write_text_file(const char *path, const char *text);
 /* Waits for a command, and says whether it succeeded. No shell is involved. */
 bool run_command(Words command, bool verbose);

@@ -20,6 +20,11 @@ static const char *const compile_flags[] = {
 };
 static const char *const link_flags[] = {VIZ_LINK_FLAGS};
 
+static const char *const library_flags[] = {"-fPIC", "-fvisibility=hidden"};
+/* OpenMP's threads outlive a world, so their code must never be unloaded. */
+static const char *const shared_flags[] = {"-shared", "-Wl,-z,nodelete"};
+static const char *const object_flags[] = {"-r", "-nostdlib"};
+
 static void append(Words *words, const char *const *more, int count)
 {
     for (int i = 0; i < count; i++)
@@ -45,9 +50,10 @@ static Words choose_command(const char *preferred, const char *other)
     return chosen;
 }
 
-bool find_toolchain(const char *root, const Options *options, Toolchain *toolchain)
+bool find_toolchain(const char *root, const Options *options, Product product, Toolchain *toolchain)
 {
     *toolchain = (Toolchain){
+        .product = product,
         .include_folder = arena_format("%s/include", root),
         .runtime_library = arena_format("%s/lib/libviz.a", root),
         .compile = choose_command(VIZ_DEFAULT_COMPILER, VIZ_DEFAULT_LINKER),
@@ -66,32 +72,51 @@ bool find_toolchain(const char *root, const Options *options, Toolchain *toolcha
     if (options->compile.debug)
         PUSH(toolchain->compile, "-g");
     append(&toolchain->libraries, link_flags, COUNT_OF(link_flags));
-    return true;
+    if (product != PRODUCT_EXECUTABLE)
+        append(&toolchain->compile, library_flags, COUNT_OF(library_flags));
+    if (product == PRODUCT_SHARED)
+        append(&toolchain->link, shared_flags, COUNT_OF(shared_flags));
+    if (product == PRODUCT_OBJECT)
+        append(&toolchain->link, object_flags, COUNT_OF(object_flags));
+    return product != PRODUCT_OBJECT || find_command("objcopy") ||
+           complain("cannot find objcopy, which --static needs; install binutils");
 }
 
-static bool compile_and_link(const Toolchain *toolchain, const char *source, const char *executable)
+/* Hidden names would still clash with those of another such object in the same link. */
+static bool hide_runtime(const Toolchain *toolchain, const char *object)
 {
-    const char *object = arena_format("%s.o", executable);
+    const char *const words[] = {"objcopy", "--localize-hidden", object};
+    Words command = {0};
+    append(&command, words, COUNT_OF(words));
+    return run_command(command, toolchain->verbose);
+}
+
+static bool compile_and_link(const Toolchain *toolchain, const char *source, const char *product)
+{
+    const char *object = arena_format("%s.o", product);
     const char *const compile_files[] = {"-I", toolchain->include_folder, "-c", source, "-o", object};
-    const char *const link_files[] = {"-o", executable, object, toolchain->runtime_library};
+    const char *const link_files[] = {"-o", product, object, toolchain->runtime_library};
     Words compile = {0}, link = {0};
     append(&compile, toolchain->compile.items, toolchain->compile.count);
     append(&compile, compile_files, COUNT_OF(compile_files));
     append(&link, toolchain->link.items, toolchain->link.count);
     append(&link, link_files, COUNT_OF(link_files));
-    append(&link, toolchain->libraries.items, toolchain->libraries.count);
-    return run_command(compile, toolchain->verbose) && run_command(link, toolchain->verbose);
+    bool is_object = toolchain->product == PRODUCT_OBJECT;
+    if (!is_object)
+        append(&link, toolchain->libraries.items, toolchain->libraries.count);
+    return run_command(compile, toolchain->verbose) && run_command(link, toolchain->verbose) &&
+           (!is_object || hide_runtime(toolchain, product));
 }
 
-bool build_executable(const Toolchain *toolchain, const char *c_text, const char *path)
+bool build_product(const Toolchain *toolchain, const char *c_text, const char *path)
 {
     Workshop workshop;
     if (!open_workshop(&workshop, folder_of(path)))
         return complain_of_errno("write", path);
     const char *source = arena_format("%s/program.c", workshop.path);
-    const char *executable = arena_format("%s/program", workshop.path);
-    bool ok = write_text_file(source, c_text) && compile_and_link(toolchain, source, executable) &&
-              (rename(executable, path) == 0 || complain_of_errno("write", path));
+    const char *product = arena_format("%s/program", workshop.path);
+    bool ok = write_text_file(source, c_text) && compile_and_link(toolchain, source, product) &&
+              (rename(product, path) == 0 || complain_of_errno("write", path));
     close_workshop(&workshop);
     return ok;
 }

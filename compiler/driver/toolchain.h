@@ -1,17 +1,21 @@
-/* From generated C to an executable. */
+/* From generated C to an executable or a library. */
 #pragma once
 #include "driver/options.h"
 #include "driver/system.h"
 
+/* The last two hold the runtime, and export only the functions that the generated C marks. */
+typedef enum { PRODUCT_EXECUTABLE, PRODUCT_SHARED, PRODUCT_OBJECT } Product;
+
 typedef struct {
+    Product product;
     const char *compiler_path;
     const char *include_folder, *runtime_library;
     Words compile, link; /* the commands, up to their files */
-    Words libraries;     /* what follows the runtime in the link */
+    Words libraries;     /* what follows the runtime in the link; for an object, in the host program's */
     bool verbose;
 } Toolchain;
 
 /* False after a complaint, as is the next. */
-bool find_toolchain(const char *root, const Options *options, Toolchain *toolchain);
+bool find_toolchain(const char *root, const Options *options, Product product, Toolchain *toolchain);
 /* Replaces `path` in one step, or else leaves it as it was. */
-bool build_executable(const Toolchain *toolchain, const char *c_text, const char *path);
+bool build_product(const Toolchain *toolchain, const char *c_text, const char *path);

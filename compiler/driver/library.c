@@ -1,0 +1,151 @@
+#include "driver/library.h"
+#include "codegen/library/library.h"
+#include "codegen/library/spelling.h"
+#include "config.h"
+#include "driver/cache.h"
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A file of a library: a text, or if that is NULL, what its code compiles to. */
+typedef struct {
+    const char *name, *text;
+} File;
+
+typedef struct {
+    Toolchain toolchain;
+    const char *code;
+    LIST(File) files;
+} Plan;
+
+static const char *installed_text(const char *root, const char *name)
+{
+    const char *path = arena_format("%s/%s", root, name);
+    const Source *source = source_read(path);
+    if (!source)
+        complain_of_errno("read", path);
+    return source ? source->text : NULL;
+}
+
+static bool plan_python(const char *root, const Library *library, Plan *plan)
+{
+    const char *binding = installed_text(root, "share/viz-python/_binding.py");
+    PUSH(plan->files, (File){"_binding.py", binding});
+    PUSH(plan->files, (File){"py.typed", ""});
+    PUSH(plan->files, (File){"__init__.py", library_python(library)});
+    return binding;
+}
+
+static bool plan_library(const char *root, const Options *options, const char *name, Plan *plan)
+{
+    *plan = (Plan){0};
+    Module *module = compile_module(&options->compile);
+    Product product = options->is_static ? PRODUCT_OBJECT : PRODUCT_SHARED;
+    if (!module || !find_toolchain(root, options, product, &plan->toolchain))
+        return false;
+    const char *client_types = installed_text(root, "include/viz/client.h");
+    if (!client_types)
+        return false;
+    Library library = describe_library(
+        module, (LibraryOptions){.prefix = options->prefix,
+                                 .name = name,
+                                 .command = options->command,
+                                 .version = VIZ_VERSION,
+                                 .link_flags = options->is_static ? joined(plan->toolchain.libraries) : NULL});
+    plan->code = arena_format("%s%s", module_to_c(module, &options->compile), library_code(&library));
+    PUSH(plan->files, (File){arena_format("%s.%s", name, options->is_static ? "o" : "so"), NULL});
+    PUSH(plan->files, (File){arena_format("%s.h", name), library_header(&library, client_types)});
+    PUSH(plan->files, (File){arena_format("%s.json", name), library_manifest(&library)});
+    return options->action != ACTION_PYTHON || plan_python(root, &library, plan);
+}
+
+/* Each file is replaced in one step, and the one that can fail to compile comes first. */
+static bool write_files(const Plan *plan, const char *folder, const char *source)
+{
+    const char **paths = NEW_ARRAY(const char *, plan->files.count);
+    for (int i = 0; i < plan->files.count; i++) {
+        const char *name = plan->files.items[i].name;
+        paths[i] = file_to_replace(strcmp(folder, ".") == 0 ? name : arena_format("%s/%s", folder, name), source);
+        if (!paths[i])
+            return false;
+    }
+    for (int i = 0; i < plan->files.count; i++) {
+        const char *text = plan->files.items[i].text;
+        if (!(text ? replace_with_text(paths[i], text) : build_product(&plan->toolchain, plan->code, paths[i])))
+            return false;
+    }
+    return true;
+}
+
+static bool ends_with(const char *text, const char *end)
+{
+    return strlen(text) > strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
+}
+
+bool make_library(const char *root, const Options *options)
+{
+    const char *source = options->compile.frontend.path, *stem = options->output ? options->output : stem_of(source);
+    if (options->output && (ends_with(stem, ".o") || ends_with(stem, ".so")))
+        stem = stem_of(stem);
+    const char *name = name_of(stem);
+    if (!*stem || stem[strlen(stem) - 1] == '/' || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+        return complain("-o needs the stem of the library's files, and '%s' is not one", stem);
+    Plan plan;
+    return plan_library(root, options, name, &plan) && write_files(&plan, folder_of(stem), source);
+}
+
+/* A package that vizc did not write is never overwritten. */
+static bool may_hold_package(const char *folder)
+{
+    struct stat status;
+    if (stat(folder, &status) == 0 && !S_ISDIR(status.st_mode))
+        return complain("the package %s would replace a file; name another with -o", folder);
+    const Source *old = source_read(arena_format("%s/__init__.py", folder));
+    return !old || strncmp(old->text, PYTHON_MARK, strlen(PYTHON_MARK)) == 0 ||
+           complain("%s is a package that vizc did not write; name another with -o", folder);
+}
+
+static bool write_package(const Plan *plan, const char *folder, const char *source)
+{
+    bool is_new = mkdir(folder, ACCESSPERMS) == 0;
+    if (!is_new && errno != EEXIST)
+        return complain_of_errno("write", folder);
+    bool ok = write_files(plan, folder, source);
+    if (!ok && is_new)
+        remove_tree(folder);
+    return ok;
+}
+
+/* The whole package appears in one step. Another process may get there first, with the same files. */
+static bool cache_package(const Plan *plan, const char *source)
+{
+    const char *key = plan->code;
+    for (int i = 0; i < plan->files.count; i++)
+        if (ends_with(plan->files.items[i].name, ".py"))
+            key = arena_format("%s%s", key, plan->files.items[i].text);
+    bool is_built;
+    const char *entry = cache_entry(&plan->toolchain, key, &is_built);
+    if (entry && !is_built) {
+        Workshop workshop;
+        if (!open_workshop(&workshop, folder_of(entry)))
+            return complain_of_errno("write", entry);
+        is_built = write_files(plan, workshop.path, source) &&
+                   (rename(workshop.path, entry) == 0 || errno == ENOTEMPTY || complain_of_errno("write", entry));
+        close_workshop(&workshop);
+    }
+    return entry && is_built && puts(entry) >= 0;
+}
+
+/* A package, since Python would import STEM.so before STEM.py. */
+bool make_python_package(const char *root, const Options *options)
+{
+    const char *source = options->compile.frontend.path;
+    const char *name = python_identifier(name_of(options->output ? options->output : stem_of(source)));
+    const char *folder = options->output ? options->output : arena_format("%s/%s", folder_of(source), name);
+    Plan plan;
+    if (options->is_cached)
+        return plan_library(root, options, name, &plan) && cache_package(&plan, source);
+    return may_hold_package(folder) && plan_library(root, options, name, &plan) && write_package(&plan, folder, source);
+}
