@@ -81,3 +81,12 @@ def test_ordinary_and_special_values(viz, compiler, flags):
             precision = np.finfo(real)
             np.testing.assert_allclose(got, function(a, b).astype(real), 8 * precision.eps, precision.tiny, err_msg=name)
     assert run["whole"].tolist() == [whole_results(a, b) for a in INTEGERS for b in INTEGERS]
+
+
+@pytest.mark.parametrize("flags", ["", "--lanes=1"])
+def test_exp_over_its_whole_range(viz, flags):
+    xs = np.concatenate([np.linspace(-110, 95, 100001), np.random.default_rng(1).normal(0, 0.01, 1000)]).astype(np.float32)
+    run = viz.compile("input real[] xs; output real[] ys = { exp(x) | x in xs }; main { }", *flags.split()).run(xs=xs)
+    precision = np.finfo(np.float32)
+    with np.errstate(over="ignore"):
+        np.testing.assert_allclose(run["ys"], np.exp(xs.astype(float)).astype(np.float32), 2 * precision.eps, precision.tiny)

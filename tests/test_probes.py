@@ -70,6 +70,22 @@ def test_every_sample_type_and_border(viz, kernel, dimension, components, flags,
         assert (run["within"] == ((index > support - 1) & (index < sizes - support)).all(axis=1)).all()
 
 
+@pytest.mark.parametrize(("kernel", "dimension", "components"), [("tent", 1, 3), ("tent", 2, 1), ("bspln5", 1, 1), ("ctmr", 2, 2)])
+def test_a_small_image_probed_often_and_far_outside(viz, kernel, dimension, components):
+    program = viz.compile(source(kernel, dimension, components))
+    rng = np.random.default_rng(components)
+    for sizes in np.array([[5, 3], [1, 2]])[:, :dimension]:
+        samples = rng.integers(0, 250, [*sizes[::-1], *[components] * (components > 1)]).astype(np.uint8)
+        origin, directions = np.zeros(dimension), np.eye(dimension)
+        path = write_nrrd(viz.folder / "u.nrrd", samples, origin=origin, directions=directions)
+        points = rng.integers(-40, 40, (30000, dimension)) + rng.uniform(0.01, 0.99, (30000, dimension))
+        for mode, border in enumerate(BORDERS):
+            run = program.run(u=path, points=points.squeeze(), mode=mode)
+            for order, name in enumerate(["value", "first"]):
+                expected = jet(samples, kernel, origin, directions, points[:1500], order, border)
+                np.testing.assert_allclose(run[name][:1500].reshape(expected.shape), expected, rtol=0, atol=0.02)
+
+
 @pytest.mark.parametrize("kernel", ["tent", "bspln3"])
 def test_wild_positions_harm_no_other_lane(viz, kernel):
     program = viz.compile(source(kernel, 3, 1))

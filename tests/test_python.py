@@ -297,6 +297,28 @@ def test_python_runs_beside_a_world_and_can_cancel_it(spin):
     assert world.run().total > 0
 
 
+@pytest.mark.parametrize(
+    "program",
+    [
+        "strand S(int i) { output int n = i; update { n += 2; if (n == 1) stabilize; } } create_array { S(2 * i) | i in 0..99 }",
+        "function int f(int n) { int m = n; while (m != 1) m += 2; return m; } output int[] r = { f(2 * i) | i in 0..99 }; main { }",
+        "output int n = 0; main { while (n != 1) n += 2; }",
+    ],
+)
+def test_a_run_without_end_can_be_cancelled(viz, program):
+    viz.command("--python", viz.write(program, "endless.viz")).succeeded()
+    script = """if True:
+        import endless, threading
+        world = endless.World()
+        threading.Timer(0.1, world.cancel).start()
+        try:
+            world.run()
+        except endless.Cancelled:
+            print("cancelled")
+    """
+    assert execute([sys.executable, "-B", "-c", script], viz.folder).succeeded().stdout == "cancelled\n"
+
+
 def test_progress_is_reported_and_a_callbacks_exception_stops_the_run(spin, walk):
     world, reports = spin.World(side=1000), []
     world.threads = 1

@@ -4,6 +4,7 @@
  * its values into the results, adds its lanes to those that have arrived, and lets the others go on. Code never runs
  * with an empty mask, so a uniform value or an effect needs no test of its own. */
 #include "codegen/emitter.h"
+#include "ir/passes/passes.h"
 
 typedef struct {
     const char *end;     /* the label after the construct, once something jumps there */
@@ -170,6 +171,10 @@ static void emit_loop(Emitter *e, const Node *node)
     if (node->is_masked)
         line(e, "vbool %s = %s;", labels->mask = fresh_name(e, "mask"), e->mask);
     open_brace(e, "for (;;) ");
+    if (!find_counter(node).index) { /* it may never end */
+        line(e, e->launch ? "if (VIZ_UNLIKELY(*arguments->is_cancelled))" : "if (!viz_may_go_on(world))");
+        line(e, e->launch ? "    return;" : "    return false;");
+    }
     emit_under(e, node->regions[0], node->is_masked ? labels->mask : e->mask);
     if (!last_node(node->regions[0])->target)
         line(e, "break;");

@@ -2,6 +2,8 @@
 #include "codegen/emitter.h"
 #include "ir/passes/passes.h"
 
+enum { FEW_READS = 4 };
+
 static const char *view_of(Emitter *e, const Node *image)
 {
     if (e->launch)
@@ -47,8 +49,9 @@ static void emit_sample(Emitter *e, const Node *node)
     else if (gathers)
         define_formatted(e, node, "viz_sample_lanes(%s.window, %s, %s, %d)", view, e->mask, where, component);
     else if (is_row)
-        define_formatted(e, node, "viz_sample_row(&%s, %s, %d, %d)", view, where, component,
-                         element_width(operand(node, 0)->type));
+        define_formatted(e, node, "viz_sample_row(&%s, %s, %d, %d, %s)", view, where, component,
+                         element_width(operand(node, 0)->type),
+                         count_op(e->launch, OP_SAMPLE) <= FEW_READS ? "true" : "false");
     else
         define_formatted(e, node, "viz_sample(&%s, %s, %d)", view, where, component);
 }

@@ -129,13 +129,15 @@ static void emit_packet(Emitter *e)
     line(e, "} while (vbool_any(mask));");
 }
 
-static void emit_row(Emitter *e, Values plain_images)
+static void emit_row(Emitter *e, Values plain_images, const char *const *footprints)
 {
     e->plain_images = plain_images;
     e->labels = (NodeMap){0};
     e->retry = NULL;
     open_brace(e, "for (int64_t x = bounds.lo[0]; x < bounds.hi[0]; x += %s) ",
                e->launch->attributes.is_scalar ? "1" : "shape.width");
+    for (int i = 0; i < plain_images.count; i++)
+        line(e, "viz_prefetch_row(&%s, %s, x, y, z);", value(e, plain_images.items[i]), footprints[i]);
     emit_packet(e);
     close_brace(e);
 }
@@ -162,14 +164,15 @@ static Values stencil_images(const Node *launch, Values images)
 static void emit_plain_row(Emitter *e, Values images)
 {
     Text test = {0};
+    const char **footprints = NEW_ARRAY(const char *, images.count);
     FOR_NODES (image, images) {
-        const char *reads = fresh_name(e, "reads");
+        const char *reads = footprints[values_find(images, image)] = fresh_name(e, "reads");
         line(e, "const VizFootprint %s = %s;", reads, footprint_of(e, e->launch, image));
         text_append(&test, "%sviz_rows_are_plain(&%s, %s, bounds, y, z)", test.length ? " && " : "", value(e, image),
                     reads);
     }
     open_brace(e, "if (%s) ", text_string(&test));
-    emit_row(e, images);
+    emit_row(e, images, footprints);
     line(e, "continue;");
     close_brace(e);
 }
@@ -182,16 +185,20 @@ void emit_kernel(Unit *unit, const Node *launch, const Captures *captures, const
     line(e, "const int64_t extent_x = arguments->extent[0], extent_y = arguments->extent[1];");
     line(e, "const VizPacketShape shape = viz_packet_shape(arguments, %s);",
          launch->packs_squares ? "arguments->packet_width" : "VIZ_LANES");
+    if (contains_op(launch, OP_COLLECT))
+        line(e, "const bool streams = viz_streams(arguments);");
     open_results(e);
     open_brace(e, "for (int64_t z = bounds.lo[2]; z < bounds.hi[2]; z++) ");
     open_brace(e, "for (int64_t y = bounds.lo[1]; y < bounds.hi[1]; y += shape.height) ");
     Values stencil = stencil_images(launch, captures->images);
     if (stencil.count)
         emit_plain_row(e, stencil);
-    emit_row(e, NO_VALUES);
+    emit_row(e, NO_VALUES, NULL);
     close_brace(e);
     close_brace(e);
     close_results(e);
+    if (contains_op(launch, OP_COLLECT))
+        line(e, "viz_end_streaming(streams);");
 
     if (captures->scalars.count)
         text_append(&unit->device_code, "typedef struct {\n%s} %s_scalars;\n\n", members, name);

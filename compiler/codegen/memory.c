@@ -46,6 +46,34 @@ static Place place_of(Emitter *e, const Node *node, int component)
     return place;
 }
 
+/* The read of a query's list that gives an index, or NULL. */
+static const Node *listed_entry(Emitter *e, const Node *index)
+{
+    const Node *entry = index->op == OP_CONVERT ? operand(index, 0) : index;
+    return entry->op == OP_ELEMENT && operand(entry, 0)->op == OP_QUERY && value(e, operand(entry, 0)) ? entry : NULL;
+}
+
+static const char *declare_addresses(Emitter *e, const Node *sequence, const Node *index)
+{
+    const char *addresses = fresh_name(e, "addresses"), *data = arena_format("%s.data", value(e, sequence));
+    const char *bytes = element_bytes(e, sequence->type);
+    const Node *entry = listed_entry(e, index);
+    line(e, "VizAddresses %s;", addresses);
+    if (entry)
+        line(e, "viz_listed_addresses(&%s, %s.data, %s, %s, %s, %s);", addresses, value(e, operand(entry, 0)),
+             across_as(e, operand(entry, 1), "vlong"), data, bytes, e->mask);
+    else
+        line(e, "viz_addresses(&%s, VIZ_ADDRESS(%s), %s, %s, %s, %s);", addresses, data, across_as(e, index, "vlong"),
+             bytes, e->mask, data);
+    return addresses;
+}
+
+/* A column ends in a packet's worth of slack, so idle lanes may load too. */
+static bool is_own_state(const Emitter *e, const Node *load)
+{
+    return load->op == OP_LOAD_STATE && operand(load, 1) == e->launch->regions[0]->parameters.items[0];
+}
+
 /* Defines `element` as one component of what `node` loads. */
 static void emit_element(Emitter *e, const Node *element, const Node *node, int component)
 {
@@ -56,7 +84,10 @@ static void emit_element(Emitter *e, const Node *element, const Node *node, int 
     if (is_shared && index->variance == UNIFORM)
         loaded = arena_format("(%s)[(int64_t)%s * %d]", place.start, value(e, index), place.width);
     else if (is_shared && index->variance == CONSECUTIVE && place.width == 1)
-        loaded = arena_format("%s_load(%s + %s, %s)", access, place.start, value(e, index), e->mask);
+        loaded = arena_format("%s_load(%s + %s, %s)", access, place.start, value(e, index),
+                              is_own_state(e, node) ? "vbool_splat(true)" : e->mask);
+    else if (is_shared && node->op == OP_ELEMENT && listed_entry(e, index))
+        loaded = arena_format("%s_at(&%s, %d)", access, declare_addresses(e, operand(node, 0), index), component);
     else
         loaded = arena_format("%s_%s(%s, %s, %d, %s)", access, is_shared ? "gather" : "read", place.start,
                               across_as(e, index, "vlong"), place.width, e->mask);
@@ -90,21 +121,6 @@ static void emit_slice(Emitter *e, const Node *node)
     else
         define_formatted(e, node, "{(char *)%s.data + %s * (%s), (int32_t)%s, 0}", value(e, sequence), value(e, first),
                          bytes, value(e, count));
-}
-
-static const char *declare_addresses(Emitter *e, const Node *sequence, const Node *index)
-{
-    const char *addresses = fresh_name(e, "addresses"), *data = arena_format("%s.data", value(e, sequence));
-    const char *bytes = element_bytes(e, sequence->type);
-    const Node *entry = index->op == OP_CONVERT ? operand(index, 0) : index;
-    line(e, "VizAddresses %s;", addresses);
-    if (entry->op == OP_ELEMENT && operand(entry, 0)->op == OP_QUERY)
-        line(e, "viz_listed_addresses(&%s, %s.data, %s, %s, %s, %s);", addresses, value(e, operand(entry, 0)),
-             across_as(e, operand(entry, 1), "vlong"), data, bytes, e->mask);
-    else
-        line(e, "viz_addresses(&%s, VIZ_ADDRESS(%s), %s, %s, %s, %s);", addresses, data, across_as(e, index, "vlong"),
-             bytes, e->mask, data);
-    return addresses;
 }
 
 static void emit_elements(Emitter *e, const Node *node)
@@ -146,11 +162,14 @@ void emit_slice_load(Emitter *e, const Node *node)
 }
 
 /* Columns and results are stored at the lanes' own elements. */
-static void emit_store(Emitter *e, const Node *number, Place place)
+static void emit_store(Emitter *e, const Node *number, Place place, bool is_result)
 {
     const char *access = place.storage.access;
     const char *stored = converted(e, across(e, number), number->type, place.storage.handled, true);
-    if (!e->launch->packs_squares && place.width == 1)
+    bool is_row = !e->launch->packs_squares && place.width == 1;
+    if (is_row && is_result && place.storage.handled == type_real)
+        line(e, "vreal_stream(%s + element, %s, %s, streams);", place.start, e->mask, stored);
+    else if (is_row)
         line(e, "%s_store(%s + element, %s, %s);", access, place.start, e->mask, stored);
     else
         line(e, "%s_scatter(%s + element * %d, shape.element, %d, %s, %s);", access, place.start, place.width,
@@ -163,7 +182,8 @@ static void emit_collect(Emitter *e, const Node *node)
     for (int i = 0; i < node->operands.count; i++)
         emit_store(
             e, operand(node, i),
-            place_in(data, storage_for(e, scalar_type(node->type), node->attributes.data), node->operands.count, i));
+            place_in(data, storage_for(e, scalar_type(node->type), node->attributes.data), node->operands.count, i),
+            true);
 }
 
 void emit_memory_op(Emitter *e, const Node *node)
@@ -196,7 +216,7 @@ void emit_memory_op(Emitter *e, const Node *node)
         break;
     case OP_STORE_STATE:
         for (int i = 2; i < node->operands.count; i++)
-            emit_store(e, operand(node, i), place_of(e, node, i - 2));
+            emit_store(e, operand(node, i), place_of(e, node, i - 2), false);
         break;
     default:
         emit_collect(e, node);

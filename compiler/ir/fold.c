@@ -95,6 +95,8 @@ static Node *fold_conversion(Builder *builder, const Type *type, Node *a)
 {
     if (a->type == type)
         return a;
+    if (a->op == OP_CONVERT && a->type->kind == TYPE_STRAND && operand(a, 0)->type == type)
+        return operand(a, 0);
     if (!is_constant(a))
         return NULL;
     if (a->type == type_real) {

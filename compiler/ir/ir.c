@@ -135,6 +135,15 @@ bool contains_op(const Node *construct, Op op)
     return contains(construct, is_op, &op);
 }
 
+int count_op(const Node *construct, Op op)
+{
+    int count = 0;
+    for (int r = 0; r < region_count(construct); r++)
+        FOR_NODES (node, construct->regions[r]->nodes)
+            count += (node->op == op) + count_op(node, op);
+    return count;
+}
+
 static bool is_effect(const Node *node, const void *unused)
 {
     (void)unused;

@@ -125,6 +125,7 @@ bool is_within(const Node *node, const Node *construct);
 typedef void Visitor(Node *node, void *context);
 void visit_nodes(const Node *construct, Visitor *visit, void *context);
 bool contains_op(const Node *construct, Op op);
+int count_op(const Node *construct, Op op);
 bool has_effect(const Node *node);
 /* Whether an exit inside goes on to a construct around it. */
 bool has_escape(const Node *construct);

@@ -1,7 +1,7 @@
 /* A launch runs as blocks of whole tasks, one after another. Where there are several, each sees only a copy of what its
  * footprints need, as it would on a device or a rank of its own. */
 #include "blocks/footprints.h"
-#include "data/image.h"
+#include "blocks/margins.h"
 #include "device/job.h"
 
 typedef struct {
@@ -9,22 +9,30 @@ typedef struct {
     VizArray **copies; /* by image: what its window reads, or NULL if that is the image itself */
 } Inputs;
 
+static bool open_window(const VizJob *job, int64_t begin, int64_t end, int number, Inputs inputs)
+{
+    const VizLaunch *launch = job->launch;
+    const VizImage *image = launch->images[number];
+    VizWorld *world = job->device->world;
+    VizWindow *window = &inputs.windows[number];
+    *window = image->window;
+    inputs.copies[number] = NULL;
+    if (!launch->footprints[number].is_bounded)
+        return !launch->kernel->probes || !viz_margin_pays(image, (double)job->element_count * launch->kernel->cost) ||
+               viz_copy_with_margin(world, image, window, &inputs.copies[number]);
+    if (world->block_count == 1)
+        return true;
+    VizBox elements = viz_tasks_box(&job->tiling, begin, end);
+    VizBox box = viz_footprint_box(&launch->footprints[number], &elements, window);
+    return viz_image_copy_part(world, image, &box, window, &inputs.copies[number]);
+}
+
 static bool run_block(VizJob *job, int64_t begin, int64_t end, Inputs inputs)
 {
     const VizLaunch *launch = job->launch;
-    bool is_whole = job->device->world->block_count == 1;
     int opened = 0;
-    for (; opened < launch->kernel->image_count; opened++) {
-        const VizImage *image = launch->images[opened];
-        inputs.windows[opened] = image->window;
-        inputs.copies[opened] = NULL;
-        if (is_whole || !launch->footprints[opened].is_bounded)
-            continue;
-        VizBox elements = viz_tasks_box(&job->tiling, begin, end);
-        VizBox box = viz_footprint_box(&launch->footprints[opened], &elements, &image->window);
-        if (!viz_image_copy_part(job->device->world, image, &box, &inputs.windows[opened], &inputs.copies[opened]))
-            break;
-    }
+    while (opened < launch->kernel->image_count && open_window(job, begin, end, opened, inputs))
+        opened++;
     bool is_open = opened == launch->kernel->image_count;
     if (is_open)
         viz_job_run(job, begin, end, inputs.windows);

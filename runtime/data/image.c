@@ -56,8 +56,7 @@ static bool check_count(VizWorld *world, const VizArray *samples, int dimension,
            viz_fail(world, "an image of %" PRId64 " samples cannot be made from %" PRId64, count, samples->length);
 }
 
-/* Makes a window read its box from a dense array. */
-static void point_window_at(VizWindow *window, const VizArray *array)
+void viz_point_window_at(VizWindow *window, const VizArray *array)
 {
     int64_t stride = array->width, first = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -88,7 +87,7 @@ VizImage *viz_image_new(VizWorld *world, VizArray *samples, int dimension, const
     window->pad = image->pad;
     for (int axis = 0; axis < 3; axis++)
         window->size[axis] = window->box.hi[axis] = axis < dimension ? (int32_t)sizes[axis] : 1;
-    point_window_at(window, samples);
+    viz_point_window_at(window, samples);
     return image;
 }
 
@@ -271,6 +270,6 @@ bool viz_image_copy_part(VizWorld *world, const VizImage *image, const VizBox *b
         for (int64_t y = box->lo[1]; y < box->hi[1]; y++, to += row_bytes)
             memcpy(to, sample_address(whole, box->lo[0], y, z), row_bytes);
     *window = viz_image_part(image, box);
-    point_window_at(window, *copy);
+    viz_point_window_at(window, *copy);
     return true;
 }

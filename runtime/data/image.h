@@ -35,6 +35,8 @@ VizArray *viz_image_samples(VizWorld *world, const VizImage *image);
 
 /* A window on a box within the image, which reads the image's own memory. */
 VizWindow viz_image_part(const VizImage *image, const VizBox *box);
+/* Makes a window read its box from a dense array. */
+void viz_point_window_at(VizWindow *window, const VizArray *array);
 /* A window on a dense copy of such a box, as a device with memory of its own would hold it. `*copy` gets the array
  * that the window reads, which is the caller's to release. False after a message. */
 bool viz_image_copy_part(VizWorld *world, const VizImage *image, const VizBox *box, VizWindow *window, VizArray **copy);

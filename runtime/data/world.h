@@ -57,9 +57,6 @@ static inline bool viz_is_cancelled(const VizWorld *world)
     return atomic_load_explicit(&world->is_cancelled, memory_order_relaxed);
 }
 
-/* False, after a message, if the world has been cancelled. */
-bool viz_may_go_on(VizWorld *world);
-
 /* Puts a context, such as the name of a file, and a colon before the last message. Returns false. */
 bool viz_fail_within(VizWorld *world, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

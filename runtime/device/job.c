@@ -105,12 +105,13 @@ bool viz_job_begin(VizJob *job, VizWorld *world, const VizLaunch *launch, VizSca
     if (!device)
         return false;
     viz_scratch_clear(&device->bookkeeping);
-    *job = (VizJob){.device = device,
-                    .launch = launch,
-                    .results = results,
-                    .arguments = {.scalars = launch->scalars},
-                    .ranks = launch->kernel->over_strands ? device->strand_ranks : NULL,
-                    .fault_rank = VIZ_NO_RANK};
+    *job = (VizJob){
+        .device = device,
+        .launch = launch,
+        .results = results,
+        .arguments = {.scalars = launch->scalars, .is_cancelled = (const volatile bool *)&device->world->is_cancelled},
+        .ranks = launch->kernel->over_strands ? device->strand_ranks : NULL,
+        .fault_rank = VIZ_NO_RANK};
     if (!cut_domain(job) || !view_arrays(job) || !make_results(job) || !make_task_records(job))
         return false;
     for (int thread = 0; thread < device->thread_count; thread++) {

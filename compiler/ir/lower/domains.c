@@ -211,10 +211,10 @@ Iterable lower_iterable(Lowering *l, const Expr *sequence)
 
 void iterate(Lowering *l, const Iterable *iterable, const Consumer *consumer)
 {
-    if (iterable->value)
-        iterate_value(l, iterable->value, consumer);
-    else
+    if (iterable->domain.axes.items)
         iterate_domain(l, &iterable->domain, consumer);
+    else
+        iterate_value(l, iterable->value, consumer);
 }
 
 typedef struct {

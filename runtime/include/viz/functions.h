@@ -49,7 +49,6 @@
         VIZ_UNARY_BODY(name) \
     }
 
-VIZ_DEFINE_UNARY(exp)
 VIZ_DEFINE_UNARY(log)
 VIZ_DEFINE_UNARY(log2)
 VIZ_DEFINE_UNARY(log10)
@@ -61,6 +60,32 @@ VIZ_DEFINE_UNARY(acos)
 VIZ_DEFINE_UNARY(atan)
 VIZ_DEFINE_UNARY(erf)
 VIZ_DEFINE_UNARY(erfc)
+
+#define real_exp VIZ_LIBM(exp)
+
+VIZ_INLINE vreal viz_exp_lanes(vreal a){VIZ_UNARY_BODY(exp)}
+
+/* Gaussians and opacities call this in their inner loops, mostly far below where it underflows. For floats it is in
+ * line, since a call would spill every vector register: a Taylor series about the nearest power of two. */
+VIZ_INLINE vreal vreal_exp(vbool mask, vreal x)
+{
+    vbool vanishes = VIZ_MASK(x < (real)(VIZ_REAL_BITS == 32 ? -104 : -746));
+    vreal a = VIZ_HARMLESS(mask & vbool_not(vanishes), x);
+#if VIZ_LANES > 1 && VIZ_REAL_BITS == 32
+    const real whole = 0x1.8p23F, terms[] = {1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1, 1};
+    a = vreal_min(a, vreal_splat(89));
+    vreal shifted = vreal_fma(a, vreal_splat(1.44269504F), vreal_splat(whole)), n = shifted - whole;
+    vreal rest = vreal_fma(n, vreal_splat(-1.42860682e-6F), vreal_fma(n, vreal_splat(-0.693145752F), a));
+    vreal sum = vreal_splat(1.0F / 5040);
+    VIZ_UNROLLED for (int i = 0; i < 7; i++) sum = vreal_fma(sum, rest, vreal_splat(terms[i]));
+    /* The power goes on in two halves, which each have an exponent even where the result overflows or is subnormal. */
+    vint power = (vint)shifted - (vint)vreal_splat(whole), half = power >> 1;
+    a = sum * (vreal)((vunsigned)(half + 127) << 23) * (vreal)((vunsigned)(power - half + 127) << 23);
+#else
+    a = viz_exp_lanes(a);
+#endif
+    return vreal_select(vanishes, vreal_splat(0), a);
+}
 
 #define real_atan2 VIZ_LIBM(atan2)
 #define real_pow VIZ_LIBM(pow)

@@ -9,6 +9,8 @@
 /* The program's inputs and globals, one number or handle in each. A slot owns its handle, and starts as zero. */
 VizScalar *viz_slots(VizWorld *world);
 
+/* False, after a message, if the world has been cancelled. */
+bool viz_may_go_on(VizWorld *world);
 /* Stops the run at one of the program's sites. Returns false. */
 bool viz_host_fault(VizWorld *world, int site, int64_t value, int64_t bound);
 /* Writes text at once, with a format as for viz_print. */
@@ -83,6 +85,7 @@ typedef struct {
     bool over_strands;  /* the elements are the strands' slots, so text and faults go by creation order */
     bool prints_phases; /* it may print in more than one phase */
     bool over_tasks;    /* the elements are chunks of other work, which a fault's message does not name */
+    bool probes;
     size_t scalar_bytes;
     int image_count, array_count, result_count;
     const VizResult *results;

@@ -8,6 +8,9 @@ typedef struct {
     int32_t lo[3], hi[3];
 } VizBox;
 
+/* A window may also reach this far beyond the image, on every side, and hold there what the border rule gives. */
+enum { VIZ_MARGIN = 8 };
+
 /* A part of an image. Indices are always those of the whole image. Components are adjacent, and so are the samples of a
  * row. One slice of the last axis spans fewer than 2^31 numbers. */
 typedef struct {
@@ -34,9 +37,10 @@ typedef struct {
     const void *scalars; /* a struct of the kernel's own */
     const VizWindow *windows;
     const VizSlice *slices;
-    void *const *results; /* by result: where the array's element 0 is; NULL for a reduction */
-    int32_t extent[3];    /* element (x, y, z) has the number x + extent[0] * (y + extent[1] * z) */
-    int32_t packet_width; /* a power of two: a packet covers this many x, and lanes / packet_width y */
+    void *const *results;              /* by result: where the array's element 0 is; NULL for a reduction */
+    int32_t extent[3];                 /* element (x, y, z) has the number x + extent[0] * (y + extent[1] * z) */
+    int32_t packet_width;              /* a power of two: a packet covers this many x, and lanes / packet_width y */
+    const volatile bool *is_cancelled; /* once it is, the kernel may return with its work half done */
 } VizArguments;
 
 /* One thread's part in a launch: its scratch memory, text, births and fault. */

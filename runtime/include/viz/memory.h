@@ -1,7 +1,11 @@
 /* Loads and stores across lanes. An idle lane touches no memory of its own. Bytes, which also hold bools, and shorts
  * are handled as vints. */
 #pragma once
+#include "viz/kernel.h"
 #include "viz/lanes.h"
+
+/* Whether a vreal is exactly one AVX2 or AVX-512 register. */
+#define VIZ_HAS_FULL_VECTORS (VIZ_CPU_BITS > 128 && VIZ_LANES * VIZ_REAL_BITS == VIZ_CPU_BITS)
 
 /* Each lane's address for a load, kept in memory, where reading them one by one costs less than extracting them. */
 typedef struct {
@@ -40,7 +44,7 @@ VIZ_INLINE void viz_listed_addresses(VizAddresses *out, vlong lists, vlong index
 /* Stores the lanes of a mask in one instruction, if the CPU has one for a vector of that size. */
 VIZ_INLINE bool viz_store_masked(void *to, vbool mask, const void *from, size_t bytes)
 {
-#if VIZ_LANES > 1 && defined __AVX2__ && VIZ_LANES * VIZ_REAL_BITS == VIZ_CPU_BITS
+#if VIZ_HAS_FULL_VECTORS
     vreal value;
     if (bytes != sizeof value)
         return false;
@@ -60,14 +64,19 @@ VIZ_INLINE bool viz_store_masked(void *to, vbool mask, const void *from, size_t 
 /* `load` and `store` take consecutive numbers. `gather` and `scatter` take number `index * width` for each lane, and so
  * do `read` and `write`, from a start of the lane's own. Of two lanes that write one place, the later wins. */
 #define VIZ_DEFINE_ACCESS(name, Stored, StoredLanes, Scalar, Lanes) \
+    VIZ_INLINE Lanes v##name##_at(const VizAddresses *addresses, int offset) \
+    { \
+        Lanes value = Lanes##_splat(0); \
+        VIZ_UNROLLED VIZ_ALL_LANES (lane) VIZ_LANE(value, lane) = \
+            VIZ_POINTER(const Stored, addresses->lane[lane])[offset]; \
+        return value; \
+    } \
     VIZ_INLINE Lanes v##name##_read(vlong start, vlong index, int width, vbool mask) \
     { \
         VizAddresses addresses; \
         Stored idle = 0; \
-        Lanes value = Lanes##_splat(0); \
         viz_addresses(&addresses, start, index, width *(int64_t)sizeof idle, mask, &idle); \
-        VIZ_UNROLLED VIZ_ALL_LANES (lane) VIZ_LANE(value, lane) = *VIZ_POINTER(const Stored, addresses.lane[lane]); \
-        return value; \
+        return v##name##_at(&addresses, 0); \
     } \
     VIZ_FUNCTION Lanes v##name##_gather(const Stored *from, vlong index, int width, vbool mask) \
     { \
@@ -109,6 +118,33 @@ VIZ_DEFINE_ACCESS(int, int32_t, vint, int32_t, vint)
 VIZ_DEFINE_ACCESS(long, int64_t, vlong, int64_t, vlong)
 VIZ_DEFINE_ACCESS(byte, uint8_t, vbyte, int32_t, vint)
 VIZ_DEFINE_ACCESS(short, int16_t, vshort, int32_t, vint)
+
+/* A result too large for the caches is stored past them, which saves first reading the memory that it replaces. */
+#if VIZ_HAS_FULL_VECTORS
+VIZ_INLINE bool viz_streams(const VizArguments *arguments)
+{
+    const double least_bytes = 48e6;
+    return (double)sizeof(real) * arguments->extent[0] * arguments->extent[1] * arguments->extent[2] >= least_bytes;
+}
+
+VIZ_INLINE void vreal_stream(real *to, vbool mask, vreal value, bool streams)
+{
+    if (streams && (uintptr_t)to % sizeof value == 0 && vbool_bits(mask) == VIZ_FULL)
+        __asm__("vmovnt" VIZ_PACKED " %1, %0" : "=m"(*(vreal *)to) : VIZ_REGISTER(value));
+    else
+        vreal_store(to, mask, value);
+}
+
+VIZ_INLINE void viz_end_streaming(bool streams)
+{
+    if (streams)
+        __asm__ volatile("sfence" ::: "memory");
+}
+#else
+#define viz_streams(arguments) false
+#define vreal_stream(to, mask, value, streams) vreal_store(to, mask, value)
+#define viz_end_streaming(streams) (void)(streams)
+#endif
 
 /* A VizSlice for each lane. */
 typedef struct {

@@ -12,19 +12,57 @@ typedef struct {
     int64_t base, row, slice;
 } VizRows;
 
+/* A second try, for probes beyond the image. It moves each cell to one with the same taps: by whole periods, or back
+ * into a margin. Returns the lanes whose taps then lie in the window, below `last_hi` on its last axis. */
+VIZ_FUNCTION vbool viz_fold_cells(const VizWindow *window, int taps, int32_t last_hi, vreal *cells)
+{
+    const int32_t exact = 1 << 23;
+    vbool direct = vbool_splat(true);
+    for (int a = 0; a < window->dimension; a++) {
+        real size = (real)window->size[a];
+        int32_t lo = window->box.lo[a], hi = int_min(a == window->dimension - 1 ? last_hi : window->box.hi[a], exact);
+        vreal cell = vreal_floor(cells[a]);
+        if (window->border != VIZ_CLAMP && window->border != VIZ_PAD) {
+            real period =
+                window->border == VIZ_WRAP ? size : real_max(window->border == VIZ_MIRROR ? 2 * size : 2 * size - 2, 1);
+            direct &= VIZ_MASK(vreal_abs(cell) < (real)exact) & vbool_splat(period < (real)exact);
+            cell -= period * vreal_floor(cell / period);
+        } else if (lo < 0) {
+            cell = vreal_min(vreal_max(cell, vreal_splat(-VIZ_MARGIN / 2)), vreal_splat(size + (real)VIZ_MARGIN / 4));
+        }
+        const int32_t least = lo + taps / 2 - 1, end = hi - taps / 2;
+        direct &= VIZ_MASK(cell >= (real)least) & VIZ_MASK(cell < (real)end);
+        cells[a] = cell;
+    }
+    return direct;
+}
+
 /* Finds the lanes whose taps can be loaded where they lie, and the offsets of their first taps from `base`. Any other
  * lane, whatever its position, gets an offset that is safe to load if some lane's is. */
 VIZ_INLINE VizRows viz_locate(const VizView *view, vbool mask, const vreal *position, int dimension, int taps,
-                              int components, int32_t *offsets)
+                              int components, bool overruns, int32_t *offsets)
 {
     const int before = taps / 2 - 1, last = dimension - 1;
+    const int32_t last_hi = view->probe_hi[last] - (overruns ? view->overrun_margin : 0);
     vbool direct = mask;
-    VIZ_UNROLLED for (int a = 0; a < 3; a++) if (a < dimension) direct &=
-        VIZ_MASK(position[a] >= (real)(view->lo[a] + before)) &
-        VIZ_MASK(position[a] < (real)(view->probe_hi[a] - taps / 2));
+    vreal at[3];
+    VIZ_UNROLLED for (int a = 0; a < 3; a++) if (a < dimension)
+    {
+        const int32_t least = int_max(view->lo[a], 0) + before,
+                      end = (a == last ? last_hi : view->probe_hi[a]) - taps / 2;
+        at[a] = position[a];
+        direct &= VIZ_MASK(at[a] >= (real)least) & VIZ_MASK(at[a] < (real)end);
+    }
+    if (VIZ_UNLIKELY(vbool_bits(direct) != vbool_bits(mask)) && view->folds) {
+        vreal cells[3];
+        VIZ_COPY(cells, position, sizeof *cells * dimension);
+        direct = mask & viz_fold_cells(view->window, taps, last_hi, cells);
+        VIZ_COPY(at, cells, sizeof *cells * dimension);
+    }
+    /* Truncation is enough: these are not negative, or are whole. */
     vint cell[3];
     VIZ_UNROLLED for (int a = 0; a < 3; a++) if (a < dimension) cell[a] =
-        VIZ_CONVERT(vreal_select(direct, position[a], vreal_splat(view->lo[a] + before)), vint);
+        VIZ_CONVERT(vreal_select(direct, at[a], vreal_splat(view->lo[a] + before)), vint);
 
     int64_t base =
         -before * (components + (dimension > 1 ? view->stride[1] : 0) + (dimension > 2 ? view->stride[2] : 0));
@@ -84,7 +122,8 @@ VIZ_INLINE bool viz_fetched_rows(VizRows *rows, const VizView *view, const vreal
     do { \
         real buffer[((dimension) > 2 ? (taps) : 1) * ((dimension) > 1 ? (taps) : 1) * (taps) * (components) + 2]; \
         int32_t offsets[VIZ_LANES]; \
-        VizRows rows = viz_locate(view, mask, position, dimension, taps, components, offsets); \
+        VizRows rows = \
+            viz_locate(view, mask, position, dimension, taps, components, (taps) * (components) % 4 != 0, offsets); \
         do \
             switch (rows.type) { \
                 VIZ_FAST_TYPES(VIZ_SUM_LANES, SUMS) \
@@ -153,7 +192,7 @@ VIZ_INLINE void viz_load_corners(const VizView *view, vbool mask, const vreal *p
 {
     const int row_count = 1 << (dimension - 1);
     int32_t offsets[VIZ_LANES];
-    VizRows rows = viz_locate(view, mask, position, dimension, 2, 1, offsets);
+    VizRows rows = viz_locate(view, mask, position, dimension, 2, 1, false, offsets);
     VIZ_IN_MEMORY(offsets);
     switch (rows.lanes ? rows.type : VIZ_INT8) {
         VIZ_FAST_TYPES(VIZ_LOAD_PAIRS, )

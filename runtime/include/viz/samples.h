@@ -25,6 +25,8 @@ typedef struct {
     /* For probes: the index past the last that they may load, and how many slices 32-bit offsets reach if not all. */
     int32_t probe_hi[3];
     int32_t reach;
+    int32_t overrun_margin; /* how much lower that index is, on the last axis, for loads that pass the last tap */
+    bool folds;             /* a probe beyond the image may still find its taps in the window */
 } VizView;
 
 #define VIZ_OR_IS(tag, Sample, type) || (type) == (tag)
@@ -49,9 +51,9 @@ VIZ_INLINE VizView viz_view(const VizWindow *window, int dimension)
     }
     view.readable = window->readable;
     view.has_plain_rows = window->type == VIZ_REAL_TYPE && window->border == VIZ_CLAMP && view.count[0] == view.size[0];
+    view.folds = view.count[0] && (view.lo[0] < 0 || (window->border != VIZ_CLAMP && window->border != VIZ_PAD));
     /* A quad may pass the last tap by two numbers. */
-    if (end + 2 > window->readable)
-        view.probe_hi[dimension - 1] -= dimension == 1 ? 2 : 1;
+    view.overrun_margin = end + 2 <= window->readable ? 0 : dimension == 1 ? 2 : 1;
     view.reach = end <= INT32_MAX ? 0 : (int32_t)long_max(INT32_MAX / view.stride[dimension - 1], 1);
     return view;
 }
@@ -95,32 +97,48 @@ VIZ_INLINE real viz_sample(const VizView *view, int32_t x, int32_t y, int32_t z,
     return value;
 }
 
-#define VIZ_CONVERT_ROW(tag, Sample, unused) \
-    if (window->type == (tag)) { \
-        VIZ_UNROLLED VIZ_ALL_LANES (lane) values[lane] = (real)((const Sample *)window->origin)[offset + lane]; \
+#if VIZ_LANES == 1
+#define VIZ_RETURN_ROW(tag, Sample, offset) \
+    if (type == (tag)) \
+        return (real)((const Sample *)origin)[offset];
+#else
+#define VIZ_RETURN_ROW(tag, Sample, offset) \
+    if (type == (tag)) { \
+        VIZ_VECTOR(Sample, VIZ_LANES) stored; \
+        VIZ_COPY(&stored, (const Sample *)origin + (offset), sizeof stored); \
+        return sizeof(Sample) < sizeof(int32_t) ? VIZ_CONVERT(VIZ_CONVERT(stored, vint), vreal) \
+                                                : VIZ_CONVERT(stored, vreal); \
     }
+#endif
+
+VIZ_INLINE vreal viz_converted_row(const char *origin, VizSampleType type, int64_t offset)
+{
+    VIZ_FAST_TYPES(VIZ_RETURN_ROW, offset)
+    return vreal_splat(0);
+}
 
 VIZ_FUNCTION vreal viz_other_row(const VizWindow *window, bool is_direct, int64_t offset, int32_t x, int32_t y,
                                  int32_t z, int component)
 {
-    real values[VIZ_LANES] = {0};
+    if (is_direct)
+        return viz_converted_row(window->origin, window->type, offset);
+    real values[VIZ_LANES];
     vreal row;
-    if (is_direct) {
-        VIZ_FAST_TYPES(VIZ_CONVERT_ROW, )
-    } else {
-        viz_fetch_row(window, x, y, z, component, VIZ_LANES, values);
-    }
+    viz_fetch_row(window, x, y, z, component, VIZ_LANES, values);
     VIZ_COPY(&row, values, sizeof row);
     return row;
 }
 
-/* The samples from (x, y, z) along x. */
-VIZ_INLINE vreal viz_sample_row(const VizView *view, int32_t x, int32_t y, int32_t z, int component, int components)
+/* The samples from (x, y, z) along x. A kernel with few reads can afford to convert each type in line. */
+VIZ_INLINE vreal viz_sample_row(const VizView *view, int32_t x, int32_t y, int32_t z, int component, int components,
+                                bool converts)
 {
     bool is_direct =
         (components == 1) & viz_spans(y, 1, view->lo[1], view->count[1]) & viz_spans(z, 1, view->lo[2], view->count[2]);
     int32_t available = is_direct ? view->count[0] : 0, of_reals = view->type == VIZ_REAL_TYPE ? available : 0;
     int64_t offset = y * view->stride[1] + z * view->stride[2] + x;
+    if (converts && VIZ_LIKELY(viz_spans(x, VIZ_LANES, view->lo[0], available)))
+        return viz_converted_row(view->origin, view->type, offset);
     if (VIZ_UNLIKELY(!viz_spans(x, VIZ_LANES, view->lo[0], of_reals)))
         return viz_other_row(view->window, viz_spans(x, VIZ_LANES, view->lo[0], available), offset, x, y, z, component);
     vreal row;
@@ -140,6 +158,15 @@ VIZ_INLINE bool viz_rows_are_plain(const VizView *view, VizFootprint reads, VizB
     return view->has_plain_rows && box.hi[0] <= size[0] && low_y <= high_y && low_z <= high_z && low_y >= lo[1] &&
            low_z >= lo[2] && high_y < lo[1] + count[1] && high_z < lo[2] + count[2] && first >= 0 &&
            end <= view->readable;
+}
+
+/* Asks for memory a page ahead of a stencil's foremost read, since the CPU's own prefetching stops at each page. */
+VIZ_INLINE void viz_prefetch_row(const VizView *view, VizFootprint reads, int64_t x, int64_t y, int64_t z)
+{
+#ifndef __CUDACC__
+    const int64_t page = 4096, offset = x + (y + reads.hi[1]) * view->stride[1] + (z + reads.hi[2]) * view->stride[2];
+    __builtin_prefetch(VIZ_POINTER(const char, (intptr_t)view->origin + offset * (int64_t)sizeof(real) + page));
+#endif
 }
 
 /* viz_sample_row in such a row. The flags say which ends the lanes can pass. */
