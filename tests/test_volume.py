@@ -311,6 +311,14 @@ def test_distance_transform(program, tmp_path, shape, zeros):
     assert_allclose(run["result"], distance_model(u, np.linalg.norm(directions, axis=1)[::-1]), 2e-6)
 
 
+@pytest.mark.parametrize("length", [32, 33, 34, 35])
+def test_distances_about_the_radius_of_the_short_search(apply, length):
+    u = np.ones((3, length), np.uint8)
+    u[:, 0] = 0
+    assert_array_equal(apply("distance", u), np.indices(u.shape)[1])
+    assert_array_equal(apply("distance", u.T.copy()), np.indices(u.shape)[1].T)
+
+
 @pytest.mark.parametrize("flags", [["--double", "--long-int"], ["--lanes=1"]], ids=" ".join)
 def test_other_precisions_and_widths(program, flags):
     u, tolerance = np.random.default_rng(3).random((7, 45)), 1e-13 if "--double" in flags else 2e-6
@@ -375,7 +383,8 @@ def test_iterators(viz):
         import "volume";
         input real step = 2.5;
         main {
-            print(plane({5, 0}, 1), "\\n", length(cube({0, 0, 0}, 2)), cube({1, 2, 3}, 1)[5], cube({1, 2, 3}, -1), "\\n");
+            print(plane({5, 0}, 1), "\\n");
+            print(length(cube({0, 0, 0}, 2)), cube({1, 2, 3}, 1)[5], cube({1, 2, 3}, -1), "\\n");
             print(line([0, 1], [0, 6], step), line([1, 1, 1], [1, 1, 1], step), "\\n");
             print({ length(line([0, 0, 0], [0, 0, n], step)) | n in 4..6 }, "\\n");
         }
