@@ -1,4 +1,4 @@
-"""Raw NRRD files of 32-bit reals, which every benchmark's results are. An array has a file's axes in reverse."""
+"""Raw NRRD files, which hold every benchmark's inputs and results. An array has a file's axes in reverse."""
 
 from pathlib import Path
 
@@ -7,16 +7,20 @@ from numpy.typing import NDArray
 
 Reals = NDArray[np.float32]
 
+TYPE_NAMES = {"float32": "float", "int32": "int", "uint8": "unsigned char"}
+
 
 def read(path: Path) -> Reals:
     header, _, data = path.read_bytes().partition(b"\n\n")
     sizes = next(line for line in header.splitlines() if line.startswith(b"sizes:")).split()[1:]
-    return np.frombuffer(data, np.float32).reshape([int(size) for size in reversed(sizes)])
+    dtype = next(dtype for dtype, name in TYPE_NAMES.items() if f"type: {name}".encode() in header.splitlines())
+    return np.frombuffer(data, dtype).reshape([int(size) for size in reversed(sizes)])
 
 
 def write(path: Path, array: Reals) -> None:
     sizes = " ".join(map(str, reversed(array.shape)))
-    header = f"NRRD0004\ntype: float\ndimension: {array.ndim}\nsizes: {sizes}\nendian: little\nencoding: raw\n\n"
+    layout = f"type: {TYPE_NAMES[array.dtype.name]}\ndimension: {array.ndim}\nsizes: {sizes}"
+    header = f"NRRD0004\n{layout}\nendian: little\nencoding: raw\n\n"
     with path.open("wb") as file:
         file.write(header.encode())
-        array.astype("<f4", copy=False).tofile(file)
+        array.astype(array.dtype.newbyteorder("<"), copy=False).tofile(file)

@@ -1,0 +1,147 @@
+"""The standard library's filters and primitives, beside the libraries in ../shared/bench/peers.py and beside Halide.
+
+The job `x` is programs/x.viz. A peer is timed warm. Viz does a large job once, cold, with its fresh memory included,
+and a small one in enough rounds to make as much work, so that starting up does not drown it.
+"""
+
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+
+import nrrd
+import numpy as np
+from agreement import Verdict, close_arrays, close_number, same_bits
+from measure import Contender, Timing, Words, execute, time_once
+from nrrd import Reals
+from report import MEGABYTE, Report
+from shared_workloads import SHARED
+from variants import check_variants
+from workshop import FOLDER, PROGRAMS, ROOT, Benchmark, Workshop, fresh_output, viz_contender
+
+PEERS = SHARED / "peers.py"
+SHRINKS = {"": 1, "-small": 4}
+SERIAL_PEERS = ("numpy", "scipy")
+TOLERANCE = 2e-5
+
+# These compute something a little different: another border, a recursive Gaussian, or another sigma.
+APPROXIMATE = {("gaussian", "vtk"), ("gaussian", "itk_recursive"), ("median", "vtk"), ("bilateral", "itk")}
+APPROXIMATE_TOLERANCE = 0.1
+
+
+def spread(result: Reals) -> float:
+    return float(result.std(dtype=np.float64))
+
+
+def middle(result: Reals) -> float:
+    return float(result[len(result) // 2])
+
+
+@dataclass(frozen=True)
+class Job:
+    """`target` is a multiple of the fastest library's speed, and `summary` is the figure that the libraries give."""
+
+    name: str
+    target: float
+    summary: Callable[[Reals], float] = spread
+    has_halide: bool = False
+
+
+JOBS = (
+    Job("heat", 1.5, has_halide=True),
+    Job("gaussian", 5, has_halide=True),
+    Job("median", 20, has_halide=True),
+    Job("bilateral", 4, has_halide=True),
+    Job("label", 1, lambda result: float(result.max())),
+    Job("distance", 4),
+    Job("sort", 1, middle),
+    Job("sort-real", 1, middle),
+    Job("order", 5, middle),
+    Job("scan", 1.5, middle),
+)
+
+
+@cache
+def peer_python() -> Path:
+    environment = FOLDER / "peers"
+    if not (environment / "bin/pip").exists():
+        execute([sys.executable, "-m", "venv", environment], FOLDER)
+    execute([environment / "bin/pip", "install", "--quiet", "-r", ROOT / "bench/peer-requirements.txt"], FOLDER)
+    return environment / "bin/python"
+
+
+def array_of(peer: str) -> Path:
+    return FOLDER / f"peer-{peer}.npy"
+
+
+def time_peer(command: Words, peer: str, threads: int, shop: Workshop) -> Timing:
+    array_of(peer).unlink(missing_ok=True)
+    environment = {f"{library}_NUM_THREADS": str(threads) for library in ("NUMBA", "OPENBLAS", "HL")}
+    contender = Contender(peer, [*command, peer, array_of(peer), threads, shop.runs], threads, environment)
+    return time_once(contender, shop.meter, FOLDER)
+
+
+def judge(job: Job, rival: Timing, output: Path, _stdout: str = "") -> Verdict:
+    """By every sample if the peer gives an array that has one right value, and otherwise by its summary."""
+    peer, result = rival.contender.label, nrrd.read(output)
+    if array_of(peer).exists() and peer != "numpy_unstable":
+        expected = np.load(array_of(peer))
+        return close_arrays(result, expected, TOLERANCE if expected.dtype.kind == "f" else 0)
+    summary = float(re.findall(r"^summary=(\S+)$", rival.stdout, re.MULTILINE)[0])
+    tolerance = APPROXIMATE_TOLERANCE if (job.name, peer) in APPROXIMATE else TOLERANCE
+    return close_number("summary", job.summary(result), summary, tolerance)
+
+
+def measure(job: Job, shrink: int, shop: Workshop, report: Report) -> None:
+    data, source = FOLDER / "library-input.nrrd", PROGRAMS / f"{job.name}.viz"
+    command: Words = [peer_python(), "-B", ROOT / "bench/library_peer.py", PEERS, job.name, shrink]
+    peers = execute([*command, "input", data], FOLDER).split() + ["halide"] * job.has_halide
+    executable, rounds = shop.compile_viz(source), shrink**3
+    arguments: Words = ["-data", data, "-rounds", rounds]
+    outputs = {threads: fresh_output(f"library-{threads}") for threads in (1, 2)}
+
+    ours = shop.race([viz_contender(executable, arguments, threads, output) for threads, output in outputs.items()])
+    ours = [replace(timing, steps=timing.steps / rounds) for timing in ours]
+    rivals = [
+        time_peer(command, peer, threads, shop)
+        for peer in peers
+        for threads in outputs
+        if threads == 1 or not peer.startswith(SERIAL_PEERS)
+    ]
+    report.timings(ours + rivals)
+
+    for timing in ours:
+        threads = timing.contender.threads
+        allowed = [rival for rival in rivals if rival.contender.threads <= threads]
+        fastest = min((rival for rival in allowed if rival.contender.label != "halide"), key=lambda rival: rival.steps)
+        what = f"speed over {fastest.contender.label}'s, -n {threads}"
+        report.figure(what, fastest.steps / timing.steps, at_least=job.target)
+        if job.has_halide:
+            halide = min(rival.steps for rival in allowed if rival.contender.label == "halide")
+            report.figure(f"speed over halide's, -n {threads}", halide / timing.steps)
+    for peer, rival in {rival.contender.label: rival for rival in rivals}.items():
+        report.check(f"result against {peer}'s", judge(job, rival, outputs[1]))
+    report.check("bits on 1 and 2 threads", same_bits(*outputs.values()))
+    check_variants(shop, report, source, arguments, partial(judge, job, rivals[0]))
+
+
+def measure_loop_memory(shop: Workshop, report: Report) -> None:
+    """A long loop of stencil steps holds its input and two more images."""
+    volume = np.random.default_rng(0).random([192] * 3, np.float32)
+    data, output = FOLDER / "library-input.nrrd", fresh_output("heat-memory")
+    nrrd.write(data, volume)
+    contender = viz_contender(shop.compile_viz(PROGRAMS / "heat.viz"), ["-data", data, "-steps", 1000], 2, output)
+    timing = time_once(contender, shop.meter, FOLDER)
+    report.timings([timing])
+    report.figure("peak memory", timing.peak_bytes / MEGABYTE, " MB", at_most=1.1 * 3 * volume.nbytes / MEGABYTE)
+    before, after = (float(samples.mean(dtype=np.float64)) for samples in (volume, nrrd.read(output)))
+    report.check("heat is conserved", close_number("mean", after, before, TOLERANCE))
+
+
+def benchmarks() -> dict[str, Benchmark]:
+    races: dict[str, Benchmark] = {
+        job.name + suffix: partial(measure, job, shrink) for job in JOBS for suffix, shrink in SHRINKS.items()
+    }
+    return (races if PEERS.exists() else {}) | {"heat-memory": measure_loop_memory}
