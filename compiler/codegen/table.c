@@ -87,6 +87,7 @@ void emit_program_table(Emitter *e)
     open_brace(e, "const VizProgram viz_program = ");
     line(e, ".name = %s, .real_type = VIZ_REAL_TYPE, .default_threads = %d, .slot_count = %d,",
          quoted(program_name(module->source->path)), module->is_sequential, module->slot_count);
+    line(e, ".cpu_needs = VIZ_CPU_NEEDS,");
     line(e, ".input_count = %d, .output_count = %d, .string_count = %d, .site_count = %d,", module->inputs.count,
          module->outputs.count, module->strings.count, e->unit->site_count);
     line(e, ".inputs = inputs, .outputs = outputs, .strings = strings, .sites = sites, .strand = %s,",

@@ -1,4 +1,5 @@
 /* Making, running, resetting and freeing a world. */
+#include "api/cpu.h"
 #include "api/inputs.h"
 #include "api/stage.h"
 #include "strands/strands.h"
@@ -43,7 +44,7 @@ VizWorld *viz_world_new(const VizProgram *program)
         viz_world_free(world);
         return NULL;
     }
-    settle(world, call(world, program->defaults), VIZ_WORLD_NEW);
+    settle(world, viz_require_cpu(world) && call(world, program->defaults), VIZ_WORLD_NEW);
     return world;
 }
 
@@ -116,7 +117,7 @@ bool viz_world_reset(VizWorld *world)
     viz_keep_only_settings(world);
     world->is_cancelled = false;
     VizHostFunction *defaults = world->program->defaults;
-    if (!settle(world, !defaults || defaults(world), VIZ_WORLD_NEW))
+    if (!settle(world, viz_require_cpu(world) && (!defaults || defaults(world)), VIZ_WORLD_NEW))
         return false;
     viz_restore_settings(world);
     return true;

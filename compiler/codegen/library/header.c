@@ -101,7 +101,7 @@ const char *library_code(const Library *library)
     Text code = {0};
     text_append(&code,
                 "\n#include \"viz/instance.h\"\n\n"
-                "#define EXPORT __attribute__((visibility(\"default\")))\n"
+                "#define EXPORT __attribute__((visibility(\"default\"))) VIZ_ANY_CPU\n"
                 "#define INSTANCE ((VizInstance *)world)\n"
                 "typedef void Nrrd;\n%s\n",
                 world_typedef(library));

@@ -1,6 +1,7 @@
 /* The table that describes a compiled program. The command line and a library's functions are layers over it. */
 #pragma once
 #include "viz/base.h"
+#include "viz/cpu.h"
 
 typedef enum { VIZ_BOOL, VIZ_INTEGER, VIZ_REAL, VIZ_STRING } VizScalarKind;
 typedef enum { VIZ_VALUE, VIZ_SEQUENCE, VIZ_IMAGE } VizPortKind;
@@ -83,6 +84,7 @@ typedef bool VizHostFunction(VizWorld *world);
 typedef struct {
     const char *name;
     VizSampleType real_type;
+    uint64_t cpu_needs;  /* VIZ_CPU_NEEDS */
     int default_threads; /* 0 for every core */
     int slot_count, input_count, output_count, string_count, site_count;
     const VizPort *inputs, *outputs;
