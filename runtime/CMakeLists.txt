@@ -4,7 +4,7 @@ add_library(viz STATIC ${sources})
 set_target_properties(viz PROPERTIES
     POSITION_INDEPENDENT_CODE ON
     C_VISIBILITY_PRESET hidden
-    ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+    ARCHIVE_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>)
 target_include_directories(viz PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} include)
 target_compile_options(viz PRIVATE -ffp-contract=off -fno-math-errno)
 target_link_libraries(viz PUBLIC OpenMP::OpenMP_C PNG::PNG ${TEEM_LIBRARY} m)

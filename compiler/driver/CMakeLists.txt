@@ -1,14 +1,4 @@
-# Programs link the libraries that the runtime was built with: its own OpenMP, whichever compiler links them.
-set(program_link_flags "")
-foreach(library ${OpenMP_C_LIBRARIES} ${TEEM_LIBRARY} ${PNG_LIBRARY})
-    get_filename_component(folder ${library} DIRECTORY)
-    get_filename_component(name ${library} NAME_WE)
-    string(REGEX REPLACE "^lib" "" name ${name})
-    list(APPEND program_link_flags -L${folder} -l${name})
-endforeach()
-list(REMOVE_DUPLICATES program_link_flags)
-list(APPEND program_link_flags -lm ${VIZ_SANITIZER_FLAGS})
-list(JOIN program_link_flags "\", \"" VIZ_LINK_FLAGS)
+list(JOIN VIZ_PROGRAM_LIBRARIES "\", \"" VIZ_LINK_FLAGS)
 
 # The default compiler of a sanitized build is the one whose sanitizers the runtime has.
 list(JOIN VIZ_SANITIZER_FLAGS " " sanitizer_flags)
@@ -24,7 +14,7 @@ configure_file(config.h.in config.h)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(vizc ${sources})
-set_target_properties(vizc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set_target_properties(vizc PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
 target_include_directories(vizc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(vizc PRIVATE vizc_codegen)
 add_dependencies(vizc viz viz_headers viz_stdlib viz_binding)

@@ -38,6 +38,8 @@ Module *compile_module(const CompileOptions *options)
     const Program *program = frontend_check(&options->frontend);
     if (!program)
         return NULL;
+    for (int i = 0; options->sources && i < program->paths.count; i++)
+        PUSH(*options->sources, program->paths.items[i]);
     Module module = {.use_double = options->use_double, .long_int = options->frontend.long_int};
     module.is_sequential = options->is_sequential;
     lower_program(&module, program);

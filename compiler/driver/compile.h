@@ -1,5 +1,6 @@
 /* From a source file to C: the list of passes. */
 #pragma once
+#include "driver/system.h"
 #include "frontend/frontend.h"
 #include "ir/module.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     bool debug;          /* put #line marks in the C */
     bool verify;         /* check the IR after every pass */
     const char *dump_ir; /* print the IR on standard output after this pass, or after "all"; or NULL */
+    Words *sources;      /* gets the path of every file that is read; or NULL */
 } CompileOptions;
 
 /* The name of a pass, or NULL past the last. */

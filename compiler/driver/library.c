@@ -84,11 +84,17 @@ static bool ends_with(const char *text, const char *end)
     return strlen(text) > strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
 }
 
+const char *library_stem(const Options *options)
+{
+    const char *output = options->output;
+    if (!output)
+        return stem_of(options->compile.frontend.path);
+    return ends_with(output, ".o") || ends_with(output, ".so") ? stem_of(output) : output;
+}
+
 bool make_library(const char *root, const Options *options)
 {
-    const char *source = options->compile.frontend.path, *stem = options->output ? options->output : stem_of(source);
-    if (options->output && (ends_with(stem, ".o") || ends_with(stem, ".so")))
-        stem = stem_of(stem);
+    const char *source = options->compile.frontend.path, *stem = library_stem(options);
     const char *name = name_of(stem);
     if (!*stem || stem[strlen(stem) - 1] == '/' || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
         return complain("-o needs the stem of the library's files, and '%s' is not one", stem);

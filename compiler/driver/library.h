@@ -6,3 +6,6 @@
 bool make_library(const char *root, const Options *options);
 /* A package that holds those and the Python. If it goes to the cache, its path is printed. */
 bool make_python_package(const char *root, const Options *options);
+
+/* The path of a library's files, without their extensions. */
+const char *library_stem(const Options *options);

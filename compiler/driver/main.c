@@ -1,6 +1,7 @@
 /* vizc: what each action does with the generated C. */
 #include "config.h"
 #include "driver/cache.h"
+#include "driver/depfile.h"
 #include "driver/library.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,14 +24,14 @@ static bool emit_c(const Options *options)
     return text && (!to_file || replace_with_text(path, text));
 }
 
-static bool make_executable(const char *root, const Options *options)
+static bool make_executable(const char *root, const Options *options, Product product)
 {
     const char *source = options->compile.frontend.path;
     const char *text = generate_c(options);
-    const char *path = text ? file_to_replace(options->output ? options->output : stem_of(source), source) : NULL;
+    const char *beside = arena_format("%s%s", stem_of(source), product == PRODUCT_MAIN_OBJECT ? ".o" : "");
+    const char *path = text ? file_to_replace(options->output ? options->output : beside, source) : NULL;
     Toolchain toolchain;
-    return path && find_toolchain(root, options, PRODUCT_EXECUTABLE, &toolchain) &&
-           build_product(&toolchain, text, path);
+    return path && find_toolchain(root, options, product, &toolchain) && build_product(&toolchain, text, path);
 }
 
 /* Returns only if it fails. */
@@ -60,7 +61,9 @@ static bool act(const char *root, Options *options)
     case ACTION_PYTHON:
         return make_python_package(root, options);
     case ACTION_EXEC:
-        return make_executable(root, options);
+        return make_executable(root, options, PRODUCT_EXECUTABLE);
+    case ACTION_OBJECT:
+        return make_executable(root, options, PRODUCT_MAIN_OBJECT);
     case ACTION_RUN:
         return run_program(root, options);
     case ACTION_CHECK:
@@ -70,17 +73,35 @@ static bool act(const char *root, Options *options)
     case ACTION_HELP:
         print_help();
         return true;
+    case ACTION_PREFIX:
+        puts(root);
+        return true;
     default:
         puts("vizc " VIZ_VERSION);
         return true;
     }
 }
 
+/* The file by whose time a build system tells that the product is stale. */
+static const char *depfile_target(const Options *options)
+{
+    if (options->action == ACTION_LIBRARY)
+        return arena_format("%s.%s", library_stem(options), options->is_static ? "o" : "so");
+    return options->action == ACTION_PYTHON ? arena_format("%s/__init__.py", options->output) : options->output;
+}
+
+static bool act_with_depfile(const char *root, Options *options)
+{
+    Words *sources = options->compile.sources = NEW(Words);
+    const char *path = file_to_replace(options->depfile, options->compile.frontend.path);
+    return path && act(root, options) && write_depfile(path, depfile_target(options), *sources);
+}
+
 int main(int argc, char **argv)
 {
     Options options;
     const char *root = installation();
-    if (!root || !parse_options(argc, argv, &options) || !act(root, &options))
+    if (!root || !parse_options(argc, argv, &options) || !(options.depfile ? act_with_depfile : act)(root, &options))
         return EXIT_FAILURE;
     bool written = (fflush(stdout) == 0 && !ferror(stdout)) || complain_of_errno("write", "to standard output");
     return written ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -11,6 +11,8 @@ typedef enum {
     FLAG_OUTPUT = 'o',
     FLAG_CACHED = 256,
     FLAG_CHECK,
+    FLAG_CPU,
+    FLAG_DEPFILE,
     FLAG_DOUBLE,
     FLAG_DUMP_IR,
     FLAG_EMIT_C,
@@ -19,8 +21,11 @@ typedef enum {
     FLAG_LONG_INT,
     FLAG_NAMESPACE,
     FLAG_NEVER_NEEDED,
+    FLAG_OBJECT,
+    FLAG_PRINT_PREFIX,
     FLAG_PYTHON,
     FLAG_SCALAR,
+    FLAG_SONAME,
     FLAG_STATIC,
     FLAG_TARGET,
     FLAG_VERBOSE,
@@ -31,7 +36,9 @@ typedef enum {
 static const struct option flags[] = {
     {"cached", no_argument, NULL, FLAG_CACHED},
     {"check", no_argument, NULL, FLAG_CHECK},
+    {"cpu", required_argument, NULL, FLAG_CPU},
     {"debug", no_argument, NULL, FLAG_DEBUG},
+    {"depfile", required_argument, NULL, FLAG_DEPFILE},
     {"double", no_argument, NULL, FLAG_DOUBLE},
     {"dump-ir", required_argument, NULL, FLAG_DUMP_IR},
     {"emit-c", no_argument, NULL, FLAG_EMIT_C},
@@ -42,10 +49,13 @@ static const struct option flags[] = {
     {"log", no_argument, NULL, FLAG_NEVER_NEEDED},
     {"long-int", no_argument, NULL, FLAG_LONG_INT},
     {"namespace", required_argument, NULL, FLAG_NAMESPACE},
+    {"object", no_argument, NULL, FLAG_OBJECT},
     {"output", required_argument, NULL, FLAG_OUTPUT},
+    {"print-prefix", no_argument, NULL, FLAG_PRINT_PREFIX},
     {"python", no_argument, NULL, FLAG_PYTHON},
     {"scalar", no_argument, NULL, FLAG_SCALAR},
     {"snapshot", no_argument, NULL, FLAG_NEVER_NEEDED},
+    {"soname", required_argument, NULL, FLAG_SONAME},
     {"static", no_argument, NULL, FLAG_STATIC},
     {"stats", no_argument, NULL, FLAG_NEVER_NEEDED},
     {"target", required_argument, NULL, FLAG_TARGET},
@@ -58,6 +68,7 @@ static const struct option flags[] = {
 static const char usage[] =
     "Usage: vizc run [OPTION]... PROGRAM [INPUT]...   compile, through a cache, and run\n"
     "       vizc --exec [OPTION]... PROGRAM           build an executable\n"
+    "       vizc --object [OPTION]... PROGRAM         build that executable as STEM.o, for a build system to link\n"
     "       vizc [OPTION]... PROGRAM                  build a library: STEM.so, STEM.h and STEM.json\n"
     "       vizc --python [OPTION]... PROGRAM         build a Python package that holds that library\n"
     "       vizc --check [OPTION]... PROGRAM          only report errors\n"
@@ -70,17 +81,21 @@ static const char usage[] =
     "                     PROGRAM, and for C, standard output\n"
     "  --namespace=P      start a library's names with P_; by default, Diderot_\n"
     "  --static           make the library STEM.o, an object that holds the runtime\n"
+    "  --soname=NAME      give the shared library the name by which its hosts look for it\n"
+    "  --depfile=FILE     write a Make rule that lists PROGRAM and all that it imports; it needs -o\n"
     "  --cached           put the Python package in the cache, and print its folder\n"
     "  --double           reals have 64 bits\n"
     "  --long-int         ints have 64 bits\n"
     "  --CNAME=VALUE      set the constant NAME\n"
     "  --target=TARGET    parallel or pthread, the default; sequential or c, for one thread unless -n asks for more\n"
-    "  --lanes=N          run 1, 4, 8 or 16 elements at once; by default, as many as this CPU's vectors hold\n"
+    "  --cpu=NAME         build for a CPU that the C compiler's -march names, such as x86-64-v3; by default, native\n"
+    "  --lanes=N          run 1, 4, 8 or 16 elements at once; by default, as many as the CPU's vectors hold\n"
     "  --scalar           the same as --lanes=1\n"
     "  -g, --debug        add debug information, by the lines of PROGRAM\n"
     "  --dump-ir=PASS     print the IR after a pass, or after 'all'\n"
     "  --verify-ir        check the IR after every pass\n"
     "  --verbose          show the commands that build the program\n"
+    "  --print-prefix     show the folder that vizc is installed in\n"
     "  -h, --help         show this help\n"
     "  --version          show the version\n"
     "Diderot's --json, --log, --snapshot and --stats are accepted, and never needed.\n"
@@ -123,6 +138,12 @@ static bool set_prefix(Options *options, const char *name)
     for (const char *c = name; *c; c++)
         is_identifier &= isalnum((unsigned char)*c) || *c == '_';
     return is_identifier || complain("--namespace takes a C identifier, and not '%s'", name);
+}
+
+static bool set_text(const char **setting, const char *flag)
+{
+    *setting = optarg;
+    return *optarg || complain("%s needs a value", flag);
 }
 
 static bool set_target(Options *options, const char *name)
@@ -202,10 +223,19 @@ static bool apply_flag(Parser *parser, int flag, const char *word)
         return choose_action(parser, ACTION_EMIT_C, "--emit-c");
     case FLAG_EXEC:
         return choose_action(parser, ACTION_EXEC, "--exec");
+    case FLAG_OBJECT:
+        return choose_action(parser, ACTION_OBJECT, "--object");
     case FLAG_HELP:
+    case FLAG_PRINT_PREFIX:
     case FLAG_VERSION:
-        options->action = flag == FLAG_HELP ? ACTION_HELP : ACTION_VERSION;
+        options->action = flag == FLAG_HELP ? ACTION_HELP : flag == FLAG_VERSION ? ACTION_VERSION : ACTION_PREFIX;
         return true;
+    case FLAG_CPU:
+        return set_text(&options->cpu, "--cpu");
+    case FLAG_DEPFILE:
+        return set_text(&options->depfile, "--depfile");
+    case FLAG_SONAME:
+        return set_text(&options->soname, "--soname");
     case FLAG_DUMP_IR:
         return set_dumped_pass(options, optarg);
     case FLAG_LANES:
@@ -245,12 +275,17 @@ static bool check_whole(const Parser *parser)
         return complain("--cached goes with --python, in place of -o");
     if (options->output && options->action == ACTION_RUN)
         return complain("with 'run', -o names the program's output, and comes after the program's name");
+    if (options->depfile && (!options->output || strcmp(options->output, "-") == 0 || options->action == ACTION_CHECK))
+        return complain("--depfile describes the file that -o names, so it needs one to be written");
+    if (options->soname && (options->action != ACTION_LIBRARY || options->is_static))
+        return complain("--soname goes with a shared library");
     return true;
 }
 
 bool parse_options(int argc, char **argv, Options *options)
 {
-    *options = (Options){.prefix = "Diderot", .command = joined((Words){(const char **)argv, argc, argc})};
+    *options =
+        (Options){.prefix = "Diderot", .cpu = "native", .command = joined((Words){(const char **)argv, argc, argc})};
     Parser parser = {.options = options};
     if (argc > 1 && strcmp(argv[1], "run") == 0) {
         choose_action(&parser, ACTION_RUN, "run");
@@ -268,8 +303,11 @@ bool parse_options(int argc, char **argv, Options *options)
         } else if (flag != -1) {
             if (!apply_flag(&parser, flag, word))
                 return false;
-            if (options->action == ACTION_HELP || options->action == ACTION_VERSION)
+            if (options->action == ACTION_HELP || options->action == ACTION_PREFIX ||
+                options->action == ACTION_VERSION) {
+                *options = (Options){.action = options->action};
                 return true;
+            }
         } else if (optind < argc) {
             if (options->compile.frontend.path)
                 return complain("one program at a time, but both '%s' and '%s' were given",

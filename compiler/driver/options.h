@@ -6,10 +6,12 @@ typedef enum {
     ACTION_LIBRARY,
     ACTION_PYTHON,
     ACTION_EXEC,
+    ACTION_OBJECT,
     ACTION_RUN,
     ACTION_CHECK,
     ACTION_EMIT_C,
     ACTION_HELP,
+    ACTION_PREFIX,
     ACTION_VERSION
 } Action;
 
@@ -17,6 +19,9 @@ typedef struct {
     Action action;
     CompileOptions compile;
     const char *output;  /* or NULL */
+    const char *depfile; /* or NULL */
+    const char *soname;  /* or NULL */
+    const char *cpu;     /* as the C compiler names it */
     const char *prefix;  /* of a library's names */
     const char *command; /* the whole command line */
     bool is_static, is_cached;

@@ -9,7 +9,6 @@
 static const char *const compile_flags[] = {
     "-std=gnu11",
     "-O2",
-    "-march=native",
     "-ffp-contract=off",
     "-fno-math-errno",
     "-fwrapv",
@@ -50,6 +49,11 @@ static Words choose_command(const char *preferred, const char *other)
     return chosen;
 }
 
+static bool is_object(Product product)
+{
+    return product == PRODUCT_MAIN_OBJECT || product == PRODUCT_OBJECT;
+}
+
 bool find_toolchain(const char *root, const Options *options, Product product, Toolchain *toolchain)
 {
     *toolchain = (Toolchain){
@@ -67,6 +71,7 @@ bool find_toolchain(const char *root, const Options *options, Product product, T
     if (access(toolchain->runtime_library, R_OK) != 0)
         return complain_of_errno("read", toolchain->runtime_library);
     append(&toolchain->compile, compile_flags, COUNT_OF(compile_flags));
+    PUSH(toolchain->compile, arena_format("-march=%s", options->cpu));
     Words sanitizers = split(VIZ_SANITIZER_FLAGS);
     append(&toolchain->compile, sanitizers.items, sanitizers.count);
     if (options->compile.debug)
@@ -76,8 +81,14 @@ bool find_toolchain(const char *root, const Options *options, Product product, T
         append(&toolchain->compile, library_flags, COUNT_OF(library_flags));
     if (product == PRODUCT_SHARED)
         append(&toolchain->link, shared_flags, COUNT_OF(shared_flags));
-    if (product == PRODUCT_OBJECT)
+    if (options->soname) {
+        PUSH(toolchain->link, "-Xlinker");
+        PUSH(toolchain->link, arena_format("-soname=%s", options->soname));
+    }
+    if (is_object(product))
         append(&toolchain->link, object_flags, COUNT_OF(object_flags));
+    if (product == PRODUCT_MAIN_OBJECT)
+        PUSH(toolchain->link, "-Wl,--undefined=main");
     return product != PRODUCT_OBJECT || find_command("objcopy") ||
            complain("cannot find objcopy, which --static needs; install binutils");
 }
@@ -101,11 +112,10 @@ static bool compile_and_link(const Toolchain *toolchain, const char *source, con
     append(&compile, compile_files, COUNT_OF(compile_files));
     append(&link, toolchain->link.items, toolchain->link.count);
     append(&link, link_files, COUNT_OF(link_files));
-    bool is_object = toolchain->product == PRODUCT_OBJECT;
-    if (!is_object)
+    if (!is_object(toolchain->product))
         append(&link, toolchain->libraries.items, toolchain->libraries.count);
     return run_command(compile, toolchain->verbose) && run_command(link, toolchain->verbose) &&
-           (!is_object || hide_runtime(toolchain, product));
+           (toolchain->product != PRODUCT_OBJECT || hide_runtime(toolchain, product));
 }
 
 bool build_product(const Toolchain *toolchain, const char *c_text, const char *path)

@@ -3,8 +3,8 @@
 #include "driver/options.h"
 #include "driver/system.h"
 
-/* The last two hold the runtime, and export only the functions that the generated C marks. */
-typedef enum { PRODUCT_EXECUTABLE, PRODUCT_SHARED, PRODUCT_OBJECT } Product;
+/* All hold the runtime. The last two are libraries, which export only the functions that the generated C marks. */
+typedef enum { PRODUCT_EXECUTABLE, PRODUCT_MAIN_OBJECT, PRODUCT_SHARED, PRODUCT_OBJECT } Product;
 
 typedef struct {
     Product product;

@@ -158,6 +158,7 @@ static Module *load_module(Checker *checker, const char *path, Span wanted_at, i
     Source *source = read_source(path, wanted_at);
     if (!source)
         return NULL;
+    PUSH(checker->program->paths, source->path);
     source->is_library = depth > 0 && (!checker->prelude || is_in_folder(identity, checker->options->library_folder));
     if (depth == 0)
         checker->program->source = source;

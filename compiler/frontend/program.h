@@ -144,6 +144,7 @@ typedef struct {
 
 typedef struct {
     const Source *source;
+    LIST(const char *) paths; /* of every file that was read */
     int variable_count;
     /* Constants, inputs, globals and top-level outputs, with those of modules, in the order of their declaration. An
      * input's initialiser names only constants, or is an EXPR_LOAD of a literal. */

@@ -17,13 +17,24 @@ import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
+from typing import TYPE_CHECKING
 
-from ._binding import Image
+if TYPE_CHECKING:
+    from ._binding import Image
+else:
+
+    def __getattr__(name: str) -> type:
+        """Loads NumPy on first use, since the vizc command imports this package and needs none of it."""
+        if name != "Image":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return importlib.import_module("._binding", __name__).Image
+
 
 __all__ = ["CompileError", "CompileWarning", "Image", "compile_file", "compile_source", "find_compiler"]
 
 Constant = bool | int | float | str
 
+_BUNDLED = Path(__file__).parent / "_prefix/bin/vizc"
 _importing = threading.Lock()
 
 
@@ -37,8 +48,7 @@ class CompileWarning(UserWarning):
 
 def find_compiler() -> Path:
     """The vizc in this package, else the one that $VIZC names, else the one on the PATH."""
-    bundled = Path(__file__).parent / "_prefix/bin/vizc"
-    name = str(bundled) if bundled.exists() else os.environ.get("VIZC") or "vizc"
+    name = str(_BUNDLED) if _BUNDLED.exists() else os.environ.get("VIZC") or "vizc"
     found = shutil.which(name)
     if not found:
         raise CompileError(f"cannot find the compiler '{name}'; put vizc on the PATH, or name it in VIZC")
