@@ -191,7 +191,7 @@ HEADER = b"NRRD0004\ntype: uchar\ndimension: 2\nsizes: 2 2\n"
     "content, words",
     [
         (b"", "empty"),
-        (b"\x89PNG\r\n\x1a\n\0\0", "neither"),
+        (b"\x89HDF\r\n\x1a\n\0\0", "neither"),
         (HEADER + b"encoding: raw\nflavour: salt\n\nabcd", "flavour"),
         (HEADER + b"encoding: raw\n" + b"x" * 5000, "blank line"),
         (HEADER + b"encoding: raw\n" + b"x" * 760, "bad NRRD header"),

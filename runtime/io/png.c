@@ -1,12 +1,16 @@
 /* PNG files, through libpng's full API, since the simplified one applies gamma. */
 #include "io/format.h"
 #include <errno.h>
+#include <inttypes.h>
 #include <png.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* Several times as fast as zlib's default, for files a few percent larger. */
 enum { COMPRESSION_LEVEL = 3 };
+/* No deflate stream is more than this many times as short as its data. */
+enum { GREATEST_DEFLATION = 1032 };
 
 static bool accepts(VizWorld *world, const VizRaster *raster)
 {
@@ -34,7 +38,10 @@ static VizSampleType pixel_type(const VizRaster *raster)
 static void on_error(png_structp png, png_const_charp message)
 {
     FILE *stream = png_get_io_ptr(png);
-    viz_fail(png_get_error_ptr(png), "%s", stream && ferror(stream) ? strerror(errno) : message);
+    viz_fail(png_get_error_ptr(png), "%s",
+             stream && ferror(stream) ? strerror(errno)
+             : stream && feof(stream) ? "the file is cut short"
+                                      : message);
     png_longjmp(png, 1);
 }
 
@@ -85,4 +92,83 @@ static bool write_png(VizWorld *world, FILE *stream, const VizRaster *raster)
     return ok;
 }
 
-const VizFormat viz_png_format = {.extension = ".png", .accepts = accepts, .write = write_png};
+static bool recognises(const char *first_bytes, size_t count)
+{
+    return count >= 4 && png_sig_cmp((png_const_bytep)first_bytes, 0, count) == 0;
+}
+
+/* Values stay as they are stored. Only alpha comes or goes, as the declared type asks. */
+static void choose_transforms(png_structp png, png_infop info, int components)
+{
+    int depth = png_get_bit_depth(png, info), colour_type = png_get_color_type(png, info);
+    int colours = colour_type & PNG_COLOR_MASK_COLOR ? 3 : 1;
+    bool is_narrow_gray = colours == 1 && (depth == 2 || depth == 4);
+    if (is_narrow_gray)
+        png_set_packing(png);
+    else
+        png_set_expand(png);
+    if (components == colours)
+        png_set_strip_alpha(png);
+    else if (components == colours + 1)
+        png_set_add_alpha(png, is_narrow_gray ? (1U << depth) - 1 : UINT16_MAX, PNG_FILLER_AFTER);
+    if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+        png_set_swap(png);
+}
+
+static bool is_long_enough(FILE *stream, double inflated_bytes)
+{
+    struct stat status;
+    return fstat(fileno(stream), &status) == 0 && inflated_bytes <= (double)status.st_size * GREATEST_DEFLATION;
+}
+
+static bool read_rows(png_structp png, png_infop info, const VizWanted *wanted, VizContents *contents)
+{
+    VizWorld *world = png_get_error_ptr(png);
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    png_read_info(png, info);
+    int64_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
+    if (!is_long_enough(png_get_io_ptr(png), (double)png_get_rowbytes(png, info) * (double)height))
+        return viz_fail(world, "the file is too short for its %" PRId64 " x %" PRId64 " pixels", width, height);
+    choose_transforms(png, info, wanted->components);
+    int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    int channels = png_get_channels(png, info);
+    if (wanted->dimension != 2 || channels != wanted->components)
+        return viz_fail(world, "this PNG is %s, which is read as an %s", channels < 3 ? "gray" : "in colour",
+                        channels < 3 ? "image(2)[], or with alpha as an image(2)[2]"
+                                     : "image(2)[3], or with alpha as an image(2)[4]");
+    contents->axis_count = 3;
+    memcpy(contents->sizes, (int64_t[]){channels, width, height}, 3 * sizeof(int64_t));
+    contents->component_axis = 0;
+    if (!viz_image_check(world, channels, 2, contents->sizes + 1, &contents->orientation))
+        return false;
+    contents->numbers =
+        viz_array_new(world, png_get_bit_depth(png, info) == 16 ? VIZ_UINT16 : VIZ_UINT8, 1, channels * width * height);
+    if (!contents->numbers)
+        return false;
+    for (int pass = 0; pass < passes; pass++)
+        for (int64_t y = 0; y < height; y++)
+            png_read_row(png, (png_bytep)contents->numbers->data + (size_t)y * png_get_rowbytes(png, info), NULL);
+    png_read_end(png, NULL);
+    return true;
+}
+
+static bool try_to_read(png_structp png, png_infop info, FILE *stream, const VizWanted *wanted, VizContents *contents)
+{
+    if (setjmp(png_jmpbuf(png)))
+        return false;
+    png_init_io(png, stream);
+    return read_rows(png, info, wanted, contents);
+}
+
+static bool read_png(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizContents *contents)
+{
+    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, world, on_error, on_warning);
+    png_infop info = png_create_info_struct(png);
+    bool ok = info ? try_to_read(png, info, file->stream, wanted, contents) : viz_fail_memory(world);
+    png_destroy_read_struct(&png, &info, NULL);
+    return ok;
+}
+
+const VizFormat viz_png_format = {
+    .extension = ".png", .recognises = recognises, .read = read_png, .accepts = accepts, .write = write_png};
