@@ -190,3 +190,12 @@ def test_threads_that_cannot_start_are_done_without(viz):
     program = viz.compile('main { print(sum{ long(random(i) < 2) | i in 1..10000000 }, "\\n"); }')
     command = ["sh", "-c", 'ulimit -s 8192 && ulimit -v 200000 && exec "$0" -n 200', program.path]
     assert execute(command, viz.folder).succeeded().stdout == "10000000\n"
+
+
+def test_a_table_is_set_and_viewed_by_member(built, module_viz):
+    module_viz.command("--static", "--namespace=ledger", CLIENTS / "ledger.viz", "-o", "ledger").succeeded()
+    assert named_functions(manifest(built, "ledger")) <= exported_names(built / "ledger.o")
+    link(built, "ledger.c", "ledger.o")
+    refusal, *rows = execute([built / "ledger.c-cc"], built).succeeded().stdout.splitlines()
+    assert "'entries.is_open'" in refusal
+    assert rows == ["ash. 4", "cedar. 12", "ash. 20", "cedar. 60"]

@@ -379,3 +379,26 @@ def test_where_the_compiler_is_found(viz):
     bundled.parent.mkdir(parents=True)
     bundled.symlink_to(viz.path)
     assert found(VIZC=viz.path).stdout == str(bundled)
+
+
+def test_tables_and_structs_go_by_member(tmp_path):
+    ledger = vizc.compile_file(CLIENTS / "ledger.viz")
+    columns = {"name": ["ash", "birch", "cèdre"], "at": [[1, 2], [3, 4], [5, 6]], "is_open": [True, False, True]}
+    records = np.array(list(zip(*columns.values(), strict=True)), [("name", "U8"), ("at", "f8", 2), ("is_open", "?")])
+    path = tmp_path / "entries.csv"
+    path.write_text("name,at_0,at_1,is_open\nash,1,2,true\nbirch,3,4,false\ncèdre,5,6,true\n", "utf-8")
+    world = ledger.World(rule_scale=3)
+    for entries in columns, path, records:
+        world.set(entries=entries)
+        for result in world.run(), world.run():
+            assert {name: array.tolist() for name, array in result.open.items()} == {
+                "name": ["ash!", "cèdre!"],
+                "at": [[3, 6], [15, 18]],
+                "is_open": [True, True],
+            }
+            assert (result.summary["count"].item(), result.summary["last"].item()) == (3, "cèdre!")
+    assert ledger.run(entries=records[:0]).open["name"].shape == (0,)
+    with pytest.raises(ValueError, match="found no 'at'"):
+        ledger.run(entries={"name": []})
+    with pytest.raises(ledger.Error, match="'entries.at' has 1 elements, but 'entries.name' has 3"):
+        ledger.run(entries=columns | {"at": [[1, 2]]})

@@ -85,15 +85,52 @@ static bool emit_sequence_op(Emitter *e, const Node *node, const char *a, const 
     case OP_ELEMENT:
         define_from(e, node, arena_format("viz_array_get(%s, %s, %d)", a, b, node->attributes.component));
         return true;
-    case OP_LOAD_FILE:
-        if (node->type->kind == TYPE_IMAGE)
-            attempt(e, node, "image_load", ", %s, %d, %d", a, node->type->dimension, width);
-        else
-            attempt(e, node, "array_load", ", %s, %s, %d", a, sample_type(module, scalar), width);
-        return true;
     default:
         return false;
     }
+}
+
+static void emit_load(Emitter *e, const Node *node, const char *arguments)
+{
+    const char *loaded = fresh_name(e, "loaded");
+    line(e, "VizScalar %s[%d];", loaded, node->results.count);
+    attempt(e, node, "host_load", "%s, %s", arguments, loaded);
+    for (int i = 0; i < node->results.count; i++)
+        define_formatted(e, node->results.items[i], "%s[%d].%s", loaded, i,
+                         scalar_member(node->results.items[i]->type));
+}
+
+/* On the host a sequence is a handle, and no slice. */
+static const char *slot_list(Emitter *e, Values values, int first)
+{
+    Text list = {0};
+    for (int i = first; i < values.count; i++)
+        add_item(&list, "{.%s = %s}", scalar_member(values.items[i]->type), value(e, values.items[i]));
+    return text_string(&list);
+}
+
+static void emit_file_op(Emitter *e, const Node *node, const char *path)
+{
+    const char *arguments = arena_format(", %d, %" PRId64 ", %s", site_number(e->unit, "VIZ_FAULT_FILE", node->span),
+                                         node->attributes.integer, path);
+    if (node->op == OP_LOAD_FILE)
+        emit_load(e, node, arguments);
+    else
+        attempt(e, node, "host_save", "%s, (const VizScalar[]){%s}", arguments, slot_list(e, node->operands, 1));
+}
+
+static void emit_string_op(Emitter *e, const Node *node)
+{
+    const char *made = fresh_name(e, "string");
+    int site = site_number(e->unit, "VIZ_FAULT_STRING", node->span);
+    if (node->op == OP_JOIN)
+        line(e, "int32_t %s = viz_host_join(world, %d, %s);", made, site, value_list(e, node->operands, 0));
+    else
+        line(e, "int32_t %s = viz_host_format(world, %d, %s, (const VizScalar[]){%s});", made, site,
+             quoted(node->attributes.data), scalar_list(e, node->operands, 0));
+    line(e, "if (%s < 0)", made);
+    line(e, "    return false;");
+    define(e, node, made);
 }
 
 static bool emit_primitive(Emitter *e, const Node *node, const char *a, const char *b)
@@ -209,6 +246,9 @@ static bool emit_strand_op(Emitter *e, const Node *node, const char *a)
     case OP_REARRANGE:
         attempt(e, node, "strands_rearrange", ", %s", a);
         return true;
+    case OP_GATHER:
+        attempt(e, node, "host_gather", ", %d", which);
+        return true;
     case OP_RECOUNT:
         attempt(e, node, "strands_recount", "%s", "");
         return true;
@@ -232,6 +272,10 @@ void emit_host_op(Emitter *e, const Node *node)
         if (is_handle(operand(node, 0)->type))
             line(e, "viz_%s_release(%s.%s);", member, slot, member);
         line(e, "%s.%s = %s;", slot, member, a);
+    } else if (node->op == OP_LOAD_FILE || node->op == OP_SAVE_FILE) {
+        emit_file_op(e, node, a);
+    } else if (node->op == OP_FORMAT || node->op == OP_JOIN) {
+        emit_string_op(e, node);
     } else if (node->op == OP_PRINT) {
         attempt(e, node, "host_print", ", %s, (const VizScalar[]){%s}", quoted(node->attributes.data),
                 scalar_list(e, node->operands, 1));

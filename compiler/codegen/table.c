@@ -1,5 +1,6 @@
 /* The VizProgram that describes a program to the runtime. */
 #include "codegen/emitter.h"
+#include "ir/tables.h"
 #include <string.h>
 
 static const char *scalar_kind(const Type *scalar)
@@ -9,7 +10,7 @@ static const char *scalar_kind(const Type *scalar)
     return scalar == type_bool ? "VIZ_BOOL" : scalar == type_string ? "VIZ_STRING" : "VIZ_INTEGER";
 }
 
-static void emit_port(Emitter *e, const Port *port)
+static void emit_element(Emitter *e, const Port *port)
 {
     const Type *type = port->type, *element = is_handle(type) ? type->element : type, *scalar = scalar_type(type);
     const char *kind = type->kind == TYPE_IMAGE      ? "VIZ_IMAGE"
@@ -18,12 +19,35 @@ static void emit_port(Emitter *e, const Port *port)
     Text shape = {0};
     for (int i = 0; i < element->rank; i++)
         add_item(&shape, "%d", element->shape[i]);
-    line(e, "{.name = %s, .type_name = %s, .description = %s,", quoted(port->name), quoted(type_name(type)),
-         quoted(port->description));
     line(e, " .kind = %s, .scalar = %s, .stored = %s, .width = %d, .rank = %d, .shape = %s, .dimension = %d,", kind,
          scalar_kind(scalar), sample_type(e->unit->module, scalar), element_width(type),
          element->kind == TYPE_TENSOR ? element->rank : -1,
          shape.length ? arena_format("(const int[]){%s}", text_string(&shape)) : "NULL", type->dimension);
+}
+
+static void emit_columns(Emitter *e, const TableLayout *layout, const char *members)
+{
+    Text columns = {0};
+    for (int i = 0; i < layout->columns.count; i++) {
+        const TableColumn *column = &layout->columns.items[i];
+        add_item(&columns, "{%s, %d, %d}", quoted(column->name), column->member, column->component);
+    }
+    line(e, " .kind = VIZ_TABLE, .member_count = %d, .members = %s, .width = %d, .rank = -1,", layout->members.count,
+         members, layout->columns.count);
+    line(e, " .columns = (const VizTableColumn[]){%s},", text_string(&columns));
+}
+
+/* `next_member` is where in the list the members of the next table start. */
+static void emit_port(Emitter *e, const Port *port, const char *list, int *next_member)
+{
+    line(e, "{.name = %s, .type_name = %s, .description = %s,", quoted(port->name), quoted(type_name(port->type)),
+         quoted(port->description));
+    TableLayout layout = table_layout(port);
+    if (is_table(port->type))
+        emit_columns(e, &layout, arena_format("%s + %d", list, *next_member));
+    else
+        emit_element(e, port);
+    *next_member += layout.members.count;
     line(e, " .in_strands = %d, .first = %d, .has_default = %d, .default_file = %s},", port->in_strands, port->first,
          port->has_default, quoted(port->default_file));
 }
@@ -39,8 +63,9 @@ static void close_list(Emitter *e, const char *spare)
 static void emit_ports(Emitter *e, const char *name, Ports ports)
 {
     open_brace(e, "static const VizPort %s[] = ", name);
-    for (int i = 0; i < ports.count; i++)
-        emit_port(e, &ports.items[i]);
+    Ports all = with_members(ports);
+    for (int i = 0, next_member = ports.count; i < all.count; i++)
+        emit_port(e, &all.items[i], name, &next_member);
     close_list(e, "{0}");
 }
 
@@ -74,6 +99,7 @@ void emit_program_table(Emitter *e)
     const Module *module = e->unit->module;
     emit_ports(e, "inputs", module->inputs);
     emit_ports(e, "outputs", module->outputs);
+    emit_ports(e, "files", module->files);
     open_brace(e, "static const char *const strings[] = ");
     for (int i = 0; i < module->strings.count; i++)
         line(e, "%s,", quoted(module->strings.items[i]));
@@ -90,7 +116,8 @@ void emit_program_table(Emitter *e)
     line(e, ".cpu_needs = VIZ_CPU_NEEDS,");
     line(e, ".input_count = %d, .output_count = %d, .string_count = %d, .site_count = %d,", module->inputs.count,
          module->outputs.count, module->strings.count, e->unit->site_count);
-    line(e, ".inputs = inputs, .outputs = outputs, .strings = strings, .sites = sites, .strand = %s,",
+    line(e, ".input_member_count = %d,", with_members(module->inputs).count - module->inputs.count);
+    line(e, ".inputs = inputs, .outputs = outputs, .files = files, .strings = strings, .sites = sites, .strand = %s,",
          module->strands ? "&strand" : "NULL");
     for (int i = 0; i < FUNCTION_COUNT; i++)
         if (module->functions[i])

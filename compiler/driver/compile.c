@@ -2,6 +2,7 @@
 #include "codegen/codegen.h"
 #include "ir/lower/lower.h"
 #include "ir/passes/passes.h"
+#include "ir/strings.h"
 #include "support/diagnostics.h"
 #include <string.h>
 
@@ -19,6 +20,7 @@ static const struct {
     {"producers", fuse_producers},
     {"merge", merge_launches},
     {"hoist", hoist},
+    {"strings", require_host_strings},
     {"rays", straighten_rays},
     {"fuse", fuse_loads},
     {"sink", sink},

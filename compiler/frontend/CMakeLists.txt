@@ -13,6 +13,7 @@ add_library(
     ${FLEX_lexer_OUTPUTS}
     advice.c
     builtins_field.c
+    builtins_file.c
     builtins_number.c
     builtins_sequence.c
     builtins_library.c

@@ -67,6 +67,11 @@ typedef enum {
     BUILTIN_PREPEND, /* (E, E[]) */
     BUILTIN_CONCAT,  /* (E[], E[]) */
 
+    BUILTIN_JOIN,   /* (string, string) */
+    BUILTIN_STR,    /* (any value) */
+    BUILTIN_PADDED, /* (long, int), which is `str` too */
+    BUILTIN_SAVE,   /* (any output, string), as a statement */
+
     BUILTIN_SIZE,         /* (image) gives I */
     BUILTIN_VOXELS,       /* (image) gives I[] */
     BUILTIN_SAMPLES,      /* (image) gives T[] */

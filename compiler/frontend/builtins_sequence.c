@@ -1,4 +1,4 @@
-/* Ranges, joins, reductions and loads. */
+/* Ranges, joins and reductions. */
 #include "frontend/signatures.h"
 
 static Expr *range(const Application *use)
@@ -93,30 +93,6 @@ static Expr *mean(const Application *use)
     return reduce(use, element->kind == TYPE_TENSOR ? element : NULL, "integers or tensors");
 }
 
-enum { LOADS_IMAGE = 1, LOADS_SEQUENCE = 2 };
-
-/* The operation is the set of what it loads. */
-static Expr *load(const Application *use)
-{
-    const Type *type = use->expected;
-    const char *name = use->signature->name;
-    int allowed = use->signature->operation;
-    if (type == type_error)
-        return failed_expr(use->span);
-    if (!type)
-        return refuse(use->span, "nothing here says what type `%s` loads; give its result to a declared variable",
-                      name);
-    if (!(type->kind == TYPE_IMAGE && (allowed & LOADS_IMAGE)) &&
-        !(type->kind == TYPE_SEQUENCE && (allowed & LOADS_SEQUENCE)))
-        return refuse(use->span, "`%s` cannot load %s", name, type_name(type));
-    if (holds_kind(type, TYPE_STRING) || holds_kind(type, TYPE_STRUCT) || holds_kind(type, TYPE_STRAND))
-        return refuse(use->span, "a file holds numbers, so %s cannot be loaded", type_name(type));
-    Expr *constant_name = fold(use->context->checker, use->operands.items[0]);
-    if (!constant_name)
-        perform(use->context, EFFECT_LOAD, use->span, NULL);
-    return new_expr(EXPR_LOAD, type, use->span, constant_name ? EXPRS(constant_name) : use->operands);
-}
-
 const Signature sequence_signatures[] = {
     {"..", BUILTIN_RANGE, BY_RULE, {INT, INT}, range},
     {"length", BUILTIN_LENGTH, INT, {A_SEQUENCE}, NULL},
@@ -131,10 +107,5 @@ const Signature sequence_signatures[] = {
     {"maxr", REDUCE_MAX, BY_RULE, {A_SEQUENCE}, reduce_as_reals},
     {"mean", REDUCE_MEAN, BY_RULE, {A_SEQUENCE}, mean},
     {"variance", REDUCE_VARIANCE, BY_RULE, {A_SEQUENCE}, reduce_as_reals},
-
-    {"image", LOADS_IMAGE, BY_RULE, {STRING}, load},
-    {"load_image", LOADS_IMAGE, BY_RULE, {STRING}, load},
-    {"load_sequence", LOADS_SEQUENCE, BY_RULE, {STRING}, load},
-    {"load", LOADS_IMAGE | LOADS_SEQUENCE, BY_RULE, {STRING}, load},
     {0},
 };

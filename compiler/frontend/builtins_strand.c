@@ -1,4 +1,4 @@
-/* Queries, sets and counts of strands. */
+/* Queries, sets, counts and outputs of strands. */
 #include "frontend/signatures.h"
 #include <string.h>
 
@@ -60,7 +60,39 @@ static bool is_variable_member(const Context *context, const Token *name, const 
     return type->kind == TYPE_STRAND && find_state(context->checker->strand, member);
 }
 
-Expr *check_strand_set(Context *context, const Syntax *member)
+static const Type *grid_image_type(const Strand *strand, const Type *sample, Span span)
+{
+    Iterators iterators = strand->create_iterators;
+    bool are_ranges = iterators.count <= MAX_DIMENSION;
+    for (int i = 0; i < iterators.count; i++)
+        are_ranges &= is_builtin(iterators.items[i].domain, BUILTIN_RANGE);
+    if (!are_ranges)
+        return refuse_type(span,
+                           "a grid's output is an image, which needs a grid over 1 to %d ranges `a..b`; "
+                           "with `create_collection` it is a sequence",
+                           MAX_DIMENSION);
+    sample = sample_type_of(sample, span);
+    return sample == type_error ? type_error : type_image(iterators.count, sample);
+}
+
+static Expr *check_gather(const Context *context, Variable *state, Span span)
+{
+    const Strand *strand = context->checker->strand;
+    if (!require_place(context, PLACE_MAIN, span, "reading all strands' output", "`main`") || state->type == type_error)
+        return failed_expr(span);
+    if (!state->is_output)
+        return refuse(span, "`main` reads only the strand's outputs; mark `%s` as `output`", state->name);
+    if (!strand->create_span.source)
+        return refuse(span, "the strands are not created yet; put `main` below the form that creates them");
+    Expr *gather = new_expr(
+        EXPR_GATHER, strand->is_grid ? grid_image_type(strand, state->type, span) : checked_sequence(state->type, span),
+        span, (Exprs){0});
+    gather->variable = state;
+    state->is_gathered = true;
+    return gather;
+}
+
+Expr *check_strand_member(Context *context, const Syntax *member)
 {
     static const struct {
         const char *name;
@@ -70,6 +102,9 @@ Expr *check_strand_set(Context *context, const Syntax *member)
     if (member->value->kind != SYNTAX_NAME || !names_strand(context, name) ||
         is_variable_member(context, name, member->token->text))
         return NULL;
+    Variable *state = find_state(context->checker->strand, member->token->text);
+    if (state && context->place == PLACE_MAIN)
+        return check_gather(context, state, member->span);
     for (int i = 0; i < COUNT_OF(sets); i++) {
         if (strcmp(member->token->text, sets[i].name) != 0)
             continue;
@@ -78,8 +113,11 @@ Expr *check_strand_set(Context *context, const Syntax *member)
             return failed_expr(member->span);
         return new_builtin(sets[i].builtin, type_sequence(type_strand(name->text)), member->span, (Exprs){0});
     }
-    return refuse(member->span, "`%s` has no member `%s`; the strand's sets are `all`, `active` and `stable`",
-                  name->text, member->token->text);
+    if (state)
+        return check_gather(context, state, member->span);
+    return refuse(member->span,
+                  "`%s` has no member `%s`; it has its outputs, and the sets `all`, `active` and `stable`", name->text,
+                  member->token->text);
 }
 
 const Signature strand_signatures[] = {

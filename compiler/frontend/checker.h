@@ -66,6 +66,7 @@ typedef enum {
     EFFECT_PRINT,
     EFFECT_WORKER_PRINT, /* a print in a comprehension, which is an error if that runs in parallel */
     EFFECT_LOAD,         /* of a file whose name only the run can tell */
+    EFFECT_SAVE,
     EFFECT_COUNT,
     EFFECT_KINDS
 } Effect;

@@ -2,6 +2,7 @@
  * rest. */
 #include "frontend/checker.h"
 #include <math.h>
+#include <string.h>
 
 static bool is_constant_operation(const Expr *expr)
 {
@@ -12,6 +13,7 @@ static bool is_constant_operation(const Expr *expr)
         return expr->function->span.source->is_library && !expr->function->prints;
     case EXPR_COMPREHENSION:
     case EXPR_LOAD:
+    case EXPR_GATHER:
         return false;
     default:
         return true;
@@ -126,6 +128,15 @@ static Expr *fold_comparison(const Expr *expr, const Expr *a, const Expr *b)
     return (int)expr->builtin < COUNT_OF(outcomes) ? new_integer(type_bool, expr->span, outcomes[expr->builtin]) : NULL;
 }
 
+/* A join that is too long for a file's name is left to the run. */
+static Expr *fold_join(const Expr *expr, const Expr *first, const Expr *last)
+{
+    const char *text = arena_format("%s%s", first->string, last->string);
+    Expr *literal = new_expr(EXPR_LITERAL, type_string, expr->span, (Exprs){0});
+    literal->string = intern(text, strlen(text));
+    return strlen(text) < PATH_MAX ? literal : NULL;
+}
+
 static double as_real(const Expr *literal)
 {
     return literal->type == type_real ? literal->real : (double)literal->integer;
@@ -180,6 +191,8 @@ static Expr *fold_builtin(const Checker *checker, const Expr *expr, Expr *first,
         return fold_components(checker, expr, first, last);
     if (first->kind != EXPR_LITERAL || last->kind != EXPR_LITERAL)
         return NULL;
+    if (expr->builtin == BUILTIN_JOIN)
+        return fold_join(expr, first, last);
     if (expr->type == type_bool)
         return fold_comparison(expr, first, last);
     if (expr->type == type_real)

@@ -63,6 +63,13 @@ static void judge(Context *context, Effect effect, Span span, const char *callee
                           arena_format("loading a file whose name is not constant%s", origin),
                           "globals and top-level blocks");
         break;
+    case EFFECT_SAVE:
+        if (context->is_in_worker)
+            report_error(span, "a comprehension cannot save a file%s but a `foreach` loop may", callee ? origin : ",");
+        else
+            require_place(context, ON_HOST | PLACE_FUNCTION, span, arena_format("saving a file%s", origin),
+                          "`main` and the other top-level blocks");
+        break;
     default:
         if (context->place & (IN_METHOD | PLACE_STATE | PLACE_FIELD_FUNCTION))
             context->checker->program->strands_read_counts = true;

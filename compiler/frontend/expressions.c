@@ -214,7 +214,8 @@ Expr *check_expr(Context *context, const Syntax *syntax, const Type *expected)
     Expr *expr = check_by_kind(context, syntax, expected);
     context->depth--;
     if (expr->type == type_void)
-        return refuse(expr->span, "`%s` has no result, so its call must be a statement", expr->function->name);
+        return refuse(expr->span, "`%s` has no result, so its call must be a statement",
+                      expr->function ? expr->function->name : source_text(syntax->value->span));
     return expr;
 }
 

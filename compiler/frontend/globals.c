@@ -83,13 +83,23 @@ static Variable *check_constant(Context *context, const Syntax *syntax)
     return constant;
 }
 
+/* Each member of a struct is an input of its own. */
+static bool suits_input(const Type *type)
+{
+    for (int i = 0; i < type->member_count; i++)
+        if (!suits_input(type->members[i].type))
+            return false;
+    if (type->kind == TYPE_FIXED)
+        return !holds_kind(type, TYPE_STRUCT) && !holds_kind(type, TYPE_STRAND);
+    return type->kind == TYPE_STRUCT || type == type_string || !file_obstacle(type);
+}
+
 static Variable *check_input(Context *context, const Syntax *syntax)
 {
     Variable *input = check_variable(context, VARIABLE_INPUT, syntax);
     input->description = syntax->detail ? syntax->detail->text : NULL;
     const Type *type = input->type;
-    if (is_static(type) || holds_kind(type, TYPE_STRAND) || holds_kind(type, TYPE_STRUCT) ||
-        (type->kind == TYPE_SEQUENCE && holds_kind(type, TYPE_STRING))) {
+    if (!suits_input(type)) {
         report_error(input->span, "the input `%s` cannot be %s%s", input->name, type_name(type),
                      with_advice(type->kind == TYPE_FIELD ? "take an image, and convolve it" : NULL));
     } else if (input->initial && input->initial->kind == EXPR_LOAD) {
@@ -124,9 +134,11 @@ void mark_output(Variable *variable)
 {
     const Type *type = variable->type;
     variable->is_output = true;
-    if (is_static(type) || holds_kind(type, TYPE_STRING) || holds_kind(type, TYPE_STRUCT))
-        report_error(variable->span, "the output `%s` cannot be %s: a file holds only numbers", variable->name,
-                     type_name(type));
+    const char *obstacle = file_obstacle(type);
+    if (variable->kind == VARIABLE_STATE && holds_kind(type, TYPE_STRUCT))
+        obstacle = "a strand's output holds numbers; `main` can make a table of several";
+    if (obstacle)
+        report_error(variable->span, "the output `%s` cannot be %s: %s", variable->name, type_name(type), obstacle);
 }
 
 static Variable *check_global_variable(Context *context, const Syntax *syntax)

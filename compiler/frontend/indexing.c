@@ -126,7 +126,7 @@ static Expr *check_state(Context *context, const Syntax *syntax, Expr *handle)
 
 Expr *check_member(Context *context, const Syntax *syntax)
 {
-    Expr *set = check_strand_set(context, syntax);
+    Expr *set = check_strand_member(context, syntax);
     if (set)
         return set;
     Expr *whole = check_expr(context, syntax->value, NULL);

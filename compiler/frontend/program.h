@@ -30,6 +30,7 @@ typedef struct {
     const char *description; /* of an input, or NULL */
     bool is_output;
     bool is_assigned; /* by some statement, as opposed to its initialiser */
+    bool is_gathered; /* a strand's output that `main` reads as `S.name` */
     bool is_shared;   /* a state variable read as `q.name` in a method, or in a function that a method calls */
 } Variable;
 
@@ -61,6 +62,7 @@ typedef enum {
     EXPR_SLICE,       /* the tensor operands[0] at one int operand for each dimension, or NULL for `:` */
     EXPR_MEMBER,      /* member number `integer` of the struct operands[0] */
     EXPR_STATE,       /* the state `variable` of the strand operands[0] */
+    EXPR_GATHER,      /* the output `variable` of all strands: a sequence, or a grid's image */
     /* operands[0] over the `iterators`, where operands[1] holds, if there is one. The type is a dynamic sequence, or an
      * image when the iterators are one BUILTIN_VOXELS or up to three independent BUILTIN_RANGEs. An image's elements
      * are tensors, ints or bools. */

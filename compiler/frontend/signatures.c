@@ -41,7 +41,7 @@ static void declare_signatures(Checker *checker, const Signature *table)
 
 void declare_builtins(Checker *checker)
 {
-    const Signature *const tables[] = {library_signatures,  strand_signatures, field_signatures,
+    const Signature *const tables[] = {library_signatures,  strand_signatures, file_signatures,  field_signatures,
                                        sequence_signatures, tensor_signatures, number_signatures};
     for (int i = 0; i < COUNT_OF(tables); i++)
         declare_signatures(checker, tables[i]);

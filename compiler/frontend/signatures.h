@@ -48,7 +48,7 @@ struct Signature {
 };
 
 extern const Signature number_signatures[], tensor_signatures[], sequence_signatures[], field_signatures[],
-    strand_signatures[], library_signatures[];
+    strand_signatures[], file_signatures[], library_signatures[];
 
 /* How one overload takes some arguments. */
 typedef struct {
@@ -72,5 +72,5 @@ const Type *operand_type(const Application *use, int index);
 /* Built-ins with a syntax of their own. */
 Expr *check_join(Context *context, const Syntax *syntax, const Type *expected);
 Expr *check_modifier(Context *context, const Syntax *call);
-/* NULL if the syntax is not `S.all` or the like. */
-Expr *check_strand_set(Context *context, const Syntax *member);
+/* NULL if the syntax is not `S.all`, `S.output` or the like. */
+Expr *check_strand_member(Context *context, const Syntax *member);

@@ -38,6 +38,8 @@ bool is_static(const Type *type);
 bool holds_kind(const Type *type, TypeKind kind);
 bool is_value_type(const Type *type);
 bool has_fixed_size(const Type *type);
+/* Why no file can hold the type, or NULL if one can. */
+const char *file_obstacle(const Type *type);
 
 /* These report a type that is not allowed, and then give type_error, as they do for one made of type_error. */
 const Type *within_limits(const Type *type, Span span);

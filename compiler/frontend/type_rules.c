@@ -70,6 +70,15 @@ bool has_fixed_size(const Type *type)
     return !is_static(type) && !holds_kind(type, TYPE_IMAGE) && !holds_kind(type, TYPE_SEQUENCE);
 }
 
+const char *file_obstacle(const Type *type)
+{
+    if (is_static(type) || holds_kind(type, TYPE_STRAND))
+        return "a file holds an image, numbers or a table";
+    if (holds_kind(type, TYPE_STRUCT))
+        return has_fixed_size(is_sequence(type) ? type->element : type) ? NULL : "a table's row has a fixed size";
+    return holds_kind(type, TYPE_STRING) ? "a file holds numbers, and strings only as members of a struct" : NULL;
+}
+
 const Type *within_limits(const Type *type, Span span)
 {
     if (holds_kind(type, TYPE_ERROR))

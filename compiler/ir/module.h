@@ -43,6 +43,7 @@ typedef struct {
     Stage stage;
     Node *functions[FUNCTION_COUNT]; /* any may be NULL */
     Ports inputs, outputs;
+    Ports files; /* what host code loads, saves or gathers from the strands */
     int slot_count;
     LIST(const char *) strings;
     Strands *strands; /* or NULL */

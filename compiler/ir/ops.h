@@ -113,7 +113,12 @@ enum {
     OP(OWN, "own", 1, PINNED | UNIQUE, 200)             /* the sequence if nothing else holds it, or else a copy */ \
     OP(PEEK, "peek", 2, PINNED | READS, 10)             /* an ELEMENT that sees writes */ \
     OP(POKE, "poke", ANY, PINNED | UNIQUE | WRITES, 10) /* sequence, an index that is in range, the element */ \
-    OP(LOAD_FILE, "load_file", 1, ANCHORED | READS | HOST, 0) /* a sequence or an image */ \
+    /* Files, whose types are among the module's `files`. integer: which */ \
+    OP(LOAD_FILE, "load_file", 1, ANCHORED | READS | HOST, 0) /* path; gives the leaves of a sequence or an image */ \
+    OP(SAVE_FILE, "save_file", ANY, FIXED_EFFECT | HOST, 0)   /* path, value */ \
+    /* New strings. strings.h checks that they are on the host. */ \
+    OP(FORMAT, "format", ANY, ANCHORED, 500) /* values. data: a format, as for PRINT */ \
+    OP(JOIN, "join", 2, ANCHORED, 500) \
     /* Images. */ \
     OP(SIZE, "size", 1, HOST | PER_LEAF, 0) \
     OP(ORIGIN, "origin", 1, HOST | PER_LEAF, 0) \
@@ -154,6 +159,7 @@ enum {
     OP(ADVANCED, "advanced", 1, FIXED_EFFECT | HOST, 0)           /* the steps taken */ \
     OP(ARRANGEMENT, "arrangement", 0, PINNED | READS | HOST, 0)   /* which strand each slot holds */ \
     OP(REARRANGE, "rearrange", 1, FIXED_EFFECT | HOST, 0)         /* puts them back so */ \
+    OP(GATHER, "gather", 0, ANCHORED | HOST, 0) /* an output of finished strands. integer: which of `files` */ \
     OP(RECOUNT, "recount", 0, FIXED_EFFECT | HOST, 0)
 
 #define DECLARE_OP(name, text, operands, flags, cost) OP_##name,

@@ -15,12 +15,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 ArrayOrPath: TypeAlias = ArrayLike | os.PathLike[str]
+Table: TypeAlias = dict[str, NDArray[Any]]
 _Result = TypeVar("_Result")
 _Outputs = TypeVar("_Outputs")
 _Number = TypeVar("_Number", bound=np.generic)
@@ -31,6 +32,15 @@ _SAMPLE_TYPES = [np.dtype(code) for code in "i1 u1 i2 u2 i4 u4 i8 u8 f4 f8".spli
 _MAX_AXES = 15
 _MOST_COUNT = 2**32 - 1
 _SECONDS_BETWEEN_SIGNAL_CHECKS = 0.05
+
+
+class Columns(Protocol):
+    """Anything that gives a table's members by name: a dict, a structured array or a DataFrame."""
+
+    def __getitem__(self, name: str, /) -> Any: ...
+
+
+TableOrPath: TypeAlias = Columns | str | os.PathLike[str]
 
 
 class Error(RuntimeError):
@@ -111,10 +121,15 @@ class Port:
     name: str
     c_name: str
     type_name: str
-    kind: Literal["value", "sequence", "image", "strand values", "strand sequences"]
+    kind: Literal["value", "sequence", "image", "table", "strand values", "strand sequences"]
     dtype: type[np.generic]
     shape: tuple[int, ...]
     axis_count: int
+    members: tuple[Port, ...] = ()
+
+    @property
+    def member_name(self) -> str:
+        return self.name.partition(".")[2]
 
     def __str__(self) -> str:
         return f"input '{self.name}' ({self.type_name})"
@@ -199,8 +214,24 @@ def _value_argument(port: Port, value: object) -> Any:
     return np.ctypeslib.as_ctypes(_converted(port, array).copy())
 
 
+def _packed_strings(port: Port, value: object) -> NDArray[np.uint8]:
+    texts = np.asarray(value, object)
+    _check_shape(port, texts if texts.size else texts.reshape(0, *port.shape), ["n"])
+    packed = np.array([_c_string(port, text) for text in texts.flat], np.bytes_)
+    return packed.view(np.uint8).reshape(len(texts), math.prod(port.shape) * packed.itemsize)
+
+
+def _member(table: Port, member: Port, value: Any) -> object:
+    try:
+        return value[member.member_name]
+    except (KeyError, IndexError, TypeError, ValueError):
+        raise ValueError(f"{table} takes its members by name, and found no '{member.member_name}'") from None
+
+
 def _readable(port: Port, value: object) -> NDArray[Any]:
     """An array of a type and a layout that a VizData can describe, with one axis of components."""
+    if port.dtype is np.str_:
+        return _packed_strings(port, value)
     array = _numbers(port, value)
     if port.kind == "sequence" and array.shape == (0,):
         array = array.reshape(0, *port.shape)
@@ -262,6 +293,10 @@ class _View:
 
 
 def _output(port: Port, views: Sequence[_View], is_writable: bool) -> object:
+    if port.dtype is np.str_:
+        room = views[0].data.components // math.prod(port.shape)
+        packed = views[0].array((*port.shape, room), is_writable).view(f"S{room}")[..., 0]
+        return np.array([text.decode(errors="surrogateescape") for text in packed.flat], np.str_).reshape(packed.shape)
     array = views[-1].array(port.shape, is_writable)
     if port.dtype is np.bool_:
         array = array.view(np.bool_)
@@ -438,14 +473,21 @@ class World(Generic[_Outputs]):
             self._check(f"input_set_{port.c_name}", _value_argument(port, value))
         elif isinstance(value, str | os.PathLike):
             self._check(f"input_set_by_name_{port.c_name}", _c_string(port, os.fsdecode(value)))
-            self._borrowed.pop(port.name, None)
+            for replaced in port, *port.members:
+                self._borrowed.pop(replaced.name, None)
+        elif port.kind == "table":
+            for member, column in [(member, _member(port, member, value)) for member in port.members]:
+                self._borrow(member, column)
         else:
-            array = _readable(port, value)
-            # Until the library has changed over, an interrupt must leave both the old array and the new alive.
-            self._borrowed[""] = array
-            self._check(f"borrow_input_{port.c_name}", ctypes.byref(_describe(port, array, value)))
-            self._borrowed[port.name] = array
-            del self._borrowed[""]
+            self._borrow(port, value)
+
+    def _borrow(self, port: Port, value: object) -> None:
+        array = _readable(port, value)
+        # Until the library has changed over, an interrupt must leave both the old array and the new alive.
+        self._borrowed[""] = array
+        self._check(f"borrow_input_{port.c_name}", ctypes.byref(_describe(port, array, value)))
+        self._borrowed[port.name] = array
+        del self._borrowed[""]
 
     def _stop(self, reason: BaseException) -> None:
         with self._handle_lock:
@@ -477,12 +519,14 @@ class World(Generic[_Outputs]):
         return self._outputs("view_output", is_writable=True)
 
     def _outputs(self, getter: str, is_writable: bool) -> _Outputs:
-        outputs = []
-        for port in self._program.outputs:
-            views = [_View(self._program) for _ in range(2 if port.kind == "strand sequences" else 1)]
-            self._check(f"{getter}_{port.c_name}", *(ctypes.byref(view.data) for view in views))
-            outputs.append(_output(port, views, is_writable))
-        return self._program.bundle(*outputs)
+        return self._program.bundle(*(self._view(port, getter, is_writable) for port in self._program.outputs))
+
+    def _view(self, port: Port, getter: str, is_writable: bool) -> object:
+        if port.kind == "table":
+            return {member.member_name: self._view(member, "view_output", is_writable) for member in port.members}
+        views = [_View(self._program) for _ in range(2 if port.kind == "strand sequences" else 1)]
+        self._check(f"{getter}_{port.c_name}", *(ctypes.byref(view.data) for view in views))
+        return _output(port, views, is_writable)
 
     def _deliver(self, callback: Callable[[Any], object], argument: object) -> bool:
         """An exception cannot pass through C, so it waits for the run to stop."""

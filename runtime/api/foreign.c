@@ -1,4 +1,5 @@
 #include "api/foreign.h"
+#include "api/packed_strings.h"
 #include "device/budget.h"
 #include <inttypes.h>
 #include <math.h>
@@ -31,7 +32,11 @@ static bool check_shape(VizWorld *world, const VizPort *port, const VizData *dat
         return viz_fail(world, "%d is not a VizSampleType", (int)data->type);
     if (data->axis_count != axis_count)
         return viz_fail(world, "the array's count of axes is %d, and not %d", data->axis_count, axis_count);
-    if (data->components != port->width)
+    if (port->scalar == VIZ_STRING &&
+        (data->type != VIZ_UINT8 || data->components < 0 || data->components % port->width))
+        return viz_fail(world, "strings are given as VIZ_UINT8, with as many components for each of an element's %d",
+                        port->width);
+    if (port->scalar != VIZ_STRING && data->components != port->width)
         return viz_fail(world, "the array's count of components is %d, and not %d", data->components, port->width);
     if (port->kind == VIZ_IMAGE) {
         VizOrientation orientation = orientation_of(data);
@@ -148,10 +153,13 @@ VizScalar viz_take_foreign(VizWorld *world, const VizPort *port, const VizData *
 {
     int64_t span = must_copy ? 0 : span_in_place(data);
     VizBuffer memory = {.start = (char *)data->data, .readable = (size_t)span, .kind = VIZ_BUFFER_BORROWED};
-    VizArray *array = span ? viz_array_adopt(world, data->type, port->width, element_count(data), memory.start, memory)
-                           : dense_copy(world, data);
+    VizArray *array =
+        span ? viz_array_adopt(world, data->type, data->components, element_count(data), memory.start, memory)
+             : dense_copy(world, data);
     if (!array)
         return (VizScalar){0};
+    if (port->scalar == VIZ_STRING)
+        return (VizScalar){.array = viz_unpack_strings(world, array, port->width)};
     if (port->kind == VIZ_SEQUENCE)
         return (VizScalar){.array = viz_array_as_elements(world, array, port->stored)};
     VizOrientation orientation = orientation_of(data);

@@ -2,13 +2,21 @@
 #include "api/inputs.h"
 #include "api/foreign.h"
 #include "api/stage.h"
+#include "data/strings.h"
 #include "io/load.h"
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 const VizScalar *viz_world_input(const VizWorld *world, int input)
 {
     return &world->slots[world->program->inputs[input].first];
+}
+
+/* The members of tables are set and kept as inputs of their own. */
+static int setting_count(const VizWorld *world)
+{
+    return world->program->input_count + world->program->input_member_count;
 }
 
 static bool blame_input(VizWorld *world, const VizPort *port)
@@ -80,11 +88,16 @@ bool viz_world_get_stored(VizWorld *world, int input, void *values)
         *(void **)values = NULL;
         return true;
     }
-    for (int i = 0; i < port->width; i++)
-        if (port->scalar == VIZ_STRING)
-            ((const char **)values)[i] = viz_string(world, scalars[i].integer);
-        else
+    for (int i = 0; i < port->width; i++) {
+        if (port->scalar != VIZ_STRING) {
             viz_sample_store(values, port->stored, i, scalars[i]);
+            continue;
+        }
+        const char *text = viz_string(world, scalars[i].integer);
+        if (!text)
+            return false;
+        ((const char **)values)[i] = text;
+    }
     return true;
 }
 
@@ -146,16 +159,25 @@ static void find_frame(VizWorld *world, int replaced)
     }
 }
 
+static int member_number(const VizWorld *world, const VizPort *table, int member)
+{
+    return (int)(table->members - world->program->inputs) + member;
+}
+
 static bool read_input(VizWorld *world, int input, VizOrigin origin)
 {
     const VizPort *port = &world->program->inputs[input];
-    VizScalar handle;
+    VizScalar *handles = calloc((size_t)port->member_count + 1, sizeof *handles);
+    if (!handles)
+        return viz_fail_memory(world);
     find_frame(world, input);
-    if (port->kind == VIZ_IMAGE)
-        handle.image = viz_load_image(world, origin, port->dimension, port->width);
-    else
-        handle.array = viz_load_sequence(world, origin, port->stored, port->width);
-    return hold(world, input, handle);
+    bool ok = viz_load(world, origin, port, handles) || blame_input(world, port);
+    if (ok && port->kind != VIZ_TABLE)
+        hold(world, input, handles[0]);
+    for (int i = 0; ok && i < port->member_count; i++)
+        hold(world, member_number(world, port, i), handles[i]);
+    free(handles);
+    return ok;
 }
 
 bool viz_world_set_file(VizWorld *world, int input, const char *path)
@@ -213,10 +235,30 @@ static bool complete_input(VizWorld *world, int input)
            viz_fail(world, "input '%s' (%s) has no default, and was not set", port->name, port->type_name);
 }
 
+static bool complete_table(VizWorld *world, int input)
+{
+    const VizPort *table = &world->program->inputs[input], *members = table->members;
+    int set = 0;
+    for (int i = 0; i < table->member_count; i++)
+        set += world->settings[member_number(world, table, i)].state != VIZ_UNSET;
+    if (set == 0)
+        return complete_input(world, input);
+    const VizScalar *arrays = &world->slots[table->first];
+    for (int i = 0; i < table->member_count; i++) {
+        if (!complete_input(world, member_number(world, table, i)))
+            return false;
+        if (arrays[i].array->length != arrays[0].array->length)
+            return viz_fail(world, "'%s' has %" PRId64 " elements, but '%s' has %" PRId64, members[i].name,
+                            arrays[i].array->length, members[0].name, arrays[0].array->length) ||
+                   blame_input(world, table);
+    }
+    return true;
+}
+
 bool viz_complete_inputs(VizWorld *world)
 {
     for (int i = 0; i < world->program->input_count; i++)
-        if (!complete_input(world, i))
+        if (!(world->program->inputs[i].kind == VIZ_TABLE ? complete_table(world, i) : complete_input(world, i)))
             return false;
     find_frame(world, -1);
     return true;
@@ -227,7 +269,7 @@ static void keep_only_held_handles(VizWorld *world)
 {
     for (VizHandle *handle = world->handles; handle; handle = handle->next)
         handle->references = 0;
-    for (int i = 0; i < world->program->input_count; i++) {
+    for (int i = 0; i < setting_count(world); i++) {
         const VizPort *port = &world->program->inputs[i];
         VizArray *array = held_array(world, i);
         if (array)
@@ -242,30 +284,36 @@ static void keep_only_held_handles(VizWorld *world)
     }
 }
 
-/* False if no setting is that string. */
-static bool renumber_string(VizWorld *world, int64_t from, int64_t to)
+static int64_t marked(VizWorld *world, int64_t number)
 {
-    bool is_used = false;
-    for (int i = 0; i < world->program->input_count; i++) {
+    viz_strings_mark(world, number);
+    return number;
+}
+
+static int64_t renumbered(VizWorld *world, int64_t number)
+{
+    return viz_strings_renumbered(world, number);
+}
+
+static void map_held_strings(VizWorld *world, int64_t (*map)(VizWorld *, int64_t))
+{
+    for (int i = 0; i < setting_count(world); i++) {
         const VizPort *port = &world->program->inputs[i];
-        for (int slot = port->first; port->scalar == VIZ_STRING && slot < port->first + port->width; slot++)
-            if (world->settings[i].state == VIZ_HELD && world->given[slot].integer == from) {
-                world->given[slot].integer = to;
-                is_used = true;
-            }
+        if (port->scalar != VIZ_STRING || world->settings[i].state != VIZ_HELD)
+            continue;
+        VizArray *array = held_array(world, i);
+        for (int slot = port->first; !array && slot < port->first + port->width; slot++)
+            world->given[slot].integer = map(world, world->given[slot].integer);
+        for (int64_t k = 0; array && k < array->length * array->width; k++)
+            ((int32_t *)array->data)[k] = (int32_t)map(world, ((int32_t *)array->data)[k]);
     }
-    return is_used;
 }
 
 static void keep_only_held_strings(VizWorld *world)
 {
-    int first = world->program->string_count, kept = 0;
-    for (int i = 0; i < world->added_string_count; i++)
-        if (renumber_string(world, first + i, first + kept))
-            world->added_strings[kept++] = world->added_strings[i];
-        else
-            free(world->added_strings[i]);
-    world->added_string_count = kept;
+    map_held_strings(world, marked);
+    viz_strings_sweep(world);
+    map_held_strings(world, renumbered);
 }
 
 void viz_keep_only_settings(VizWorld *world)
@@ -277,7 +325,7 @@ void viz_keep_only_settings(VizWorld *world)
 
 void viz_restore_settings(VizWorld *world)
 {
-    for (int i = 0; i < world->program->input_count; i++) {
+    for (int i = 0; i < setting_count(world); i++) {
         const VizPort *port = &world->program->inputs[i];
         if (world->settings[i].state != VIZ_HELD)
             continue;
@@ -290,7 +338,7 @@ void viz_restore_settings(VizWorld *world)
 
 bool viz_is_in_settings(const VizWorld *world, const VizArray *array)
 {
-    for (int i = 0; i < world->program->input_count; i++)
+    for (int i = 0; i < setting_count(world); i++)
         if (held_array(world, i) == array)
             return true;
     return false;

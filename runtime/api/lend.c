@@ -1,5 +1,6 @@
 #include "api/lend.h"
 #include "api/inputs.h"
+#include "api/packed_strings.h"
 #include "api/rasters.h"
 #include "io/nrrd.h"
 #include <string.h>
@@ -56,6 +57,18 @@ static bool lend_array(VizWorld *world, VizArray *array, const VizRaster *raster
     return share || viz_fail_memory(world);
 }
 
+static bool lend_strings(VizWorld *world, VizArray *numbers, VizRaster raster, VizData *data)
+{
+    VizArray *bytes = viz_pack_strings(world, viz_array_retain(numbers));
+    if (!bytes)
+        return false;
+    raster.type = bytes->type;
+    raster.width = bytes->width;
+    bool ok = lend_array(world, bytes, &raster, data);
+    viz_array_release(bytes);
+    return ok;
+}
+
 bool viz_world_lend(VizWorld *world, int output, bool snapshot, VizData *spans, VizData *data)
 {
     const VizPort *port = &world->program->outputs[output];
@@ -63,7 +76,8 @@ bool viz_world_lend(VizWorld *world, int output, bool snapshot, VizData *spans, 
     if (!open_view(world, output, snapshot, spans, data, &view))
         return false;
     VizRasters rasters = viz_view_rasters(world->program, port, &view);
-    bool ok = lend_array(world, view.held[0], &rasters.values, data);
+    bool ok = port->scalar == VIZ_STRING ? lend_strings(world, view.held[0], rasters.values, data)
+                                         : lend_array(world, view.held[0], &rasters.values, data);
     if (ok && view.spans && !lend_array(world, view.held[1], &rasters.spans, spans)) {
         viz_share_release(data->owner);
         *data = (VizData){0};

@@ -2,6 +2,7 @@
 #include "api/cpu.h"
 #include "api/inputs.h"
 #include "api/stage.h"
+#include "data/strings.h"
 #include "strands/strands.h"
 #include <stdlib.h>
 
@@ -39,7 +40,7 @@ VizWorld *viz_world_new(const VizProgram *program)
     *world = (VizWorld){.program = program, .thread_count = program->default_threads, .block_count = 1};
     world->slots = calloc(program->slot_count + 1, sizeof *world->slots);
     world->given = calloc(program->slot_count + 1, sizeof *world->given);
-    world->settings = calloc(program->input_count + 1, sizeof *world->settings);
+    world->settings = calloc(program->input_count + program->input_member_count + 1, sizeof *world->settings);
     if (!world->slots || !world->given || !world->settings) {
         viz_world_free(world);
         return NULL;
@@ -57,9 +58,7 @@ void viz_world_free(VizWorld *world)
     while (world->handles)
         viz_handle_free(world->handles);
     viz_pool_drain(&world->pool);
-    for (int i = 0; i < world->added_string_count; i++)
-        free(world->added_strings[i]);
-    free(world->added_strings);
+    viz_strings_free(world);
     free(world->settings);
     free(world->given);
     free(world->slots);

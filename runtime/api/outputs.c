@@ -1,4 +1,5 @@
 /* Viewing a world's outputs. */
+#include "api/outputs.h"
 #include "api/stage.h"
 #include "data/image.h"
 #include "strands/strands.h"
@@ -43,12 +44,32 @@ static bool view_image(VizWorld *world, const VizImage *image, VizOutput *view)
     return true;
 }
 
-static VizArray *single_element(VizWorld *world, const VizPort *port)
+static VizArray *single_element(VizWorld *world, const VizPort *port, const VizScalar *slots)
 {
     VizArray *array = viz_array_new(world, port->stored, port->width, 1);
     for (int i = 0; array && i < port->width; i++)
-        viz_sample_store(array->data, port->stored, i, world->slots[port->first + i]);
+        viz_sample_store(array->data, port->stored, i, slots[i]);
     return array;
+}
+
+bool viz_view_slots(VizWorld *world, const VizPort *port, const VizScalar *slots, VizOutput *view)
+{
+    *view = (VizOutput){0};
+    const VizScalar *slot = &slots[port->first];
+    if (port->kind != VIZ_VALUE && !slot->array)
+        return viz_fail(world, "output '%s' was never assigned", port->name);
+    if (port->kind == VIZ_IMAGE)
+        return view_image(world, slot->image, view);
+    VizArray *values = port->kind == VIZ_VALUE ? single_element(world, port, slot) : viz_array_retain(slot->array);
+    if (!values)
+        return false;
+    if (port->kind == VIZ_TABLE)
+        *view = (VizOutput){.width = port->width, .count = values->length, .members = slot, .held = {values}};
+    else
+        view_values(view, values);
+    view->axis_count = 1;
+    view->sizes[0] = values->length;
+    return true;
 }
 
 bool viz_world_output(VizWorld *world, int output, bool snapshot, VizOutput *view)
@@ -56,22 +77,9 @@ bool viz_world_output(VizWorld *world, int output, bool snapshot, VizOutput *vie
     const VizPort *port = &world->program->outputs[output];
     *view = (VizOutput){0};
     VizWorldStage earliest = port->in_strands ? VIZ_WORLD_SET_UP : VIZ_WORLD_FINISHED;
-    if (!viz_require_stage(world, earliest, VIZ_WORLD_FINISHED, "read an output"))
-        return false;
-    if (port->in_strands)
-        return view_strands(world, port, snapshot, view);
-    VizScalar slot = world->slots[port->first];
-    if (port->kind != VIZ_VALUE && !slot.array)
-        return viz_fail(world, "output '%s' was never assigned", port->name);
-    if (port->kind == VIZ_IMAGE)
-        return view_image(world, slot.image, view);
-    VizArray *values = port->kind == VIZ_VALUE ? single_element(world, port) : viz_array_retain(slot.array);
-    if (!values)
-        return false;
-    view_values(view, values);
-    view->axis_count = 1;
-    view->sizes[0] = values->length;
-    return true;
+    return viz_require_stage(world, earliest, VIZ_WORLD_FINISHED, "read an output") &&
+           (port->in_strands ? view_strands(world, port, snapshot, view)
+                             : viz_view_slots(world, port, world->slots, view));
 }
 
 void viz_output_release(VizOutput *view)

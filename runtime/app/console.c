@@ -22,11 +22,6 @@ static struct {
     VizTemporary temporary;
 } console;
 
-VizTemporary *viz_console_temporary(void)
-{
-    return &console.temporary;
-}
-
 double viz_console_clock(void)
 {
     struct timespec now;
@@ -98,6 +93,7 @@ void viz_console_open(VizWorld *world, const char *command, bool verbose)
     console.next_bar_time = console.start_time + seconds_before_bar;
     handle_signals();
     viz_console_print_to(world, "-");
+    world->temporary = &console.temporary;
     viz_world_set_printer(world, print_text, NULL);
     if (isatty(STDERR_FILENO))
         viz_world_set_progress(world, draw_bar, NULL);

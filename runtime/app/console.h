@@ -3,7 +3,7 @@
 #pragma once
 #include "io/save.h"
 
-/* Starts handling signals, and takes over the world's printer and progress callback. */
+/* Starts handling signals, and takes over the world's printer, progress callback and temporary file. */
 void viz_console_open(VizWorld *world, const char *command, bool verbose);
 /* Sends printed text to a file. "-" is standard output, where it goes at first. */
 bool viz_console_print_to(VizWorld *world, const char *path);
@@ -17,7 +17,5 @@ void viz_console_note(const char *format, ...) __attribute__((format(printf, 1, 
 /* Wipes the bar, so that something else can be written. */
 void viz_console_clear(void);
 
-/* What a signal removes. */
-VizTemporary *viz_console_temporary(void);
 /* Seconds from some fixed time. */
 double viz_console_clock(void);

@@ -1,5 +1,6 @@
 #include "app/help.h"
 #include "app/options.h"
+#include "app/results.h"
 #include "app/values.h"
 #include <inttypes.h>
 
@@ -15,7 +16,7 @@ static void next_column(int length)
     printf("%*s", TEXT_COLUMN - length, "");
 }
 
-static void print_input(const VizWorld *world, int input)
+static void print_input(VizWorld *world, int input)
 {
     const VizPort *port = &world->program->inputs[input];
     next_column(printf("  -%s %s", port->name, port->type_name));
@@ -29,7 +30,7 @@ static void print_input(const VizWorld *world, int input)
         printf("(default: ");
         viz_spell_value(stdout, world, input);
         printf(")\n");
-    } else if (port->kind == VIZ_SEQUENCE) {
+    } else if (port->kind != VIZ_IMAGE) {
         printf("(a file; default: a sequence of %" PRId64 ")\n",
                viz_array_length(viz_world_input(world, input)->array));
     } else {
@@ -56,13 +57,13 @@ static void print_output(const VizProgram *program, const VizPort *port)
     if (port->in_strands && port->kind == VIZ_SEQUENCE)
         printf("%s-len.nrrd and %s-data.nrrd, for which FILE is a stem:\n", port->name, port->name);
     else
-        printf("%s.nrrd:\n", port->name);
+        printf("%s%s:\n", port->name, viz_default_extension(port));
     for (const VizOption *option = viz_output_options; option->long_form; option++)
         if (port->in_strands || option->offset != offsetof(VizDestination, snapshot_stem))
             print_option(program, option, program->output_count > 1 ? port->name : NULL);
 }
 
-void viz_print_help(const VizWorld *world, const char *command)
+void viz_print_help(VizWorld *world, const char *command)
 {
     const VizProgram *program = world->program;
     printf("Usage: %s %s[OPTION]...\n", command, program->input_count ? "[-INPUT VALUE...]... " : "");

@@ -25,7 +25,7 @@ const VizOption viz_run_options[] = {
 
 const VizOption viz_output_options[] = {
     {"-o", "--output", VIZ_OPTION_FILE, offsetof(VizDestination, file), 0,
-     "where it goes: a .nrrd, .txt or .png, or - for standard output"},
+     "where it goes: a .nrrd, .csv, .txt or .png, or - for standard output"},
     {"-sp", "--snapshot-prefix", VIZ_OPTION_FILE, offsetof(VizDestination, snapshot_stem), 0,
      "how the names of its snapshots start"},
     {0},

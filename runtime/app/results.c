@@ -19,9 +19,15 @@ static Part first_part(const VizPort *port)
     return viz_port_has_spans(port) ? SPANS : WHOLE;
 }
 
+const char *viz_default_extension(const VizPort *port)
+{
+    return viz_format_of_name("", port->kind == VIZ_TABLE)->extension;
+}
+
 static Path path_of(const VizWorld *world, const VizOptions *options, int output, Part part, int64_t snapshot)
 {
     static const char *const suffixes[] = {[WHOLE] = "", [SPANS] = "-len", [ELEMENTS] = "-data"};
+    const VizPort *port = &world->program->outputs[output];
     const VizDestination *destination = &options->destinations[output];
     const char *given = snapshot == FINAL ? destination->file : destination->snapshot_stem;
     char number[32] = "";
@@ -31,8 +37,8 @@ static Path path_of(const VizWorld *world, const VizOptions *options, int output
     if (given && ((part == WHOLE && snapshot == FINAL) || viz_is_stream(given)))
         snprintf(path.text, sizeof path.text, "%s", given);
     else
-        snprintf(path.text, sizeof path.text, "%s%s%s.nrrd", given ? given : world->program->outputs[output].name,
-                 suffixes[part], number);
+        snprintf(path.text, sizeof path.text, "%s%s%s%s", given ? given : port->name, suffixes[part], number,
+                 viz_default_extension(port));
     return path;
 }
 
@@ -58,8 +64,8 @@ bool viz_check_results(VizWorld *world, const VizOptions *options)
         Path snapshot = path_of(world, options, i, first_part(port), 0);
         if (!check_distinct(world, options, i, &result))
             return false;
-        if (!viz_check_save(world, result.text, &raster, viz_console_temporary()) ||
-            (options->snapshot_period && !viz_check_save(world, snapshot.text, &raster, viz_console_temporary())))
+        if (!viz_check_save(world, result.text, &raster, world->temporary) ||
+            (options->snapshot_period && !viz_check_save(world, snapshot.text, &raster, world->temporary)))
             return viz_fail_within(world, "output '%s' (%s)", port->name, port->type_name);
     }
     return true;
@@ -68,14 +74,14 @@ bool viz_check_results(VizWorld *world, const VizOptions *options)
 /* An empty snapshot is skipped in silence. */
 static bool save_part(VizWorld *world, Path path, const VizRaster *raster, int64_t snapshot)
 {
-    if (viz_raster_count(raster) * raster->width == 0 && !viz_format_of_name(path.text)->holds_empty) {
+    if (viz_is_too_empty(path.text, raster)) {
         if (snapshot == FINAL)
             viz_console_say("warning: %s would be empty, so it is not written", path.text);
         return true;
     }
     viz_console_note("writing %s", path.text);
     viz_console_clear();
-    return viz_save(world, path.text, raster, viz_console_temporary());
+    return viz_save(world, path.text, raster, world->temporary);
 }
 
 static bool save_view(VizWorld *world, const VizOptions *options, int output, const VizOutput *view, int64_t snapshot)

@@ -6,17 +6,6 @@
 #include <string.h>
 #include <strings.h>
 
-static bool parse_bool(const char *word, VizScalar *value)
-{
-    static const char *const spellings[][2] = {{"false", "true"}, {"f", "t"},    {"no", "yes"},
-                                               {"n", "y"},        {"off", "on"}, {"0", "1"}};
-    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++)
-        for (value->integer = 0; value->integer < 2; value->integer++)
-            if (strcasecmp(word, spellings[i][value->integer]) == 0)
-                return true;
-    return false;
-}
-
 /* The number passes through its stored type, which rounds it and bounds it. */
 static bool parse_number(const char *word, VizSampleType type, VizScalar *value)
 {
@@ -33,7 +22,7 @@ static bool parse_scalar(VizWorld *world, const VizPort *port, const char *word,
 {
     switch (port->scalar) {
     case VIZ_BOOL:
-        return parse_bool(word, value) || viz_fail(world, "'%s' is not true or false", word);
+        return viz_parse_bool(word, value) || viz_fail(world, "'%s' is not true or false", word);
     case VIZ_INTEGER:
         return parse_number(word, port->stored, value) ||
                viz_fail(world, "'%s' is not an integer of %zu bits", word, 8 * viz_sample_bytes(port->stored));
@@ -59,20 +48,7 @@ bool viz_set_from_words(VizWorld *world, int input, char *const *words)
     return ok;
 }
 
-/* With as few digits as give the same number back. */
-static void spell_real(FILE *stream, double value, VizSampleType type)
-{
-    char word[VIZ_WORD_BYTES] = "nan";
-    VizScalar parsed = {.real = NAN};
-    value = type == VIZ_FLOAT ? (float)value : value;
-    for (int digits = 6; !isnan(value) && parsed.real != value; digits++) {
-        snprintf(word, sizeof word, "%.*g", digits, value);
-        parse_number(word, type, &parsed);
-    }
-    fputs(word, stream);
-}
-
-void viz_spell_value(FILE *stream, const VizWorld *world, int input)
+void viz_spell_value(FILE *stream, VizWorld *world, int input)
 {
     const VizPort *port = &world->program->inputs[input];
     const VizScalar *values = viz_world_input(world, input);
@@ -83,8 +59,8 @@ void viz_spell_value(FILE *stream, const VizWorld *world, int input)
         else if (port->scalar == VIZ_INTEGER)
             fprintf(stream, "%" PRId64, values[i].integer);
         else if (port->scalar == VIZ_REAL)
-            spell_real(stream, values[i].real, port->stored);
-        else
+            viz_write_real(stream, values[i].real, port->stored);
+        else if (viz_string(world, values[i].integer))
             fprintf(stream, "\"%s\"", viz_string(world, values[i].integer));
     }
 }

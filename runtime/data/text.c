@@ -1,4 +1,5 @@
 #include "data/text.h"
+#include "data/strings.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -18,21 +19,27 @@ void viz_leave_c_locale(locale_t previous)
     freelocale(uselocale(previous));
 }
 
-bool viz_text_append(VizText *text, const char *bytes, size_t length)
+/* Where `length` more bytes go, which then count as written; or NULL if memory ran out. */
+static char *lengthen(VizText *text, size_t length)
 {
-    if (length == 0)
-        return true;
-    if (length > text->capacity - text->length) {
+    if (length >= text->capacity - text->length) {
         size_t capacity = 2 * (text->length + length) + 256;
         char *larger = realloc(text->bytes, capacity);
         if (!larger)
-            return false;
+            return NULL;
         text->bytes = larger;
         text->capacity = capacity;
     }
-    memcpy(text->bytes + text->length, bytes, length);
     text->length += length;
-    return true;
+    return text->bytes + text->length - length;
+}
+
+bool viz_text_append(VizText *text, const char *bytes, size_t length)
+{
+    char *end = lengthen(text, length);
+    if (end && length)
+        memcpy(end, bytes, length);
+    return end;
 }
 
 static bool append_string(VizText *text, const char *string)
@@ -49,19 +56,38 @@ bool viz_text_real(VizText *text, double value, VizSampleType type)
     return append_string(text, digits);
 }
 
-static bool append_value(VizText *text, const VizWorld *world, char conversion, VizScalar value)
+static bool append_integer(VizText *text, int64_t value, int64_t least_digits)
 {
-    char digits[NUMBER_BYTES];
+    char number[NUMBER_BYTES];
+    int sign = value < 0, digits = snprintf(number, sizeof number, "%" PRId64, value) - sign;
+    size_t zeros = least_digits > digits ? (size_t)(least_digits - digits) : 0;
+    char *padding = zeros < INT32_MAX && viz_text_append(text, "-", (size_t)sign) ? lengthen(text, zeros) : NULL;
+    if (padding)
+        memset(padding, '0', zeros);
+    return padding && append_string(text, number + sign);
+}
+
+static bool append_world_string(VizText *text, const VizWorld *world, int64_t number)
+{
+    char *end = lengthen(text, viz_string_length(world, number));
+    if (end)
+        viz_string_copy(world, number, end);
+    return end;
+}
+
+/* Moves `values` past those that it takes. */
+static bool append_value(VizText *text, const VizWorld *world, char conversion, const VizScalar **values)
+{
+    VizScalar value = *(*values)++;
     switch (conversion) {
     case 'b':
         return append_string(text, value.integer ? "true" : "false");
     case 'r':
         return viz_text_real(text, value.real, world->program->real_type);
     case 's':
-        return append_string(text, viz_string(world, value.integer));
+        return append_world_string(text, world, value.integer);
     default:
-        snprintf(digits, sizeof digits, "%" PRId64, value.integer);
-        return append_string(text, digits);
+        return append_integer(text, value.integer, conversion == 'p' ? (*values)++->integer : 0);
     }
 }
 
@@ -70,7 +96,7 @@ bool viz_text_format(VizText *text, const VizWorld *world, const char *format, c
     for (const char *mark; (mark = strchr(format, '%')); format = mark + 2) {
         if (!viz_text_append(text, format, (size_t)(mark - format)))
             return false;
-        if (!(mark[1] == '%' ? append_string(text, "%") : append_value(text, world, mark[1], *values++)))
+        if (!(mark[1] == '%' ? append_string(text, "%") : append_value(text, world, mark[1], &values)))
             return false;
     }
     return append_string(text, format);
@@ -98,6 +124,32 @@ bool viz_host_print(VizWorld *world, const char *format, const VizScalar *values
     return ok;
 }
 
+bool viz_blame_site(VizWorld *world, int site)
+{
+    return viz_fail_within(world, "%s", world->program->sites[site].place);
+}
+
+static int string_made_at(VizWorld *world, int site, int number)
+{
+    if (number < 0)
+        viz_blame_site(world, site);
+    return number;
+}
+
+int viz_host_format(VizWorld *world, int site, const char *format, const VizScalar *values)
+{
+    VizText text = {0};
+    bool ok = viz_text_format(&text, world, format, values) || viz_fail_memory(world);
+    int number = ok ? viz_intern_bytes(world, text.bytes, text.length) : -1;
+    viz_text_free(&text);
+    return string_made_at(world, site, number);
+}
+
+int viz_host_join(VizWorld *world, int site, int left, int right)
+{
+    return string_made_at(world, site, viz_join_strings(world, left, right));
+}
+
 static void fail_requirement(VizWorld *world, const char *text, int64_t value, int64_t bound)
 {
     viz_fail(world, "%s", "");
@@ -123,7 +175,7 @@ bool viz_fail_at_site(VizWorld *world, int site, int64_t value, int64_t bound, c
         viz_fail(world, "%s", problems[where->kind]);
     if (culprit)
         viz_fail(world, "%s, in %s", world->error, culprit);
-    return viz_fail_within(world, "%s", where->place);
+    return viz_blame_site(world, site);
 }
 
 bool viz_host_fault(VizWorld *world, int site, int64_t value, int64_t bound)

@@ -11,7 +11,8 @@ typedef struct {
 
 /* These three may run on any thread. They return false, and leave no message, if memory ran out. */
 bool viz_text_append(VizText *text, const char *bytes, size_t length);
-/* Appends by a format as for viz_print, in which %% is a percent sign. */
+/* Appends by a format as for viz_print, in which %% is a percent sign, and %p takes an integer and the digits to pad it
+ * to. */
 bool viz_text_format(VizText *text, const VizWorld *world, const char *format, const VizScalar *values);
 /* Appends a real as `print` shows one of this type: with 9 digits for VIZ_FLOAT, and 17 for VIZ_DOUBLE. */
 bool viz_text_real(VizText *text, double value, VizSampleType type);
@@ -24,6 +25,8 @@ void viz_leave_c_locale(locale_t previous);
 /* Hands text to the world's printer. False after a message. */
 bool viz_write_text(VizWorld *world, const char *bytes, size_t length);
 
+/* Puts a site's FILE:LINE before the last message, and returns false. */
+bool viz_blame_site(VizWorld *world, int site);
 /* Leaves the message for a fault at one of the program's sites, and returns false. `culprit` follows the word "in", as
  * "element 12" or "strand 3" would; or it is NULL. */
 bool viz_fail_at_site(VizWorld *world, int site, int64_t value, int64_t bound, const char *culprit);

@@ -1,4 +1,4 @@
-/* A world's messages, handles and strings. */
+/* A world's messages and handles. */
 #include "data/world.h"
 #include <stdarg.h>
 #include <stdio.h>
@@ -71,29 +71,4 @@ void viz_handle_free(VizHandle *handle)
         handle->next->previous = handle->previous;
     viz_buffer_release(&world->pool, &handle->buffer);
     free(handle);
-}
-
-const char *viz_string(const VizWorld *world, int64_t number)
-{
-    const VizProgram *program = world->program;
-    return number < program->string_count ? program->strings[number]
-                                          : world->added_strings[number - program->string_count];
-}
-
-int viz_intern(VizWorld *world, const char *text)
-{
-    int count = world->program->string_count + world->added_string_count;
-    for (int number = 0; number < count; number++)
-        if (strcmp(viz_string(world, number), text) == 0)
-            return number;
-    char **strings = reallocarray(world->added_strings, world->added_string_count + 1, sizeof *strings);
-    if (strings)
-        world->added_strings = strings;
-    char *copy = strings ? strdup(text) : NULL;
-    if (!copy) {
-        viz_fail_memory(world);
-        return -1;
-    }
-    strings[world->added_string_count++] = copy;
-    return count;
 }

@@ -26,8 +26,7 @@ struct VizWorld {
     VizScalar *slots;
     struct VizSetting *settings; /* by input */
     VizScalar *given;            /* by slot, the values and handles that the settings hold */
-    char **added_strings;        /* they are numbered after the program's own */
-    int added_string_count;
+    struct VizStrings *strings;  /* NULL until one is added */
     char error[VIZ_ERROR_BYTES];
     atomic_bool is_cancelled; /* any thread may set or read it */
 
@@ -37,6 +36,7 @@ struct VizWorld {
     void *printer_data;
     VizProgressCallback *progress;
     void *progress_data;
+    struct VizTemporary *temporary; /* where a signal handler finds a file that is being saved; or NULL */
 
     VizHandle *handles;
     VizBufferPool pool;

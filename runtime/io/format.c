@@ -3,8 +3,9 @@
 #include <string.h>
 #include <strings.h>
 
-/* A table is last, since it has no magic number. */
-static const VizFormat *const formats[] = {&viz_nrrd_format, &viz_png_format, &viz_table_format, NULL};
+/* Text is last, since it has no magic number. */
+static const VizFormat *const formats[] = {&viz_nrrd_format, &viz_png_format, &viz_csv_format,
+                                           &viz_tsv_format,  &viz_txt_format, NULL};
 
 const VizFormat *viz_format_of_bytes(const char *first_bytes, size_t count)
 {
@@ -14,13 +15,18 @@ const VizFormat *viz_format_of_bytes(const char *first_bytes, size_t count)
     return *format;
 }
 
-const VizFormat *viz_format_of_name(const char *path)
+const VizFormat *viz_format_of_name(const char *path, bool is_table)
 {
     const char *extension = strrchr(path, '.');
     for (const VizFormat *const *format = formats; extension && *format; format++)
         if (strcasecmp(extension, (*format)->extension) == 0)
             return *format;
-    return &viz_nrrd_format;
+    return is_table ? &viz_csv_format : &viz_nrrd_format;
+}
+
+bool viz_is_too_empty(const char *path, const VizRaster *raster)
+{
+    return viz_raster_count(raster) * raster->width == 0 && !viz_format_of_name(path, raster->table)->holds_empty;
 }
 
 int64_t viz_raster_count(const VizRaster *raster)

@@ -47,6 +47,8 @@ typedef struct {
     const int64_t *sizes;
     bool is_grid;                      /* the axes are those of space, and not of a list */
     const VizOrientation *orientation; /* or NULL */
+    const VizPort *table;              /* or NULL. A table has no `data`, but an array for each member. */
+    const VizScalar *members;
 } VizRaster;
 
 /* How many elements it has. */
@@ -55,19 +57,21 @@ int64_t viz_raster_count(const VizRaster *raster);
 /* A function that returns false has left a message, which does not name the file. All run in the C locale. */
 typedef struct {
     const char *extension;
-    /* Both are NULL if the format is never read. A reader calls viz_match_axes before it reads much. */
+    /* Both are NULL if its bytes do not mark the format. A reader calls viz_match_axes before it reads much. */
     bool (*recognises)(const char *first_bytes, size_t count);
     bool (*read)(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizContents *contents);
     /* Says whether it can hold a raster, from its width and its axes' number and kind. NULL if it holds any. */
     bool (*accepts)(VizWorld *world, const VizRaster *raster);
-    bool holds_empty;
+    bool holds_empty, holds_tables;
     /* It may leave errors in the stream for the caller to find. */
     bool (*write)(VizWorld *world, FILE *stream, const VizRaster *raster);
 } VizFormat;
 
-extern const VizFormat viz_nrrd_format, viz_png_format, viz_table_format;
+extern const VizFormat viz_nrrd_format, viz_png_format, viz_csv_format, viz_tsv_format, viz_txt_format;
 
 /* NULL if no format reads a file that starts so. */
 const VizFormat *viz_format_of_bytes(const char *first_bytes, size_t count);
-/* An unknown extension gives NRRD. */
-const VizFormat *viz_format_of_name(const char *path);
+/* An unknown extension gives CSV for a table, and otherwise NRRD. */
+const VizFormat *viz_format_of_name(const char *path, bool is_table);
+/* Whether there is nothing to write, in a format that cannot say so. */
+bool viz_is_too_empty(const char *path, const VizRaster *raster);

@@ -1,6 +1,7 @@
 #include "io/load.h"
 #include "data/text.h"
 #include "io/arrange.h"
+#include "io/csv.h"
 #include "io/nrrd.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -43,20 +44,26 @@ static bool open_input(VizWorld *world, const char *path, VizInputFile *file)
     return true;
 }
 
+static const VizFormat *format_of(const VizInputFile *file)
+{
+    char magic[MAGIC_BYTES];
+    const VizFormat *format = viz_format_of_bytes(magic, fread(magic, 1, sizeof magic, file->stream));
+    rewind(file->stream);
+    return format;
+}
+
 static bool read_file(VizWorld *world, const char *path, const VizWanted *wanted, VizContents *contents)
 {
     VizInputFile file;
     if (!open_input(world, path, &file))
         return false;
-    char magic[MAGIC_BYTES];
-    const VizFormat *format = viz_format_of_bytes(magic, fread(magic, 1, sizeof magic, file.stream));
-    rewind(file.stream);
+    const VizFormat *format = format_of(&file);
     locale_t previous = viz_enter_c_locale();
     bool ok = format && format->read(world, &file, wanted, contents);
     viz_leave_c_locale(previous);
     fclose(file.stream);
     if (!format)
-        viz_fail(world, "it is neither a NRRD file nor a table of numbers");
+        viz_fail(world, "it is neither a NRRD or PNG file nor a table of numbers");
     if (!ok)
         viz_array_release(contents->numbers);
     return ok;
@@ -143,12 +150,32 @@ VizArray *viz_load_sequence(VizWorld *world, VizOrigin origin, VizSampleType typ
     return sequence;
 }
 
-VizImage *viz_image_load(VizWorld *world, int path_string, int dimension, int components)
+static bool load_csv(VizWorld *world, const char *path, const VizPort *port, VizScalar *arrays)
 {
-    return viz_load_image(world, (VizOrigin){.path = viz_string(world, path_string)}, dimension, components);
+    VizInputFile file;
+    bool ok = open_input(world, path, &file);
+    if (ok) {
+        const VizFormat *format = format_of(&file);
+        locale_t previous = viz_enter_c_locale();
+        ok = format && format != &viz_txt_format
+                 ? viz_fail(world, "it is a %s file, and not a table in CSV", format->extension)
+                 : viz_csv_read(world, &file, port, arrays);
+        viz_leave_c_locale(previous);
+        fclose(file.stream);
+    }
+    if (!ok)
+        blame_file(world, path);
+    return ok;
 }
 
-VizArray *viz_array_load(VizWorld *world, int path_string, VizSampleType type, int width)
+bool viz_load(VizWorld *world, VizOrigin origin, const VizPort *port, VizScalar *handles)
 {
-    return viz_load_sequence(world, (VizOrigin){.path = viz_string(world, path_string)}, type, width);
+    if (port->kind == VIZ_IMAGE) {
+        handles->image = viz_load_image(world, origin, port->dimension, port->width);
+        return handles->image;
+    }
+    if (origin.path && (port->kind == VIZ_TABLE || viz_format_of_name(origin.path, false)->holds_tables))
+        return load_csv(world, origin.path, port, handles);
+    handles->array = viz_load_sequence(world, origin, port->stored, port->width);
+    return handles->array;
 }

@@ -12,3 +12,5 @@ typedef struct {
 VizImage *viz_load_image(VizWorld *world, VizOrigin origin, int dimension, int components);
 /* Numbers convert as by a C cast. A sequence of VIZ_UINT8 holds bools. */
 VizArray *viz_load_sequence(VizWorld *world, VizOrigin origin, VizSampleType type, int width);
+/* Either of those, or from a file the members of a table. False follows a message. */
+bool viz_load(VizWorld *world, VizOrigin origin, const VizPort *port, VizScalar *handles);

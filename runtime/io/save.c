@@ -91,7 +91,9 @@ static bool blame_file(VizWorld *world, const char *path)
 
 static bool format_accepts(VizWorld *world, const char *path, const VizRaster *raster)
 {
-    const VizFormat *format = viz_format_of_name(path);
+    const VizFormat *format = viz_format_of_name(path, raster->table);
+    if (raster->table && !format->holds_tables)
+        return viz_fail(world, "a table of structs goes in a .csv or .tsv file");
     return !format->accepts || format->accepts(world, raster);
 }
 
@@ -128,7 +130,7 @@ static bool write_stream(VizWorld *world, FILE *stream, const VizFormat *format,
 
 static bool write_file(VizWorld *world, const char *path, const VizRaster *raster, VizTemporary *temporary)
 {
-    const VizFormat *format = viz_format_of_name(path);
+    const VizFormat *format = viz_format_of_name(path, raster->table);
     if (viz_is_stream(path))
         return write_stream(world, is_standard_output(path) ? stdout : fopen(path, "wbe"), format, raster);
     char target[PATH_MAX];
@@ -141,6 +143,8 @@ static bool write_file(VizWorld *world, const char *path, const VizRaster *raste
 
 bool viz_save(VizWorld *world, const char *path, const VizRaster *raster, VizTemporary *temporary)
 {
-    return (format_accepts(world, path, raster) && write_file(world, path, raster, temporary)) ||
-           blame_file(world, path);
+    bool ok = format_accepts(world, path, raster);
+    if (ok && viz_is_too_empty(path, raster))
+        ok = viz_fail(world, "the sequence is empty, which only a .csv or .txt file can be");
+    return (ok && write_file(world, path, raster, temporary)) || blame_file(world, path);
 }

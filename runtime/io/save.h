@@ -6,7 +6,7 @@
 
 /* A file is written under a temporary name and then renamed, so it is always whole. This holds that name, or "" when
  * there is none, for a signal handler to remove. */
-typedef struct {
+typedef struct VizTemporary {
     char path[PATH_MAX];
 } VizTemporary;
 
@@ -15,5 +15,4 @@ bool viz_is_stream(const char *path);
 
 /* Says whether saving is likely to work, without touching the file. It ignores the raster's data, type and sizes. */
 bool viz_check_save(VizWorld *world, const char *path, const VizRaster *raster, VizTemporary *temporary);
-/* The raster must not be empty, unless the format holds an empty one. */
 bool viz_save(VizWorld *world, const char *path, const VizRaster *raster, VizTemporary *temporary);

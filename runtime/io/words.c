@@ -1,6 +1,9 @@
 #include "io/words.h"
 #include <errno.h>
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
+#include <strings.h>
 
 static bool is_separator(int character)
 {
@@ -43,4 +46,27 @@ bool viz_parse_number(const char *word, void *data, VizSampleType type, int64_t 
     viz_sample_store(data, type, index, value);
     bool fits = type == VIZ_UINT64 ? *word != '-' : viz_sample_load(data, type, index).integer == value.integer;
     return end != word && !*end && errno == 0 && fits;
+}
+
+bool viz_parse_bool(const char *word, VizScalar *value)
+{
+    static const char *const spellings[][2] = {{"false", "true"}, {"f", "t"},    {"no", "yes"},
+                                               {"n", "y"},        {"off", "on"}, {"0", "1"}};
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++)
+        for (value->integer = 0; value->integer < 2; value->integer++)
+            if (strcasecmp(word, spellings[i][value->integer]) == 0)
+                return true;
+    return false;
+}
+
+void viz_write_real(FILE *stream, double value, VizSampleType type)
+{
+    char word[VIZ_WORD_BYTES] = "nan";
+    value = type == VIZ_FLOAT ? (float)value : value;
+    for (int digits = type == VIZ_FLOAT ? FLT_DIG : DBL_DIG; !isnan(value); digits++) {
+        snprintf(word, sizeof word, "%.*g", digits, value);
+        if ((type == VIZ_FLOAT ? strtof(word, NULL) : strtod(word, NULL)) == value)
+            break;
+    }
+    fputs(word, stream);
 }

@@ -16,3 +16,8 @@ bool viz_next_word(VizWords *words);
 
 /* Stores a word as number `index` of `data`. False if it is not a number, or not one that the type holds. */
 bool viz_parse_number(const char *word, void *data, VizSampleType type, int64_t index);
+/* It takes true, t, yes, y, on and 1, and their opposites, in any case. */
+bool viz_parse_bool(const char *word, VizScalar *value);
+
+/* With as few digits as give the same number of that type back. */
+void viz_write_real(FILE *stream, double value, VizSampleType type);

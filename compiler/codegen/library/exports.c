@@ -2,6 +2,7 @@
 #include "codegen/emitter.h"
 #include "codegen/library/library.h"
 #include "codegen/library/spelling.h"
+#include "ir/tables.h"
 #include <string.h>
 
 static const CType *world_type(const Library *library)
@@ -161,22 +162,32 @@ static const CType *getter_type(const Module *module, const Type *type)
     return value->kind == C_ARRAY ? value : c_pointer(value);
 }
 
+/* A table comes whole from a file, or member by member from memory. */
+static void add_array_setters(const Library *l, ExportedPort *input)
+{
+    if (!input->is_member)
+        input->set_by_name =
+            with(input_export(l, input, "input_set_by_name", "set_file", "file"), c_const_pointer("char"), "file");
+    if (is_table(input->port->type))
+        return;
+    input->copy = with(input_export(l, input, "copy_input", "copy", "data"), c_const_pointer("VizData"), "data");
+    input->borrow = with(input_export(l, input, "borrow_input", "borrow", "data"), c_const_pointer("VizData"), "data");
+    if (input->is_member)
+        return;
+    Export *set = input_export(l, input, "input_set", "set_nrrd", "nrrd");
+    set->takes_nrrd = true;
+    input->set = with(set, c_pointer(c_named("Nrrd")), "nrrd");
+}
+
 static void add_input(Library *l, const Port *port, const char *c_name)
 {
-    ExportedPort input = {.port = port, .c_name = c_name};
+    ExportedPort input = {.port = port, .c_name = c_name, .is_member = l->inputs.count >= l->module->inputs.count};
     if (port->has_default)
         input.get = with(new_export(l, c_named("void"), arena_format("input_get_%s", c_name),
                                     arena_format("viz_instance_get_value(INSTANCE, %d, value)", l->inputs.count), NULL),
                          getter_type(l->module, port->type), "value");
     if (is_handle(port->type)) {
-        Export *set = input_export(l, &input, "input_set", "set_nrrd", "nrrd");
-        set->takes_nrrd = true;
-        input.set = with(set, c_pointer(c_named("Nrrd")), "nrrd");
-        input.set_by_name =
-            with(input_export(l, &input, "input_set_by_name", "set_file", "file"), c_const_pointer("char"), "file");
-        input.copy = with(input_export(l, &input, "copy_input", "copy", "data"), c_const_pointer("VizData"), "data");
-        input.borrow =
-            with(input_export(l, &input, "borrow_input", "borrow", "data"), c_const_pointer("VizData"), "data");
+        add_array_setters(l, &input);
     } else {
         const char *number = c_number_type(l->module, port->type);
         const CType *type =
@@ -201,11 +212,14 @@ static Export *output_export(const Library *library, const ExportedPort *output,
 
 static void add_output(Library *l, const Port *port, const char *c_name)
 {
-    ExportedPort output = {.port = port, .c_name = c_name};
-    output.get = output_export(l, &output, "output_get", true, false);
-    output.snapshot = output_export(l, &output, "snapshot", true, true);
-    output.view = output_export(l, &output, "view_output", false, false);
-    output.view_snapshot = output_export(l, &output, "view_snapshot", false, true);
+    ExportedPort output = {.port = port, .c_name = c_name, .is_member = l->outputs.count >= l->module->outputs.count};
+    if (!is_table(port->type))
+        output.view = output_export(l, &output, "view_output", false, false);
+    if (!is_table(port->type) && !output.is_member) {
+        output.get = output_export(l, &output, "output_get", true, false);
+        output.snapshot = output_export(l, &output, "snapshot", true, true);
+        output.view_snapshot = output_export(l, &output, "view_snapshot", false, true);
+    }
     PUSH(l->outputs, output);
 }
 
@@ -215,10 +229,11 @@ Library describe_library(const Module *module, LibraryOptions options)
     add_life(&library);
     add_queries(&library);
     add_settings(&library);
-    const char **input_names = c_names(module->inputs), **output_names = c_names(module->outputs);
-    for (int i = 0; i < module->inputs.count; i++)
-        add_input(&library, &module->inputs.items[i], input_names[i]);
-    for (int i = 0; i < module->outputs.count; i++)
-        add_output(&library, &module->outputs.items[i], output_names[i]);
+    Ports inputs = with_members(module->inputs), outputs = with_members(module->outputs);
+    const char **input_names = c_names(inputs), **output_names = c_names(outputs);
+    for (int i = 0; i < inputs.count; i++)
+        add_input(&library, &inputs.items[i], input_names[i]);
+    for (int i = 0; i < outputs.count; i++)
+        add_output(&library, &outputs.items[i], output_names[i]);
     return library;
 }

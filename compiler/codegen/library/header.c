@@ -2,6 +2,7 @@
 #include "codegen/emitter.h"
 #include "codegen/library/library.h"
 #include "codegen/library/spelling.h"
+#include "ir/tables.h"
 #include <string.h>
 
 enum { COMMENT_COLUMNS = 112, PORT_EXPORTS = 8 };
@@ -145,6 +146,11 @@ static const char *port_comment(const Port *port, bool is_input)
         text_append(&comment, ", which must be set");
     else if (port->in_strands)
         text_append(&comment, ", of each strand");
+    if (is_table(port->type))
+        text_append(&comment, ", a table whose members follow below");
+    else if (port->type->kind == TYPE_SEQUENCE && scalar_type(port->type) == type_string)
+        text_append(&comment,
+                    ", as VIZ_UINT8 components, of which each string has as many and fills the rest with zeros");
     if (port->description)
         text_append(&comment, ": %s", port->description);
     return commented(text_string(&comment));
@@ -161,7 +167,8 @@ static void declare_ports(Text *header, const Library *library, ExportedPorts po
         if (port->port->description)
             text_append(header, "extern %s;\n", description_variable(library, port));
         declare_exports(header, library, port, false);
-        if (!are_inputs || is_handle(port->port->type)) {
+        const Export *accessor = are_inputs ? port->set : port->get;
+        if (accessor && accessor->takes_nrrd) {
             text_append(header, "#ifdef VIZ_HAS_TEEM\n");
             declare_exports(header, library, port, true);
             text_append(header, "#endif\n");

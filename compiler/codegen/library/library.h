@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     const Port *port;
     const char *c_name;
+    bool is_member;                                        /* of a table */
     const Export *get, *set, *set_by_name, *copy, *borrow; /* of an input; an output has `get` too */
     const Export *snapshot, *view, *view_snapshot;
 } ExportedPort;
@@ -33,8 +34,8 @@ typedef LIST(ExportedPort) ExportedPorts;
 typedef struct {
     const Module *module;
     LibraryOptions options;
-    LIST(const Export *) calls; /* those of every library, in the order of use */
-    ExportedPorts inputs, outputs;
+    LIST(const Export *) calls;    /* those of every library, in the order of use */
+    ExportedPorts inputs, outputs; /* with the members of tables, as with_members() lists them */
 } Library;
 
 /* exports.c */

@@ -93,9 +93,11 @@ static const char *input_list(const Library *library)
         if (input->port->description)
             add_member(&list, "description", string(input->port->description));
         add_member(&list, "type", viz_type(input->port->type));
-        const char *set = function(library, input->set);
-        add_member(&list, "set",
-                   input->set_by_name ? arena_format("[%s, %s]", function(library, input->set_by_name), set) : set);
+        if (input->set && input->set_by_name)
+            add_member(&list, "set",
+                       arena_format("[%s, %s]", function(library, input->set_by_name), function(library, input->set)));
+        else
+            add_function(&list, library, "set", input->set ? input->set : input->set_by_name);
         add_member(&list, "has-default", input->port->has_default ? "true" : "false");
         add_function(&list, library, "get", input->get);
         add_function(&list, library, "copy", input->copy);

@@ -2,6 +2,7 @@
 #include "codegen/emitter.h"
 #include "codegen/library/library.h"
 #include "codegen/library/spelling.h"
+#include "ir/tables.h"
 #include <string.h>
 
 typedef struct {
@@ -30,6 +31,8 @@ static const char *builtin_type(const Type *type)
 
 static const char *input_annotation(const Type *type)
 {
+    if (is_table(type))
+        return "_binding.TableOrPath";
     return builtin_type(type) ? builtin_type(type) : is_handle(type) ? "_binding.ArrayOrPath" : "_npt.ArrayLike";
 }
 
@@ -38,6 +41,8 @@ static const char *output_annotation(const Module *module, const Port *port)
 {
     if (port->type->kind == TYPE_IMAGE)
         return "_binding.Image";
+    if (is_table(port->type))
+        return "_binding.Table";
     if (has_spans(port))
         return arena_format("_binding.Sequences[_np.%s]", dtype(module, port->type));
     if (!port->in_strands && builtin_type(port->type))
@@ -47,24 +52,43 @@ static const char *output_annotation(const Module *module, const Port *port)
 
 static const char *kind_of(const Port *port)
 {
+    if (is_table(port->type))
+        return "table";
     if (port->in_strands)
         return has_spans(port) ? "strand sequences" : "strand values";
     return port->type->kind == TYPE_IMAGE ? "image" : port->type->kind == TYPE_SEQUENCE ? "sequence" : "value";
 }
 
-static void write_ports(Writer *w, const char *member, ExportedPorts ports, const char **names)
+static void write_port(Writer *w, const ExportedPort *port, const char *name, const char *indent)
 {
-    text_append(&w->text, "    %s=[\n", member);
-    for (int i = 0; i < ports.count; i++) {
-        const Type *type = ports.items[i].port->type;
-        Shape shape = value_shape(is_handle(type) ? type->element : type);
-        Text sizes = {0};
-        for (int axis = 0; axis < shape.count; axis++)
-            add_item(&sizes, "%d", shape.items[axis]);
-        text_append(&w->text, "        _binding.Port(\"%s\", \"%s\", \"%s\", \"%s\", _np.%s, (%s%s), %d),\n", names[i],
-                    ports.items[i].c_name, type_name(type), kind_of(ports.items[i].port),
-                    dtype(w->library->module, type), text_string(&sizes), shape.count == 1 ? "," : "",
-                    type->kind == TYPE_IMAGE ? type->dimension : type->kind == TYPE_SEQUENCE);
+    const Type *type = port->port->type;
+    Shape shape = value_shape(is_handle(type) ? type->element : type);
+    Text sizes = {0};
+    for (int axis = 0; axis < shape.count; axis++)
+        add_item(&sizes, "%d", shape.items[axis]);
+    text_append(&w->text, "%s_binding.Port(\"%s\", \"%s\", \"%s\", \"%s\", _np.%s, (%s%s), %d", indent, name,
+                port->c_name, type_name(type), kind_of(port->port),
+                is_table(type) ? "void" : dtype(w->library->module, type), text_string(&sizes),
+                shape.count == 1 ? "," : "", type->kind == TYPE_IMAGE ? type->dimension : type->kind == TYPE_SEQUENCE);
+}
+
+static void write_ports(Writer *w, const char *list, ExportedPorts ports, const char **names)
+{
+    int count = 0;
+    while (count < ports.count && !ports.items[count].is_member)
+        count++;
+    const ExportedPort *member = ports.items + count;
+    text_append(&w->text, "    %s=[\n", list);
+    for (int i = 0; i < count; i++) {
+        const Port *port = ports.items[i].port;
+        write_port(w, &ports.items[i], names[i], "        ");
+        text_append(&w->text, "%s", is_table(port->type) ? ", (\n" : "");
+        for (int left = table_layout(port).members.count; left > 0; left--, member++) {
+            write_port(w, member, arena_format("%s%s", names[i], member->port->name + strlen(port->name)),
+                       "            ");
+            text_append(&w->text, "),\n");
+        }
+        text_append(&w->text, "%s),\n", is_table(port->type) ? "        )" : "");
     }
     text_append(&w->text, "    ],\n");
 }

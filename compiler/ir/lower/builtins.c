@@ -37,6 +37,7 @@ static const Op same_as_op[] = {
     [BUILTIN_ATAN2] = OP_ATAN2,
     [BUILTIN_FMOD] = OP_FMOD,
     [BUILTIN_CONCAT] = OP_CONCAT,
+    [BUILTIN_JOIN] = OP_JOIN,
 };
 
 static Node *quotient(Builder *b, Node *dividend, Node *divisor)
@@ -201,6 +202,12 @@ Node *lower_builtin(Lowering *l, const Expr *expr, const Type *type, Values oper
         return eigensystem(l, x).items[builtin == BUILTIN_EVECS];
     case BUILTIN_RANDOM:
         return random_real(b, operands);
+    case BUILTIN_STR:
+        return lower_text(l, x);
+    case BUILTIN_PADDED:
+        return build(b, OP_FORMAT, type, operands, (Attributes){.data = "%p"});
+    case BUILTIN_SAVE:
+        return lower_save(l, x, y);
     case BUILTIN_LENGTH:
         return length_of_value(l, x);
     case BUILTIN_APPEND:

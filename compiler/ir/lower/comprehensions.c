@@ -9,22 +9,29 @@ int parallel_iterators(const Lowering *l, const Expr *comprehension)
     const Type *first = iterators.items[0].domain->type;
     if (l->in_lane || (iterators.count == 1 && first->kind == TYPE_FIXED && first->length < SHORTEST_LAUNCH))
         return 0;
+    if (comprehension->type->kind != TYPE_IMAGE && elements_make_strings(comprehension))
+        return 0;
     int count = 1;
     while (count < iterators.count && !iterators.items[count].is_dependent)
         count++;
     return count;
 }
 
+Values image_shape(Lowering *l, Axes axes)
+{
+    Values shape = {0};
+    for (int a = 0; a < axes.count; a++)
+        PUSH(shape, axis_extent(l, axes.items[a]));
+    for (int a = 0; a < axes.count; a++)
+        PUSH(shape, axes.items[a].first);
+    return shape;
+}
+
 static Node *shape_image(Lowering *l, const Type *type, Node *samples, Domains domains)
 {
     if (domains.items[0].kind == DOMAIN_VOXELS)
         return build(l->builder, OP_IMAGE_LIKE, type, VALUES(samples, domains.items[0].source), NO_ATTRIBUTES);
-    Axes axes = axes_of(domains);
-    Values operands = VALUES(samples);
-    for (int a = 0; a < axes.count; a++)
-        PUSH(operands, axis_extent(l, axes.items[a]));
-    for (int a = 0; a < axes.count; a++)
-        PUSH(operands, axes.items[a].first);
+    Values operands = values_join(VALUES(samples), image_shape(l, axes_of(domains)));
     return build(l->builder, OP_IMAGE_SHAPED, type, operands, NO_ATTRIBUTES);
 }
 

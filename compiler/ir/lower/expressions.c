@@ -120,9 +120,9 @@ static Node *lower_strict_form(Lowering *l, const Expr *expr)
     case EXPR_STATE:
         return lower_state_read(l, expr->variable, operands.items[0]);
     case EXPR_LOAD:
-        if (leaf_count(expr->type) > 1)
-            return cannot_lower(l, expr->type, "a sequence of structs cannot be loaded from a file");
-        return build(l->builder, OP_LOAD_FILE, expr->type, operands, NO_ATTRIBUTES);
+        return lower_load(l, expr->type, operands.items[0]);
+    case EXPR_GATHER:
+        return lower_gather(l, expr);
     default:
         return expr->is_lifted ? lower_lifted(l, expr, operands) : lower_operation(l, expr, expr->type, operands);
     }

@@ -93,7 +93,7 @@ void declare_global(Lowering *l, const Variable *variable)
     int slot = add_global(l, cell_of(l, variable), variable->type, variable->name);
     bind_variable(l, variable, value);
     if (variable->is_output)
-        PUSH(l->module->outputs, (Port){.name = variable->name, .type = variable->type, .first = slot});
+        declare_output(l, variable, slot);
 }
 
 Node *variable_value(Lowering *l, const Variable *variable)

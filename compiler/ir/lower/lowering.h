@@ -58,12 +58,18 @@ typedef struct {
     int slot;
 } Global;
 
+/* A top-level output of structs that is no dynamic sequence, and the table that is written for it. */
+typedef struct {
+    Cell *variable, *table;
+} TabledOutput;
+
 typedef struct {
     const Program *program;
     Module *module;
     Builder *builder;
     Cell *cells; /* by variable, with SPARE_VARIABLES more */
     LIST(Global) globals;
+    LIST(TabledOutput) tabled_outputs;
     int globals_version;
     bool is_repeating;    /* within lower_again() */
     Table evaluated_once; /* from expressions to their cells */
@@ -120,6 +126,9 @@ void add_assigned_cells(Lowering *l, const Stmt *stmt, Cells *cells);
 bool expression_reads(const Expr *expr, const Variable *variable);
 bool statement_reads(const Stmt *stmt, const Variable *variable);
 bool prints(const Expr *expr);
+/* Only the host makes strings, so such a loop is no launch. */
+bool elements_make_strings(const Expr *comprehension);
+bool statement_makes_strings(const Stmt *stmt);
 
 /* values.c */
 Node *integer(Lowering *l, int64_t value);
@@ -225,6 +234,8 @@ Node *unchanging(Lowering *l, Node *sequence);
 /* comprehensions.c, compaction.c, reductions.c */
 /* How many of the first iterators a launch can run over. */
 int parallel_iterators(const Lowering *l, const Expr *comprehension);
+/* The sizes of an image over these axes, and then its origin. */
+Values image_shape(Lowering *l, Axes axes);
 Node *lower_comprehension(Lowering *l, const Expr *expr);
 Node *lower_domain_as_value(Lowering *l, const Expr *expr);
 /* An image comprehension under `.as`, stored so at once. NULL if it is not one that can be. */
@@ -237,6 +248,23 @@ void lower_statement(Lowering *l, const Stmt *stmt);
 /* A method or a top-level block, which `continue` leaves. It may be NULL. */
 void lower_body(Lowering *l, const Stmt *body);
 void lower_print(Lowering *l, Values values);
+/* The string that `print` would show. */
+Node *lower_text(Lowering *l, Node *value);
+
+/* files.c */
+bool has_default_value(const Variable *input);
+void declare_input(Lowering *l, const Variable *input);
+/* Its cell has its first value, and its slots. */
+void declare_output(Lowering *l, const Variable *output, int slot);
+/* At the end of a host function. */
+void refresh_tabled_outputs(Lowering *l);
+Node *lower_load(Lowering *l, const Type *type, Node *path);
+Node *lower_save(Lowering *l, Node *value, Node *path);
+
+/* gather.c */
+/* At the start of `main`, so that no loop does it again. */
+void gather_outputs(Lowering *l);
+Node *lower_gather(Lowering *l, const Expr *expr);
 
 /* globals.c */
 /* Gives a cell slots, so that later host functions see the value that `setup` leaves in it. Returns the first. */

@@ -1,39 +1,54 @@
-/* `print`, as formats of scalars. A user's text is always a value, never part of a format. */
+/* `print` and `str`, as formats of scalars. A user's text is always a value, never part of a format. */
 #include "ir/lower/lowering.h"
 #include "support/text.h"
+
+enum { MOST_PIECES = 64 };
 
 typedef struct {
     Text format;
     Values values;
+    Cell *string; /* what the text is added to; NULL if it is printed */
 } Line;
 
 static void flush(Lowering *l, Line *line)
 {
-    if (line->format.length) {
-        Values operands = values_join(VALUES(l->phase.value), line->values);
-        build(l->builder, OP_PRINT, type_void, operands, (Attributes){.data = text_string(&line->format)});
+    Builder *b = l->builder;
+    Attributes format = {.data = text_string(&line->format)};
+    if (line->format.length && line->string) {
+        Node *before = line->string->value, *text = build(b, OP_FORMAT, type_string, line->values, format);
+        line->string->value = before ? binary(b, OP_JOIN, before, text) : text;
+    } else if (line->format.length) {
+        build(b, OP_PRINT, type_void, values_join(VALUES(l->phase.value), line->values), format);
     }
-    *line = (Line){0};
+    *line = (Line){.string = line->string};
 }
 
 static void add_value(Lowering *l, Line *line, Node *value);
 
-static void print_element(Lowering *l, Node *element, void *context)
+typedef struct {
+    Line *line;
+    Cell separator;
+} Listing;
+
+static void add_element(Lowering *l, Node *element, void *context)
 {
-    Cell *separator = context;
-    Line line = {0};
-    add_value(l, &line, separator->value);
-    add_value(l, &line, element);
-    flush(l, &line);
-    separator->value = constant_string(l->builder, ",");
+    Listing *listing = context;
+    add_value(l, listing->line, listing->separator.value);
+    add_value(l, listing->line, element);
+    flush(l, listing->line);
+    listing->separator.value = constant_string(l->builder, ",");
 }
 
 static void add_sequence(Lowering *l, Line *line, Node *sequence)
 {
     text_append(&line->format, "{");
     flush(l, line);
-    Cell separator = {.value = constant_string(l->builder, "")};
-    iterate_carrying(l, sequence, print_element, &separator, &separator);
+    Listing listing = {line, {.value = constant_string(l->builder, "")}};
+    Consumer consumer = {add_element, &listing, {0}};
+    add_cell(&consumer.carried, &listing.separator);
+    if (line->string)
+        add_cell(&consumer.carried, line->string);
+    iterate_value(l, sequence, &consumer);
     text_append(&line->format, "}");
 }
 
@@ -51,7 +66,15 @@ static void add_value(Lowering *l, Line *line, Node *value)
 {
     const Type *type = value->type;
     Values items = {0};
-    if (type->kind == TYPE_SEQUENCE) {
+    /* A string that is only printed need not be made, which a strand could not do. */
+    bool takes_pieces = !line->string && line->values.count < MOST_PIECES;
+    if (value->op == OP_JOIN && takes_pieces) {
+        add_value(l, line, operand(value, 0));
+        add_value(l, line, operand(value, 1));
+    } else if (value->op == OP_FORMAT && takes_pieces) {
+        text_append(&line->format, "%s", (const char *)value->attributes.data);
+        line->values = values_join(line->values, value->operands);
+    } else if (type->kind == TYPE_SEQUENCE) {
         add_sequence(l, line, value);
     } else if (type->kind == TYPE_FIXED) {
         for (int i = 0; i < type->length; i++)
@@ -84,4 +107,15 @@ void lower_print(Lowering *l, Values values)
     FOR_NODES (value, values)
         add_value(l, &line, value);
     flush(l, &line);
+}
+
+Node *lower_text(Lowering *l, Node *value)
+{
+    if (value->type == type_string)
+        return value;
+    Cell string = {0};
+    Line line = {.string = &string};
+    add_value(l, &line, value);
+    flush(l, &line);
+    return string.value;
 }

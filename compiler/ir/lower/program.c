@@ -2,27 +2,6 @@
 #include "ir/lower/lower.h"
 #include "ir/lower/lowering.h"
 
-static bool has_default_value(const Variable *input)
-{
-    return input->initial && input->initial->kind != EXPR_LOAD;
-}
-
-static void declare_inputs(Lowering *l)
-{
-    Variables globals = l->program->globals;
-    for (int i = 0; i < globals.count; i++) {
-        const Variable *input = globals.items[i];
-        if (input->kind != VARIABLE_INPUT)
-            continue;
-        Port port = {.name = input->name, .description = input->description, .type = input->type};
-        port.first = add_global(l, cell_of(l, input), input->type, input->name);
-        port.has_default = input->initial != NULL;
-        if (input->initial && !has_default_value(input))
-            port.default_file = input->initial->operands.items[0]->string;
-        PUSH(l->module->inputs, port);
-    }
-}
-
 static void lower_defaults(Lowering *l)
 {
     Variables globals = l->program->globals;
@@ -54,6 +33,8 @@ static void lower_function(Lowering *l, FunctionRole role, const Stmt *body)
     for (int i = 0; i < l->globals.count; i++)
         PUSH(loaded, l->globals.items[i].cell->value);
 
+    if (role == MAIN && l->strand)
+        gather_outputs(l);
     if (role == DEFAULTS)
         lower_defaults(l);
     else if (role == SETUP)
@@ -62,6 +43,8 @@ static void lower_function(Lowering *l, FunctionRole role, const Stmt *body)
         lower_advance(l);
     else
         lower_body(l, body);
+    if (role != ADVANCE)
+        refresh_tabled_outputs(l);
 
     for (int i = 0; i < l->globals.count; i++) {
         const Global *global = &l->globals.items[i];
@@ -79,7 +62,9 @@ void lower_program(Module *module, const Program *program)
     Lowering l = {.program = program, .module = module};
     l.cells = NEW_ARRAY(Cell, program->variable_count + SPARE_VARIABLES);
     module->source = program->source;
-    declare_inputs(&l);
+    for (int i = 0; i < program->globals.count; i++)
+        if (program->globals.items[i]->kind == VARIABLE_INPUT)
+            declare_input(&l, program->globals.items[i]);
     const Stmt *bodies[FUNCTION_COUNT] = {[START] = program->start, [UPDATE] = program->update, [MAIN] = program->main};
     for (FunctionRole role = 0; role < FUNCTION_COUNT; role++)
         if (bodies[role] || role == DEFAULTS || role == SETUP || (role == ADVANCE && program->strand))

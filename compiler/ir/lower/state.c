@@ -9,8 +9,15 @@ static Schedule schedule_of(const Program *program)
     return program->start ? STORED : INDEPENDENT;
 }
 
+Port output_port(const Storage *storage)
+{
+    const Variable *variable = storage->variable;
+    return (Port){.name = variable->name, .type = variable->type, .in_strands = true, .first = storage->first};
+}
+
 static void add_storage(Lowering *l, const Variable *variable, bool is_written)
 {
+    bool lasts = is_written || variable->is_gathered;
     Strands *layout = l->strand->layout;
     Storage storage = {.variable = variable, .first = layout->columns.count};
     Types leaves = leaf_types(variable->type);
@@ -18,15 +25,14 @@ static void add_storage(Lowering *l, const Variable *variable, bool is_written)
     for (int i = 0; i < leaves.count; i++)
         storage.is_dynamic |= leaves.items[i]->kind == TYPE_SEQUENCE;
     /* An output that is stored only once goes straight into the layout of its file. */
-    bool is_whole = is_independent && is_written && !storage.is_dynamic;
+    bool is_whole = is_independent && lasts && !storage.is_dynamic;
     storage.count = is_whole ? 1 : leaves.count;
     for (int i = 0; i < storage.count; i++)
-        PUSH(layout->columns, (Column){leaves.items[i], is_whole ? leaves.count : 1,
-                                       is_independent && !is_written && !storage.is_dynamic});
+        PUSH(layout->columns,
+             (Column){leaves.items[i], is_whole ? leaves.count : 1, is_independent && !lasts && !storage.is_dynamic});
     PUSH(l->strand->storage, storage);
     if (is_written)
-        PUSH(l->module->outputs,
-             (Port){.name = variable->name, .type = variable->type, .in_strands = true, .first = storage.first});
+        PUSH(l->module->outputs, output_port(&storage));
     if (variable == l->strand->strand->position) {
         layout->position_column = storage.first;
         layout->position_dimension = storage.count;

@@ -66,7 +66,7 @@ static void lower_loop(Lowering *l, const Stmt *stmt)
     Iterable iterable = stmt->kind == STMT_FOREACH ? lower_iterable(l, head) : (Iterable){0};
     Values written = l->written;
     Cells carried = begin_writing(l, stmt->body, assigned_cells(l, stmt), is_launch);
-    if (!is_launch || l->in_lane) {
+    if (!is_launch || l->in_lane || statement_makes_strings(stmt->body)) {
         lower_serial_loop(l, stmt, &iterable, carried);
     } else if (carried.count) {
         cannot_lower(l, type_int, "a parallel loop can assign only to the elements of sequences");

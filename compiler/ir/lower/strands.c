@@ -109,6 +109,7 @@ void lower_creation(Lowering *l)
         PUSH(lengths, axes_extent(l, s->domains.items[i].axes));
     }
     build(l->builder, OP_CREATE_STRANDS, type_void, lengths, NO_ATTRIBUTES);
+    remember_grid(l);
     if (s->layout->schedule == INDEPENDENT) {
         carry_domains(l);
         return;

@@ -1,4 +1,4 @@
-/* What strands.c, state.c, parameters.c and queries.c share. */
+/* What strands.c, state.c, gather.c, parameters.c and queries.c share. */
 #pragma once
 #include "ir/lower/lowering.h"
 
@@ -7,6 +7,7 @@ typedef struct {
     const Variable *variable;
     int first, count;
     bool is_dynamic;
+    Node *gathered; /* in `main`, all strands' values, if it reads them */
 } Storage;
 
 /* Where neighbours read a column as it was when the step began. */
@@ -30,6 +31,7 @@ struct StrandLowering {
     Cells domain_cells;
     bool is_tabulated; /* there is one domain, whose elements hold every iterator's value */
     LIST(Snapshot) globals_at_creation;
+    Cells grid_shape; /* for `main`, as image_shape() gives it */
 
     /* While a kernel is lowered. */
     Node *slot;
@@ -57,6 +59,11 @@ Node *load_status(Lowering *l, Node *slot);
 void load_state(Lowering *l);
 void store_state(Lowering *l, Stored which);
 const Storage *storage_of(const Lowering *l, const Variable *variable);
+Port output_port(const Storage *storage);
+
+/* gather.c */
+/* In `setup`, once the domains are known. */
+void remember_grid(Lowering *l);
 
 /* parameters.c */
 bool is_remade_parameter(const Variable *parameter);

@@ -97,3 +97,26 @@ bool prints(const Expr *expr)
     survey_expression(&(Survey){.expression = note_print, .context = &found}, expr);
     return found;
 }
+
+static void note_string(const Expr *expr, void *found)
+{
+    *(bool *)found |= expr->kind == EXPR_BUILTIN && expr->type == type_string;
+}
+
+bool elements_make_strings(const Expr *comprehension)
+{
+    bool found = false;
+    Survey survey = {.expression = note_string, .context = &found, .enters_calls = true};
+    survey_all(&survey, comprehension->operands);
+    for (int i = 0; i < comprehension->iterators.count; i++)
+        if (comprehension->iterators.items[i].is_dependent)
+            survey_expression(&survey, comprehension->iterators.items[i].domain);
+    return found;
+}
+
+bool statement_makes_strings(const Stmt *stmt)
+{
+    bool found = false;
+    survey_statement(&(Survey){.expression = note_string, .context = &found, .enters_calls = true}, stmt);
+    return found;
+}

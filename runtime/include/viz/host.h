@@ -15,6 +15,15 @@ bool viz_may_go_on(VizWorld *world);
 bool viz_host_fault(VizWorld *world, int site, int64_t value, int64_t bound);
 /* Writes text at once, with a format as for viz_print. */
 bool viz_host_print(VizWorld *world, const char *format, const VizScalar *values);
+/* The number of such a text, and of two strings end to end; or -1 after a message. */
+int viz_host_format(VizWorld *world, int site, const char *format, const VizScalar *values);
+int viz_host_join(VizWorld *world, int site, int left, int right);
+
+/* `file` is one of the program's `files`, `path` is a string, and `slots` hold a value as a global's do. */
+bool viz_host_load(VizWorld *world, int site, int file, int path, VizScalar *slots);
+bool viz_host_save(VizWorld *world, int site, int file, int path, const VizScalar *slots);
+/* A strand's output, in creation order. */
+VizArray *viz_host_gather(VizWorld *world, int file);
 
 /* Sequences. Retaining returns its argument; releasing NULL does nothing. */
 VizArray *viz_array_retain(VizArray *array);
@@ -33,12 +42,10 @@ VizArray *viz_array_slice(VizWorld *world, const VizArray *array, int64_t first,
 VizArray *viz_array_blank(VizWorld *world, VizSampleType type, int width, int64_t length, int site);
 VizArray *viz_array_own(VizWorld *world, VizArray *array);
 void viz_array_set(VizArray *array, int64_t index, int component, VizScalar value);
-VizArray *viz_array_load(VizWorld *world, int path_string, VizSampleType type, int width);
 
 /* Images. */
 VizImage *viz_image_retain(VizImage *image);
 void viz_image_release(VizImage *image);
-VizImage *viz_image_load(VizWorld *world, int path_string, int dimension, int components);
 /* An image of these samples, with the sizes and orientation of another, and the default border. */
 VizImage *viz_image_like(VizWorld *world, VizArray *samples, const VizImage *model);
 /* The same, with unit spacing. It is an error if a size is below 1. */

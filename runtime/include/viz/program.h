@@ -4,10 +4,16 @@
 #include "viz/cpu.h"
 
 typedef enum { VIZ_BOOL, VIZ_INTEGER, VIZ_REAL, VIZ_STRING } VizScalarKind;
-typedef enum { VIZ_VALUE, VIZ_SEQUENCE, VIZ_IMAGE } VizPortKind;
+typedef enum { VIZ_VALUE, VIZ_SEQUENCE, VIZ_IMAGE, VIZ_TABLE } VizPortKind;
 
-/* An input or an output. */
+/* One number of a table's row, as a file has it. */
 typedef struct {
+    const char *name;
+    int member, component;
+} VizTableColumn;
+
+/* An input, an output, or the type of a file. */
+typedef struct VizPort {
     const char *name;
     const char *type_name;   /* as the source spells it */
     const char *description; /* or NULL */
@@ -19,6 +25,12 @@ typedef struct {
     int width, rank;
     const int *shape;
     int dimension; /* of an image */
+
+    /* A table is a sequence of structs, with `width` columns. Its members are sequences of one length, in consecutive
+     * slots. They are ports too, and come after the counted ones in the table's own list. */
+    int member_count;
+    const struct VizPort *members;
+    const VizTableColumn *columns;
 
     /* Where it is: a value takes `width` slots from `first`, and a sequence or image one. A strand's output is in as
      * many columns from `first` as make up its width; a dynamic one is in one. */
@@ -42,6 +54,8 @@ typedef enum {
     VIZ_FAULT_BIRTHS,      /* the strands outgrew it */
     VIZ_FAULT_LAUNCH,      /* a domain or its result is too large */
     VIZ_FAULT_REQUIREMENT, /* of a library function, which the site words */
+    VIZ_FAULT_FILE,        /* a load or a save, which words its own failure */
+    VIZ_FAULT_STRING,      /* likewise, the making of a string */
 } VizFaultKind;
 
 typedef struct {
@@ -87,7 +101,9 @@ typedef struct {
     uint64_t cpu_needs;  /* VIZ_CPU_NEEDS */
     int default_threads; /* 0 for every core */
     int slot_count, input_count, output_count, string_count, site_count;
+    int input_member_count; /* of all the tables among the inputs */
     const VizPort *inputs, *outputs;
+    const VizPort *files;       /* what host code loads, saves or gathers from the strands */
     const char *const *strings; /* string i of the world; it numbers later ones itself, and equal texts alike */
     const VizSite *sites;
     const VizStrandType *strand; /* or NULL */

@@ -24,8 +24,9 @@ void viz_world_set_blocks(VizWorld *world, int count);
 void viz_world_set_printer(VizWorld *world, VizPrinter *printer, void *data);
 void viz_world_set_progress(VizWorld *world, VizProgressCallback *callback, void *data);
 
-/* A string's value is its number. Any thread may read one. */
-const char *viz_string(const VizWorld *world, int64_t number);
+/* A string's value is its number. One that the program joined is spelled out now, which gives NULL after a message if
+ * memory runs out. */
+const char *viz_string(VizWorld *world, int64_t number);
 /* The number of a text, which is added if it is new; or -1 after a message. */
 int viz_intern(VizWorld *world, const char *text);
 
@@ -68,9 +69,10 @@ typedef struct {
     /* The axes of the strands, image or sequence, the fastest first. Any size may be 0. */
     int axis_count;
     int64_t sizes[VIZ_MAX_AXES];
-    const int32_t *spans;  /* of a strand's dynamic sequence, each strand's offset and length in `data`; or NULL */
-    const VizImage *image; /* of an image, for its orientation; or NULL */
-    VizArray *held[2];     /* private */
+    const int32_t *spans;     /* of a strand's dynamic sequence, each strand's offset and length in `data`; or NULL */
+    const VizImage *image;    /* of an image, for its orientation; or NULL */
+    const VizScalar *members; /* of a table, which has no `data`, the arrays; or NULL */
+    VizArray *held[2];        /* private */
 } VizOutput;
 
 /* A strand's output may be viewed at any time after setting up: a result holds a grid's strands or a collection's

@@ -27,7 +27,7 @@ static bool append_number(VizWorld *world, VizArray **numbers, const VizWords *w
                         viz_fail(world, "line %" PRId64 ": '%.40s' is not a number", words->line + 1, words->word));
 }
 
-static bool read_table(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizContents *contents)
+static bool read_txt(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizContents *contents)
 {
     contents->numbers = viz_array_empty(world, VIZ_INT64, 1);
     if (!contents->numbers)
@@ -62,7 +62,7 @@ static bool append_sample(VizText *line, const VizRaster *raster, int64_t index)
     return viz_text_append(line, digits, strlen(digits));
 }
 
-static bool write_table(VizWorld *world, FILE *stream, const VizRaster *raster)
+static bool write_txt(VizWorld *world, FILE *stream, const VizRaster *raster)
 {
     int64_t count = viz_raster_count(raster) * raster->width;
     int64_t columns = count ? count / raster->sizes[raster->axis_count - 1] : 0;
@@ -79,10 +79,10 @@ static bool write_table(VizWorld *world, FILE *stream, const VizRaster *raster)
     return ok || viz_fail_memory(world);
 }
 
-const VizFormat viz_table_format = {
+const VizFormat viz_txt_format = {
     .extension = ".txt",
     .recognises = recognises,
-    .read = read_table,
+    .read = read_txt,
     .holds_empty = true,
-    .write = write_table,
+    .write = write_txt,
 };

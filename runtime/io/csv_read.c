@@ -1,0 +1,225 @@
+/* From a CSV file's cells to arrays. */
+#include "data/strings.h"
+#include "io/csv.h"
+#include "io/words.h"
+#include <errno.h>
+#include <iconv.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const char digits[] = "0123456789";
+
+/* 1,234 and 1.234 are each a fraction to some and a thousand to others. A file's numbers must agree on one mark. */
+typedef struct {
+    char mark; /* 0 until a number has one */
+    bool is_certain;
+    int64_t line; /* of the first such number */
+    char example[VIZ_WORD_BYTES];
+} Decimals;
+
+typedef struct {
+    VizWorld *world;
+    const VizPort *port;
+    VizScalar *arrays;
+    VizCsvRows rows;
+    VizCsvHeader header;
+    Decimals decimals;
+} Reader;
+
+static bool could_be_thousands(const char *word, const char *mark)
+{
+    const char *whole = word + (*word == '-' || *word == '+');
+    return *whole != '0' && mark > whole && mark - whole <= 3 && strspn(mark + 1, digits) == 3 && !mark[4];
+}
+
+/* Changes a number's mark to a point. */
+static bool settle_mark(Reader *reader, char *word, char *mark)
+{
+    Decimals *decimals = &reader->decimals;
+    if (!decimals->mark) {
+        *decimals = (Decimals){*mark, *mark == (reader->rows.separator == ';' ? ',' : '.'), reader->rows.line, ""};
+        snprintf(decimals->example, sizeof decimals->example, "%s", word);
+    }
+    if (*mark != decimals->mark)
+        return viz_fail(reader->world,
+                        "'%s' and '%s' on line %" PRId64 " have different decimal marks; write numbers "
+                        "with no thousands separator",
+                        word, decimals->example, decimals->line);
+    decimals->is_certain |= !could_be_thousands(word, mark);
+    *mark = '.';
+    return true;
+}
+
+static bool is_missing(const char *cell)
+{
+    return !*cell || strcasecmp(cell, "NA") == 0 || strcasecmp(cell, "N/A") == 0 || strcasecmp(cell, "#N/A") == 0;
+}
+
+static bool read_number(Reader *reader, const char *cell, VizArray *array, int64_t index)
+{
+    static const char minus_sign[] = "\xE2\x88\x92";
+    bool is_real = viz_sample_is_real(array->type), has_minus = strncmp(cell, minus_sign, strlen(minus_sign)) == 0;
+    char word[VIZ_WORD_BYTES];
+    bool fits = (size_t)snprintf(word, sizeof word, "%s%s", has_minus ? "-" : "",
+                                 has_minus ? cell + strlen(minus_sign) : cell) < sizeof word;
+    char *mark = word + strspn(word, "+-0123456789");
+    if ((*mark == '.' || *mark == ',') && !strpbrk(mark + 1, ".,")) {
+        bool is_whole = !mark[1 + strspn(mark + 1, "0")];
+        if (!settle_mark(reader, word, mark))
+            return false;
+        if (is_whole && !is_real)
+            *mark = '\0';
+    }
+    if (fits && viz_parse_number(is_real && is_missing(cell) ? "nan" : word, array->data, array->type, index))
+        return true;
+    if (is_real)
+        return viz_fail(reader->world, "'%.60s' is not a plain number", cell);
+    return viz_fail(reader->world, "'%.60s' is not an integer of %zu bits", cell, 8 * viz_sample_bytes(array->type));
+}
+
+static bool is_utf8(char *text)
+{
+    size_t left = strlen(text);
+    while (left && (unsigned char)*text <= '~') {
+        text++;
+        left--;
+    }
+    if (!left)
+        return true;
+    iconv_t converter = iconv_open("UTF-8", "UTF-8");
+    bool is_valid = (intptr_t)converter != -1;
+    while (is_valid && left) {
+        char block[256], *to = block;
+        is_valid = iconv(converter, &text, &left, &to, &(size_t){sizeof block}) != (size_t)-1 || errno == E2BIG;
+    }
+    if ((intptr_t)converter != -1)
+        iconv_close(converter);
+    return is_valid;
+}
+
+static bool read_cell(Reader *reader, char *cell, VizScalarKind kind, VizArray *array, int64_t index)
+{
+    VizScalar value;
+    if (kind == VIZ_BOOL) {
+        if (!viz_parse_bool(cell, &value))
+            return viz_fail(reader->world, "'%.60s' is not true or false", cell);
+    } else if (kind == VIZ_STRING) {
+        if (!is_utf8(cell))
+            return viz_fail(reader->world, "the text is not UTF-8; save the file as \"CSV UTF-8\"");
+        value.integer = viz_intern(reader->world, cell + (*cell == '\'' && viz_csv_needs_apostrophe(cell)));
+    } else {
+        return read_number(reader, cell, array, index);
+    }
+    viz_sample_store(array->data, array->type, index, value);
+    return value.integer >= 0;
+}
+
+static int array_count(const VizPort *port)
+{
+    return port->kind == VIZ_TABLE ? port->member_count : 1;
+}
+
+static const VizPort *member_of(const VizPort *port, int member)
+{
+    return port->kind == VIZ_TABLE ? &port->members[member] : port;
+}
+
+/* `cells` has room for as many as the header has. */
+static bool read_row(Reader *reader, char **cells)
+{
+    const VizCsvRows *rows = &reader->rows;
+    const VizPort *port = reader->port;
+    int64_t count = 0, row = reader->arrays[0].array->length;
+    char *cell = rows->cells.bytes;
+    for (; count < rows->count && (count < reader->header.count || !*cell); cell = viz_csv_next_cell(cell), count++)
+        if (count < reader->header.count)
+            cells[count] = cell;
+    if (count < rows->count || count < reader->header.count)
+        return viz_fail(reader->world, "line %" PRId64 " has %" PRId64 " cells, but the table has %" PRId64 " columns",
+                        rows->line, rows->count, reader->header.count);
+    if (row == INT32_MAX)
+        return viz_fail(reader->world, "a sequence must have fewer than 2^31 elements");
+    for (int i = 0; i < array_count(port); i++)
+        if (!viz_array_resize(reader->arrays[i].array, row + 1))
+            return false;
+    for (int i = 0; i < port->width; i++) {
+        VizTableColumn column = port->kind == VIZ_TABLE ? port->columns[i] : (VizTableColumn){.component = i};
+        VizArray *array = reader->arrays[column.member].array;
+        if (read_cell(reader, cells[reader->header.places[i]], member_of(port, column.member)->scalar, array,
+                      row * array->width + column.component))
+            continue;
+        if (column.name)
+            return viz_fail_within(reader->world, "line %" PRId64 ", column '%s'", rows->line, column.name);
+        return viz_fail_within(reader->world, "line %" PRId64, rows->line);
+    }
+    return true;
+}
+
+static bool read_rows(Reader *reader)
+{
+    VizCsvRows *rows = &reader->rows;
+    bool holds_only_strings = true;
+    for (int i = 0; i < array_count(reader->port); i++)
+        holds_only_strings &= member_of(reader->port, i)->scalar == VIZ_STRING;
+    char **cells = calloc((size_t)reader->header.count + 1, sizeof *cells);
+    if (!cells)
+        return viz_fail_memory(reader->world);
+    bool ok = true;
+    while (ok && (ok = viz_csv_next_row(reader->world, rows)) && rows->count)
+        ok = (rows->is_blank && !(rows->has_quotes && holds_only_strings)) || read_row(reader, cells);
+    free(cells);
+    const Decimals *decimals = &reader->decimals;
+    return ok && (!decimals->mark || decimals->is_certain ||
+                  viz_fail(reader->world,
+                           "line %" PRId64 ": '%s' could be a fraction or thousands, and no other number "
+                           "says which; save the file with commas between cells and decimal points",
+                           decimals->line, decimals->example));
+}
+
+/* The text is terminated. */
+static bool read_text(VizWorld *world, FILE *stream, VizText *text)
+{
+    char block[1 << 14];
+    for (size_t count; (count = fread(block, 1, sizeof block, stream));) {
+        if (memchr(block, '\0', count))
+            return viz_fail(world, "it is not UTF-8 text, but UTF-16 or binary; save it as \"CSV UTF-8\"");
+        if (!viz_text_append(text, block, count))
+            return viz_fail_memory(world);
+    }
+    return ferror(stream) ? viz_fail(world, "%s", strerror(errno))
+                          : viz_text_append(text, "", 1) || viz_fail_memory(world);
+}
+
+static bool read_table(Reader *reader, const VizText *text)
+{
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    VizCsvRows *rows = &reader->rows;
+    *rows = (VizCsvRows){.next = text->bytes, .end = text->bytes + text->length - 1, .next_line = 1};
+    if (strncmp(rows->next, byte_order_mark, strlen(byte_order_mark)) == 0)
+        rows->next += strlen(byte_order_mark);
+    for (int i = 0; i < array_count(reader->port); i++) {
+        const VizPort *member = member_of(reader->port, i);
+        reader->arrays[i].array = viz_array_empty(reader->world, member->stored, member->width);
+        if (!reader->arrays[i].array)
+            return false;
+    }
+    return viz_csv_read_header(reader->world, rows, reader->port, &reader->header) && read_rows(reader);
+}
+
+bool viz_csv_read(VizWorld *world, const VizInputFile *file, const VizPort *port, VizScalar *arrays)
+{
+    Reader reader = {.world = world, .port = port, .arrays = arrays};
+    VizText text = {0};
+    memset(arrays, 0, sizeof *arrays * (size_t)array_count(port));
+    reader.header.places = calloc((size_t)port->width, sizeof *reader.header.places);
+    bool ok = reader.header.places ? read_text(world, file->stream, &text) && read_table(&reader, &text)
+                                   : viz_fail_memory(world);
+    for (int i = 0; !ok && i < array_count(port); i++)
+        viz_array_release(arrays[i].array);
+    free(reader.header.places);
+    viz_text_free(&reader.rows.cells);
+    viz_text_free(&text);
+    return ok;
+}
