@@ -49,10 +49,11 @@ def table_names(pattern):
 
 
 def test_the_reference_names_every_built_in():
-    prelude = (ROOT / "stdlib/prelude.viz").read_text("utf-8")
+    library = "".join((ROOT / "stdlib" / name).read_text("utf-8") for name in ("prelude.viz", "primitives.viz"))
     names = table_names("builtins_*.c") | table_names("signatures.c")
-    names |= set(re.findall(r"^function \S+ (\w+)\(", prelude, re.M))
-    assert {"atan2", "⊛", "c4hexic", "clerp"} <= names
+    names |= set(re.findall(r"^function \S+ (\w+)\(", library, re.M))
+    names = {name for name in names if not name.startswith("_")}  # private to stdlib/
+    assert {"atan2", "⊛", "c4hexic", "clerp", "scan"} <= names
     code = " ".join(re.findall(r"`([^`\n]+)`", REFERENCE))
     words = set(re.findall(r"\w+", code))
     assert [name for name in names if name not in (words if name[0].isalpha() else code)] == []
