@@ -1,4 +1,5 @@
 /* An executable's run, from its command line to its files. */
+#include "api/cpu.h"
 #include "app/console.h"
 #include "app/help.h"
 #include "app/results.h"
@@ -94,8 +95,9 @@ static bool help(VizWorld *world, const VizOptions *options)
 int viz_main(const VizProgram *program, int argc, char **argv)
 {
     VizWorld *world = viz_world_new(program);
-    if (!world) {
-        fprintf(stderr, "%s: error: out of memory\n", program->name);
+    if (!world || !viz_require_cpu(world)) {
+        fprintf(stderr, "%s: error: %s\n", program->name, world ? viz_world_error(world) : "out of memory");
+        viz_world_free(world);
         return 1;
     }
     VizOptions options;
