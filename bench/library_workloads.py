@@ -103,13 +103,13 @@ def measure(job: Job, shrink: int, shop: Workshop, report: Report) -> None:
     outputs = {threads: fresh_output(f"library-{threads}") for threads in (1, 2)}
 
     ours = shop.race([viz_contender(executable, arguments, threads, output) for threads, output in outputs.items()])
-    ours = [replace(timing, steps=timing.steps / rounds) for timing in ours]
     rivals = [
         time_peer(command, peer, threads, shop)
         for peer in peers
         for threads in outputs
         if threads == 1 or not peer.startswith(SERIAL_PEERS)
     ]
+    rivals = [replace(rival, steps=rival.steps * rounds) for rival in rivals]
     report.timings(ours + rivals)
 
     for timing in ours:
