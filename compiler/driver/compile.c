@@ -1,5 +1,6 @@
 #include "driver/compile.h"
 #include "codegen/codegen.h"
+#include "ir/explain/explain.h"
 #include "ir/lower/lower.h"
 #include "ir/passes/passes.h"
 #include "ir/strings.h"
@@ -45,6 +46,7 @@ Module *compile_module(const CompileOptions *options)
     Module module = {.use_double = options->use_double, .long_int = options->frontend.long_int};
     module.is_sequential = options->is_sequential;
     lower_program(&module, program);
+    const Module lowered = module;
     for (int i = 0; i < COUNT_OF(passes) && !error_count(); i++) {
         if (passes[i].run)
             passes[i].run(&module);
@@ -55,6 +57,8 @@ Module *compile_module(const CompileOptions *options)
         if (options->verify && !error_count())
             verify_module(&module, passes[i].name);
     }
+    if (options->explain && !error_count())
+        explain_module(stdout, &lowered, &module);
     return error_count() ? NULL : arena_copy(&module, sizeof module);
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     bool use_double;
     bool is_sequential;  /* one thread is the default */
     int lanes;           /* 1, 4, 8 or 16; 0 for the CPU's own width */
+    bool explain;        /* print what became of each line */
     bool debug;          /* put #line marks in the C */
     bool verify;         /* check the IR after every pass */
     const char *dump_ir; /* print the IR on standard output after this pass, or after "all"; or NULL */

@@ -17,6 +17,7 @@ typedef enum {
     FLAG_DUMP_IR,
     FLAG_EMIT_C,
     FLAG_EXEC,
+    FLAG_EXPLAIN,
     FLAG_LANES,
     FLAG_LONG_INT,
     FLAG_NAMESPACE,
@@ -43,6 +44,7 @@ static const struct option flags[] = {
     {"dump-ir", required_argument, NULL, FLAG_DUMP_IR},
     {"emit-c", no_argument, NULL, FLAG_EMIT_C},
     {"exec", no_argument, NULL, FLAG_EXEC},
+    {"explain", no_argument, NULL, FLAG_EXPLAIN},
     {"help", no_argument, NULL, FLAG_HELP},
     {"json", no_argument, NULL, FLAG_NEVER_NEEDED},
     {"lanes", required_argument, NULL, FLAG_LANES},
@@ -72,6 +74,7 @@ static const char usage[] =
     "       vizc [OPTION]... PROGRAM                  build a library: STEM.so, STEM.h and STEM.json\n"
     "       vizc --python [OPTION]... PROGRAM         build a Python package that holds that library\n"
     "       vizc --check [OPTION]... PROGRAM          only report errors\n"
+    "       vizc --explain [OPTION]... PROGRAM        tell what became of each line\n"
     "       vizc --emit-c [OPTION]... PROGRAM         write the generated C\n"
     "\n"
     "PROGRAM is a .viz, .diderot or .ddro file. 'vizc run PROGRAM --help' lists its inputs.\n"
@@ -221,6 +224,9 @@ static bool apply_flag(Parser *parser, int flag, const char *word)
         return choose_action(parser, ACTION_CHECK, "--check");
     case FLAG_EMIT_C:
         return choose_action(parser, ACTION_EMIT_C, "--emit-c");
+    case FLAG_EXPLAIN:
+        options->compile.explain = true;
+        return choose_action(parser, ACTION_CHECK, "--explain");
     case FLAG_EXEC:
         return choose_action(parser, ACTION_EXEC, "--exec");
     case FLAG_OBJECT:
