@@ -1,5 +1,6 @@
 """The examples do what their mathematics says, and the commands in their README work."""
 
+import math
 import re
 from functools import cache
 
@@ -181,6 +182,50 @@ def test_heat_is_conserved_and_evens_out(example):
     assert np.allclose(run["temperature"], first.mean(), rtol=1e-3)
     totals = [float(total) for total in re.findall(r"total heat (\S+),", run.stdout)]
     assert totals == pytest.approx([first.sum()] * 2, rel=1e-4)
+
+
+def read_table(path):
+    return np.genfromtxt(path, delimiter=",", names=True)
+
+
+def test_segmentation_finds_each_ball_once(example):
+    side = 128
+    cells = read_table(example("segment").run(side=side).folder / "cells.csv")
+    places = (3 * cells["centre_1"] // side * 3 + 3 * cells["centre_0"] // side).astype(int)
+    assert sorted(places) == [0, 1, 2, 3, 5, 6, 7, 8]
+    assert np.allclose(cells["centre_2"], side / 2, atol=1)
+    assert np.cbrt(cells["volume"] * 3 / (4 * np.pi)) == pytest.approx(side * (0.08 + 0.006 * places), abs=1.5)
+
+
+def test_the_ray_worker_shows_a_warm_ring_in_a_cool_shell(example):
+    picture = example("ray-worker").run(side=SIDE)["picture"]
+    mask = covered(picture)
+    assert not mask[SIDE // 2 - 2, SIDE // 2] and mask[1:-1, 1:-1].sum() == mask.sum()
+    assert lengths(offsets_from_middle(mask).mean(axis=0)) < 2
+    red, _, blue = picture[mask].T
+    assert min((red > blue).mean(), (blue > red).mean()) > 0.2
+
+
+def test_the_histogram_of_two_terms_is_a_triangle(example):
+    run = example("histogram").run(count=200_000, terms=2, bins=10)
+    table = read_table(run.folder / "table.csv")
+    assert table["count"].sum() == 200_000
+    assert table["count"] / 200_000 / 0.2 == pytest.approx(1 - np.abs(table["to"] - 1.1), abs=0.01)
+    assert covered(run["chart"])[:, 4::8].sum(axis=0) == pytest.approx(
+        190 * table["count"] / table["count"].max(), abs=1
+    )
+
+
+@pytest.mark.parametrize("limit", [2, 15, 16, 289, 70_000])
+def test_the_sieve_agrees_with_trial_division(example, limit):
+    primes = [n for n in range(2, limit + 1) if all(n % d for d in range(2, math.isqrt(n) + 1))]
+    assert example("sieve").run(limit=limit)["primes"].tolist() == primes
+
+
+def test_the_scan_follows_fibonaccis_recurrence(example):
+    numbers = example("fibonacci").run(count=50_000)["numbers"]
+    assert numbers[:2].tolist() == [1, 1]
+    assert (numbers[2:] == (numbers[1:-1] + numbers[:-2]) % 10**9).all()
 
 
 def test_heron_gives_square_roots(example):
