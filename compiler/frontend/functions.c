@@ -62,7 +62,7 @@ static Instance *check_instance(const Context *caller, const Definition *definit
         PUSH(function->parameters,
              declare_parameter(&context, VARIABLE_LOCAL, syntax->items.items[i]->token, parameters.items[i]));
     function->body = check_body(&context, syntax->body);
-    function->prints = instance->effects[EFFECT_PRINT].source != NULL;
+    function->prints = instance->effects[EFFECT_PRINT].source || instance->effects[EFFECT_SAVE].source;
     instance->depth = checker->deepest - caller->depth;
     checker->deepest = callers_deepest;
 

@@ -126,7 +126,7 @@ struct Function {
     Variables parameters;
     const Type *result; /* type_void if it has none */
     Stmt *body;
-    bool prints;    /* itself, or through a call */
+    bool prints;    /* or saves, itself or through a call */
     int call_count; /* in the source */
 };
 

@@ -178,25 +178,27 @@ static bool read_rows(Reader *reader)
                            decimals->line, decimals->example));
 }
 
-/* The text is terminated. */
-static bool read_text(VizWorld *world, FILE *stream, VizText *text)
+/* A terminated copy of the file, or NULL after a message. */
+static char *read_text(VizWorld *world, FILE *stream)
 {
-    char block[1 << 14];
-    for (size_t count; (count = fread(block, 1, sizeof block, stream));) {
-        if (memchr(block, '\0', count))
-            return viz_fail(world, "it is not UTF-8 text, but UTF-16 or binary; save it as \"CSV UTF-8\"");
-        if (!viz_text_append(text, block, count))
-            return viz_fail_memory(world);
-    }
-    return ferror(stream) ? viz_fail(world, "%s", strerror(errno))
-                          : viz_text_append(text, "", 1) || viz_fail_memory(world);
+    char *text = NULL;
+    errno = 0;
+    ssize_t length = getdelim(&text, &(size_t){0}, '\0', stream);
+    if (length > 0 && text[length - 1] != '\0' && !ferror(stream))
+        return text;
+    free(text);
+    text = length < 0 && !errno ? strdup("") : NULL;
+    if (!text)
+        viz_fail(world, "%s",
+                 errno ? strerror(errno) : "it is not UTF-8 text, but UTF-16 or binary; save it as \"CSV UTF-8\"");
+    return text;
 }
 
-static bool read_table(Reader *reader, const VizText *text)
+static bool read_table(Reader *reader, const char *text)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     VizCsvRows *rows = &reader->rows;
-    *rows = (VizCsvRows){.next = text->bytes, .end = text->bytes + text->length - 1, .next_line = 1};
+    *rows = (VizCsvRows){.next = text, .end = text + strlen(text), .next_line = 1};
     if (strncmp(rows->next, byte_order_mark, strlen(byte_order_mark)) == 0)
         rows->next += strlen(byte_order_mark);
     for (int i = 0; i < array_count(reader->port); i++) {
@@ -211,15 +213,14 @@ static bool read_table(Reader *reader, const VizText *text)
 bool viz_csv_read(VizWorld *world, const VizInputFile *file, const VizPort *port, VizScalar *arrays)
 {
     Reader reader = {.world = world, .port = port, .arrays = arrays};
-    VizText text = {0};
     memset(arrays, 0, sizeof *arrays * (size_t)array_count(port));
+    char *text = read_text(world, file->stream);
     reader.header.places = calloc((size_t)port->width, sizeof *reader.header.places);
-    bool ok = reader.header.places ? read_text(world, file->stream, &text) && read_table(&reader, &text)
-                                   : viz_fail_memory(world);
+    bool ok = text && (reader.header.places ? read_table(&reader, text) : viz_fail_memory(world));
     for (int i = 0; !ok && i < array_count(port); i++)
         viz_array_release(arrays[i].array);
     free(reader.header.places);
     viz_text_free(&reader.rows.cells);
-    viz_text_free(&text);
+    free(text);
     return ok;
 }

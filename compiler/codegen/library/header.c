@@ -136,13 +136,13 @@ static void declare_exports(Text *header, const Library *library, const Exported
             text_append(header, "%s;\n", prototype(library, exports.items[i]));
 }
 
-static const char *port_comment(const Port *port, bool is_input)
+static const char *port_comment(const Port *port, bool is_input, bool is_member)
 {
     Text comment = {0};
     text_append(&comment, "%s %s", type_name(port->type), port->name);
     if (port->default_file)
         text_append(&comment, ", by default from the file %s", port->default_file);
-    else if (is_input && !port->has_default)
+    else if (is_input && !port->has_default && !is_member)
         text_append(&comment, ", which must be set");
     else if (port->in_strands)
         text_append(&comment, ", of each strand");
@@ -163,7 +163,7 @@ static void declare_ports(Text *header, const Library *library, ExportedPorts po
     for (int i = 0; i < ports.count; i++) {
         const ExportedPort *port = &ports.items[i];
         text_append(header, "\n");
-        add_comment(header, port_comment(port->port, are_inputs));
+        add_comment(header, port_comment(port->port, are_inputs, port->is_member));
         if (port->port->description)
             text_append(header, "extern %s;\n", description_variable(library, port));
         declare_exports(header, library, port, false);
