@@ -36,6 +36,7 @@ typedef struct {
     int indent, line;
     int name_count;
     NodeMap spellings, inlined, labels;
+    NodeMap lists; /* from a query to its array of one slice for each lane */
 
     const Node *launch;  /* NULL on the host */
     const char *mask;    /* the lanes that run the present statement, of which there is always one */

@@ -134,6 +134,7 @@ static void emit_query(Emitter *e, const Node *node)
     abandon_packet(e);
     close_brace(e);
     define_formatted(e, node, "vseq_pack(%s)", found);
+    map_put(&e->lists, node, (char *)found);
 }
 
 static void emit_record(Emitter *e, const Node *node)

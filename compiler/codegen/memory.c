@@ -46,22 +46,23 @@ static Place place_of(Emitter *e, const Node *node, int component)
     return place;
 }
 
-/* The read of a query's list that gives an index, or NULL. */
-static const Node *listed_entry(Emitter *e, const Node *index)
+/* If all lanes read the same entry of their lists from a query, the lists and that entry's index, as arguments. */
+static const char *listed_entry(Emitter *e, const Node *read)
 {
-    const Node *entry = index->op == OP_CONVERT ? operand(index, 0) : index;
-    return entry->op == OP_ELEMENT && operand(entry, 0)->op == OP_QUERY && value(e, operand(entry, 0)) ? entry : NULL;
+    const Node *entry = read->op == OP_CONVERT ? operand(read, 0) : read;
+    const char *lists = entry->op == OP_ELEMENT ? map_get(&e->lists, operand(entry, 0)) : NULL;
+    return lists && operand(entry, 1)->variance == UNIFORM ? arena_format("%s, %s", lists, value(e, operand(entry, 1)))
+                                                           : NULL;
 }
 
 static const char *declare_addresses(Emitter *e, const Node *sequence, const Node *index)
 {
     const char *addresses = fresh_name(e, "addresses"), *data = arena_format("%s.data", value(e, sequence));
     const char *bytes = element_bytes(e, sequence->type);
-    const Node *entry = listed_entry(e, index);
+    const char *entry = listed_entry(e, index);
     line(e, "VizAddresses %s;", addresses);
     if (entry)
-        line(e, "viz_listed_addresses(&%s, %s.data, %s, %s, %s, %s);", addresses, value(e, operand(entry, 0)),
-             across_as(e, operand(entry, 1), "vlong"), data, bytes, e->mask);
+        line(e, "viz_listed_addresses(&%s, %s, %s, %s);", addresses, entry, data, bytes);
     else
         line(e, "viz_addresses(&%s, VIZ_ADDRESS(%s), %s, %s, %s, %s);", addresses, data, across_as(e, index, "vlong"),
              bytes, e->mask, data);
@@ -86,6 +87,8 @@ static void emit_element(Emitter *e, const Node *element, const Node *node, int 
     else if (is_shared && index->variance == CONSECUTIVE && place.width == 1)
         loaded = arena_format("%s_load(%s + %s, %s)", access, place.start, value(e, index),
                               is_own_state(e, node) ? "vbool_splat(true)" : e->mask);
+    else if (listed_entry(e, node))
+        loaded = arena_format("vint_listed(%s)", listed_entry(e, node));
     else if (is_shared && node->op == OP_ELEMENT && listed_entry(e, index))
         loaded = arena_format("%s_at(&%s, %d)", access, declare_addresses(e, operand(node, 0), index), component);
     else
@@ -176,14 +179,39 @@ static void emit_store(Emitter *e, const Node *number, Place place, bool is_resu
              place.width, e->mask, stored);
 }
 
+/* An element's numbers lie together, so several reals are stored four at a time. */
+static void emit_stores(Emitter *e, Values numbers, const char *data, Storage storage, bool is_result)
+{
+    if (numbers.count == 1 || storage.handled != type_real) {
+        for (int i = 0; i < numbers.count; i++)
+            emit_store(e, numbers.items[i], place_in(data, storage, numbers.count, i), is_result);
+        return;
+    }
+    e->unit->needs[HEADER_PIECES] = true;
+    for (int first = 0; first < numbers.count; first += QUAD) {
+        int count = numbers.count - first < QUAD ? numbers.count - first : QUAD;
+        const char *quad = fresh_name(e, "quad");
+        Text values = {0};
+        for (int i = 0; i < count; i++) {
+            const Node *number = numbers.items[first + i];
+            text_append(&values, "%s%s", i ? ", " : "", converted(e, across(e, number), number->type, type_real, true));
+        }
+        line(e, "const vreal %s[%d] = {%s};", quad, QUAD, text_string(&values));
+        line(e, "viz_scatter_quads(%s + element * %d, shape.element, %d, %s, %d, %s);",
+             place_in(data, storage, numbers.count, first).start, numbers.count, numbers.count, e->mask, count, quad);
+    }
+}
+
 static void emit_collect(Emitter *e, const Node *node)
 {
     const char *data = arena_format("result%d", values_find(exit_operands(e->launch), node));
-    for (int i = 0; i < node->operands.count; i++)
-        emit_store(
-            e, operand(node, i),
-            place_in(data, storage_for(e, scalar_type(node->type), node->attributes.data), node->operands.count, i),
-            true);
+    emit_stores(e, node->operands, data, storage_for(e, scalar_type(node->type), node->attributes.data), true);
+}
+
+static void emit_state_store(Emitter *e, const Node *node)
+{
+    emit_stores(e, values_slice(node->operands, 2, node->operands.count - 2),
+                arena_format("%s.data", value(e, operand(node, 0))), place_of(e, node, 0).storage, false);
 }
 
 void emit_memory_op(Emitter *e, const Node *node)
@@ -215,8 +243,7 @@ void emit_memory_op(Emitter *e, const Node *node)
             emit_element(e, node, node, node->attributes.component);
         break;
     case OP_STORE_STATE:
-        for (int i = 2; i < node->operands.count; i++)
-            emit_store(e, operand(node, i), place_of(e, node, i - 2), false);
+        emit_state_store(e, node);
         break;
     default:
         emit_collect(e, node);

@@ -35,6 +35,14 @@ typedef VIZ_VECTOR(VizRealBits, VIZ_LANES) vbool; /* each lane is 0 or -1 */
 #define vlong_splat(value) ((int64_t)(value) - (vlong){0})
 #define vbool_splat(value) ((vbool){0} - (VizRealBits)(bool)(value))
 
+#if VIZ_REAL_BITS == 32
+#define VIZ_X86(name, rest) __builtin_ia32_##name##ps##rest
+#define VIZ_PACKED "ps"
+#else
+#define VIZ_X86(name, rest) __builtin_ia32_##name##pd##rest
+#define VIZ_PACKED "pd"
+#endif
+
 #define VIZ_DEFINE_SELECT(Type, Bits) \
     VIZ_INLINE Type Type##_select(vbool mask, Type a, Type b) \
     { \
@@ -42,7 +50,16 @@ typedef VIZ_VECTOR(VizRealBits, VIZ_LANES) vbool; /* each lane is 0 or -1 */
         return (Type)((wide & (Bits)a) | (~wide & (Bits)b)); \
     }
 
+#if VIZ_CPU_BITS == 256 && VIZ_LANES * VIZ_REAL_BITS == 256
+/* The C compiler cannot tell that a mask which a loop carries has only whole lanes, and would spend three instructions.
+ */
+VIZ_INLINE vreal vreal_select(vbool mask, vreal a, vreal b)
+{
+    return VIZ_X86(blendv, 256)(b, a, (vreal)mask);
+}
+#else
 VIZ_DEFINE_SELECT(vreal, vbool)
+#endif
 VIZ_DEFINE_SELECT(vint, vint)
 VIZ_DEFINE_SELECT(vlong, vlong)
 VIZ_DEFINE_SELECT(vbool, vbool)
@@ -94,14 +111,6 @@ typedef union {
     VIZ_ALL_LANES (lane) \
         a[lane] = expression; \
     return a;
-
-#if VIZ_REAL_BITS == 32
-#define VIZ_X86(name, rest) __builtin_ia32_##name##ps##rest
-#define VIZ_PACKED "ps"
-#else
-#define VIZ_X86(name, rest) __builtin_ia32_##name##pd##rest
-#define VIZ_PACKED "pd"
-#endif
 
 VIZ_INLINE unsigned viz_part_signs(VizPart a)
 {

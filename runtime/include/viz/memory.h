@@ -25,17 +25,30 @@ VIZ_INLINE void viz_addresses(VizAddresses *out, vlong start, vlong index, int64
 #define VIZ_POINTER(Type, address) ((Type *)(intptr_t)(address))
 #define VIZ_ADDRESS(pointer) vlong_splat((intptr_t)(pointer))
 
-/* Of the element of `array` whose number is entry `index` of each lane's own list, as when strands visit neighbours.
- * Scalar loads follow the two steps sooner than vectors could be put together between them. */
-VIZ_INLINE void viz_listed_addresses(VizAddresses *out, vlong lists, vlong index, const void *array,
-                                     int64_t element_bytes, vbool mask)
+/* Strands visit their neighbours with scalar loads alone, which run ahead of the vector work. Past a list's end, or in
+ * a lane with none, the entry is 0. */
+VIZ_INLINE int64_t viz_listed(const VizSlice *list, int64_t index)
 {
-    VizAddresses entries;
-    int32_t idle = 0;
-    viz_addresses(&entries, lists, index, sizeof idle, mask, &idle);
+    const int32_t none = 0;
+    intptr_t is_there = (index - list->length) >> 63, entry = (intptr_t)list->data + index * (intptr_t)sizeof none;
+    VIZ_IN_REGISTER(is_there); /* a branch would be mispredicted for each list */
+    return *VIZ_POINTER(const int32_t, (intptr_t)&none + ((entry - (intptr_t)&none) & is_there));
+}
+
+VIZ_INLINE vint vint_listed(const VizSlice *lists, int64_t index)
+{
+    vint entries = vint_splat(0);
+    VIZ_UNROLLED VIZ_ALL_LANES (lane) VIZ_LANE(entries, lane) = (int32_t)viz_listed(&lists[lane], index);
+    return entries;
+}
+
+/* Of the element of `array` whose number is entry `index` of each lane's list. */
+VIZ_INLINE void viz_listed_addresses(VizAddresses *out, const VizSlice *lists, int64_t index, const void *array,
+                                     int64_t element_bytes)
+{
     VIZ_UNROLLED VIZ_ALL_LANES (lane)
     {
-        int64_t number = *VIZ_POINTER(const int32_t, entries.lane[lane]);
+        int64_t number = viz_listed(&lists[lane], index);
         VIZ_IN_REGISTER(number);
         out->lane[lane] = (intptr_t)array + number * element_bytes;
     }

@@ -51,6 +51,11 @@ VIZ_INLINE void viz_spread(const quad *quads, vreal *out)
     VIZ_COPY(out, quads, sizeof *quads);
 }
 
+VIZ_INLINE void viz_unspread(const vreal *values, quad *quads)
+{
+    VIZ_COPY(quads, values, sizeof *quads);
+}
+
 #else
 
 typedef VIZ_VECTOR(real, 4) quad;
@@ -135,17 +140,30 @@ VIZ_INLINE vreal viz_join_quads(const quad *quads)
 #define VIZ_PAIRS(first, x) (first) + (x), (first) + (x) + 1, (first) + (x) + VIZ_LANES, (first) + (x) + 1 + VIZ_LANES
 #define VIZ_MIX(a, b, pattern, x) __builtin_shufflevector(a, b, VIZ_GROUPS(pattern, x))
 
-/* From a quad for each lane to four values across the lanes: a 4 by 4 transposition in each group of four. */
-VIZ_INLINE void viz_spread(const quad *quads, vreal *out)
+/* A 4 by 4 transposition in each group of four lanes. */
+VIZ_INLINE void viz_transpose(vreal a, vreal b, vreal c, vreal d, vreal *out)
 {
-    vreal a = viz_join_quads(quads), b = viz_join_quads(quads + 1);
-    vreal c = viz_join_quads(quads + 2), d = viz_join_quads(quads + 3);
     vreal low_ab = VIZ_MIX(a, b, VIZ_ZIP, 0), high_ab = VIZ_MIX(a, b, VIZ_ZIP, 2);
     vreal low_cd = VIZ_MIX(c, d, VIZ_ZIP, 0), high_cd = VIZ_MIX(c, d, VIZ_ZIP, 2);
     out[0] = VIZ_MIX(low_ab, low_cd, VIZ_PAIRS, 0);
     out[1] = VIZ_MIX(low_ab, low_cd, VIZ_PAIRS, 2);
     out[2] = VIZ_MIX(high_ab, high_cd, VIZ_PAIRS, 0);
     out[3] = VIZ_MIX(high_ab, high_cd, VIZ_PAIRS, 2);
+}
+
+/* From a quad for each lane to four values across the lanes. */
+VIZ_INLINE void viz_spread(const quad *quads, vreal *out)
+{
+    viz_transpose(viz_join_quads(quads), viz_join_quads(quads + 1), viz_join_quads(quads + 2),
+                  viz_join_quads(quads + 3), out);
+}
+
+/* The reverse. */
+VIZ_INLINE void viz_unspread(const vreal *values, quad *quads)
+{
+    vreal joined[4];
+    viz_transpose(values[0], values[1], values[2], values[3], joined);
+    VIZ_UNROLLED VIZ_ALL_LANES (lane) VIZ_COPY(&quads[lane], (const quad *)&joined[lane % 4] + lane / 4, sizeof(quad));
 }
 
 #endif
@@ -160,4 +178,15 @@ VIZ_INLINE void viz_gather_quads(const VizAddresses *addresses, int first, vreal
     VIZ_UNROLLED VIZ_ALL_LANES (lane)
         VIZ_COPY(&quads[lane], VIZ_POINTER(const real, addresses->lane[lane]) + first, sizeof(quad));
     viz_spread(quads, out);
+}
+
+/* Stores the first `count` of four values from number `index * width` on, for each lane. */
+VIZ_INLINE void viz_scatter_quads(real *to, vlong index, int width, vbool mask, int count, const vreal *values)
+{
+    VizAddresses addresses;
+    quad quads[VIZ_LANES], idle;
+    viz_addresses(&addresses, VIZ_ADDRESS(to), index, width * (int64_t)sizeof(real), mask, &idle);
+    viz_unspread(values, quads);
+    VIZ_UNROLLED VIZ_ALL_LANES (lane)
+        VIZ_COPY(VIZ_POINTER(real, addresses.lane[lane]), &quads[lane], count * sizeof(real));
 }
