@@ -14,7 +14,7 @@ from support import execute
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the names and the check are for x86-64")
 
 SUM = """
-input real scale = 2;
+input real scale ("a factor") = 2;
 main { print(sum({ scale * exp(real(i % 2)) * real(1 - i % 2) | i in 0 .. 99 }), "\\n"); }
 """
 

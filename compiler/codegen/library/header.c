@@ -74,8 +74,8 @@ static PortExports exports_of(const ExportedPort *p)
 static void define_export(Text *code, const Library *library, const Export *export)
 {
     bool returns = export->result->kind != C_NAMED || strcmp(export->result->name, "void") != 0;
-    text_append(code, "\nEXPORT %s\n{\n    %s%s;\n}\n", prototype(library, export), returns ? "return " : "",
-                export->call);
+    text_append(code, "\nEXPORT VIZ_ANY_CPU %s\n{\n    %s%s;\n}\n", prototype(library, export),
+                returns ? "return " : "", export->call);
 }
 
 static void define_ports(Text *code, const Library *library, ExportedPorts ports)
@@ -102,7 +102,7 @@ const char *library_code(const Library *library)
     Text code = {0};
     text_append(&code,
                 "\n#include \"viz/instance.h\"\n\n"
-                "#define EXPORT __attribute__((visibility(\"default\"))) VIZ_ANY_CPU\n"
+                "#define EXPORT __attribute__((visibility(\"default\")))\n"
                 "#define INSTANCE ((VizInstance *)world)\n"
                 "typedef void Nrrd;\n%s\n",
                 world_typedef(library));
