@@ -396,6 +396,7 @@ def test_iterators(viz):
         "{2,2,3}",
     ]
     assert "step must be" in program.fail(step=0)
+    assert "step must be" in program.fail(step="inf")
 
 
 @pytest.fixture(scope="module")
