@@ -78,7 +78,9 @@ def test_rays_parallel_to_faces(rays):
 
 
 def test_a_volume_behind_the_eye_has_no_positions(rays):
-    assert not rays.run(u=np.zeros((3, 3, 3), np.uint8), kind="perspective", eye=[1, 1, -2], at=[1, 1, -9])["counts"].any()
+    assert not rays.run(u=np.zeros((3, 3, 3), np.uint8), kind="perspective", eye=[1, 1, -2], at=[1, 1, -9])[
+        "counts"
+    ].any()
 
 
 @pytest.mark.parametrize("shape", [(5, 9, 8), (1, 4, 4), (40, 2, 2), (1, 1, 1)])
