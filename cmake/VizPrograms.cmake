@@ -18,16 +18,20 @@ function(_viz_compile target source folder stem other_outputs)
     get_filename_component(source "${source}" ABSOLUTE)
     set(object "${folder}/${stem}.o")
     file(MAKE_DIRECTORY "${folder}")
+    # Much of the runtime is in headers that only programs include.
+    get_target_property(patterns Viz::runtime INTERFACE_INCLUDE_DIRECTORIES)
+    list(TRANSFORM patterns APPEND /viz/*.h)
+    file(GLOB headers CONFIGURE_DEPENDS ${patterns})
     add_custom_command(
         OUTPUT "${object}" ${other_outputs}
         COMMAND Viz::vizc ${ARGN} "--depfile=${object}.d" -o "${object}" "${source}"
-        DEPENDS "${source}" Viz::vizc Viz::runtime
+        DEPENDS "${source}" Viz::vizc Viz::runtime ${headers}
         DEPFILE "${object}.d"
         COMMENT "Compiling Viz program ${target}"
         VERBATIM)
     target_sources(${target} PRIVATE "${object}" ${other_outputs})
     set_target_properties(${target} PROPERTIES LINKER_LANGUAGE ${linker})
-    # A program that installs or exports the target then needs nothing of this package.
+    # With the flags themselves, an exported target needs nothing of this package.
     get_target_property(libraries Viz::dependencies INTERFACE_LINK_LIBRARIES)
     target_link_libraries(${target} PRIVATE ${libraries})
 endfunction()

@@ -123,6 +123,8 @@ def test_cmake_targets_track_imports_and_install(installed, prefix, generator, t
         assert output(installed, "cmake", "--build", "b").count("Compiling Viz") == 3
         assert [output(installed, f"b/{name}") for name in programs] == [f"{2 * half}\n"] * 3
     assert "Compiling Viz" not in output(installed, "cmake", "--build", "b")
+    (prefix / "include/viz/probes.h").touch()
+    assert "Compiling Viz" in output(installed, "cmake", "--build", "b", "--target", "alone")
 
     output(installed, "cmake", "--install", "b", "--prefix", "out")
     shutil.rmtree(installed.folder / "b")
