@@ -146,3 +146,27 @@ def test_kernels_compile_with_nvcc(viz, source):
     command = ["nvcc", "-std=c++20", "--ptx", "-rdc=true", "-fmad=false", f"-I{ROOT}/runtime/include", "kernels.cu"]
     subprocess.run(command, cwd=viz.folder, check=True)
     assert ".visible .func _Z7kernel1" in (viz.folder / "kernels.ptx").read_text()
+
+
+@pytest.mark.parametrize(("components", "flags"), [(1, ""), (2, "--lanes=8"), (3, ""), (3, "--lanes=1"), (4, "--double"), (6, "--lanes=4")])
+def test_samples_by_row_by_lane_and_by_number(viz, components, flags):
+    shape = [components] * (components > 1)
+    source = f"""
+        input image(2){shape} u;
+        input int[] numbers;
+        output image(2){shape} shifted = [ u[p + {{1, -1}}] | p in voxels(u) ];
+        output image(2){shape} turned = [ u[p[1], p[0] - 3] | p in voxels(u) ];
+        output tensor{shape}[] picked = gather(samples(u), numbers);
+        output tensor{shape}[] tail = {{ samples(u)[i] | i in 5..length(samples(u)) - 1 }};
+        output tensor{shape} last = samples(u)[length(samples(u)) - 1];
+        main {{ }}"""
+    program, rng = viz.compile(source, *flags.split()), np.random.default_rng(components)
+    y, x = np.indices((9, 48))
+    for dtype in "uint8", "int16", "uint16", "int32", "float32", "float64":
+        u, numbers = rng.integers(0, 250, (9, 48, *shape)).astype(dtype), rng.integers(0, 9 * 48, 50, np.int32)
+        run, flat = program.run(u=u, numbers=numbers), u.reshape(-1, *shape)
+        assert np.array_equal(run["shifted"], u[np.maximum(y - 1, 0), np.minimum(x + 1, 47)])
+        assert np.array_equal(run["turned"], u[np.clip(x - 3, 0, 8), y])
+        assert np.array_equal(run["picked"], flat[numbers])
+        assert np.array_equal(run["tail"], flat[5:])
+        assert np.array_equal(run["last"], flat[-1:])

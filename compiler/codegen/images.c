@@ -56,6 +56,20 @@ static void emit_sample(Emitter *e, const Node *node)
         define_formatted(e, node, "viz_sample(&%s, %s, %d)", view, where, component);
 }
 
+static void emit_nth_sample(Emitter *e, const Node *node)
+{
+    const Node *number = operand(node, 1);
+    const char *view = view_of(e, operand(node, 0));
+    int component = node->attributes.component;
+    if (!is_varying(node))
+        define_formatted(e, node, "viz_nth_sample(&%s, %s, %d)", view, value(e, number), component);
+    else if (number->variance == CONSECUTIVE)
+        define_formatted(e, node, "viz_nth_row(&%s, %s, %s, %d)", view, e->mask, value(e, number), component);
+    else
+        define_formatted(e, node, "viz_nth_lanes(%s.window, %s, %s, %d)", view, e->mask, across_as(e, number, "vlong"),
+                         component);
+}
+
 static void emit_probes(Emitter *e, const Node *node)
 {
     Text position = {0};
@@ -70,9 +84,14 @@ static void emit_probes(Emitter *e, const Node *node)
 
 bool emit_image_read(Emitter *e, const Node *node)
 {
-    if (node->op != OP_SAMPLE && node->op != OP_PROBES)
+    if (node->op == OP_SAMPLE)
+        emit_sample(e, node);
+    else if (node->op == OP_NTH_SAMPLE)
+        emit_nth_sample(e, node);
+    else if (node->op == OP_PROBES)
+        emit_probes(e, node);
+    else
         return false;
-    e->unit->needs[node->op == OP_SAMPLE ? HEADER_SAMPLES : HEADER_PROBES] = true;
-    (node->op == OP_SAMPLE ? emit_sample : emit_probes)(e, node);
+    e->unit->needs[node->op == OP_PROBES ? HEADER_PROBES : HEADER_SAMPLES] = true;
     return true;
 }

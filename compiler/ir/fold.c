@@ -19,6 +19,14 @@ static Node *fold_reals(Builder *builder, Op op, double a, double b)
         return constant_real(builder, fabs(a));
     case OP_SQRT:
         return constant_real(builder, sqrt(a));
+    case OP_FLOOR:
+        return constant_real(builder, floor(a));
+    case OP_CEIL:
+        return constant_real(builder, ceil(a));
+    case OP_TRUNC:
+        return constant_real(builder, trunc(a));
+    case OP_ROUND:
+        return constant_real(builder, round(a));
     case OP_MIN:
         return constant_real(builder, b < a ? b : a);
     case OP_MAX:

@@ -133,6 +133,7 @@ enum {
     OP(BORDERED, "bordered", ANY, ANCHORED | HOST, 0)   /* image, any padding. integer: a Border */ \
     OP(STORED_AS, "stored_as", 1, ANCHORED | HOST, 0)   /* data: the sample type's name */ \
     OP(SAMPLE, "sample", ANY, PER_LEAF, 4)              /* image, index */ \
+    OP(NTH_SAMPLE, "nth_sample", 2, PER_LEAF, 4)        /* image, a number that counts its samples with x fastest */ \
     OP(PROBE, "probe", ANY, PER_LEAF, 200)              /* image, position in index space. data: the Kernel. orders */ \
     /* `fuse` makes these from PROBEs and ELEMENTs that have the same operands. data: a Bundle */ \
     OP(PROBES, "probes", ANY, 0, 300) \

@@ -118,6 +118,7 @@ static const char *describe_in_lanes(const Node *node, const Node *launch)
     case OP_PROBES:
         return describe_probes(node);
     case OP_SAMPLE:
+    case OP_NTH_SAMPLE:
     case OP_ELEMENT:
     case OP_ELEMENTS:
     case OP_PEEK:

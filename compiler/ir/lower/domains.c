@@ -134,7 +134,11 @@ Node *domain_element(Lowering *l, const Domain *domain, Values indices)
 
 Node *checked_element(Lowering *l, const Domain *domain, Node *number)
 {
-    return domain_element(l, domain, indices_at(l, domain->axes, checked_index(l, number, domain_length(l, domain))));
+    Node *checked = checked_index(l, number, domain_length(l, domain));
+    /* That spares the divisions by its sizes. */
+    if (domain->kind == DOMAIN_SAMPLES && is_number(domain->axes.items[domain->axes.count - 1].first, 0))
+        return build(l->builder, OP_NTH_SAMPLE, domain->element, VALUES(domain->source, checked), NO_ATTRIBUTES);
+    return domain_element(l, domain, indices_at(l, domain->axes, checked));
 }
 
 Domains iterator_domains(Lowering *l, const Expr *comprehension, int count)

@@ -102,7 +102,8 @@ static void update(Node *node, void *changed)
 static bool prefers_squares(const Node *launch)
 {
     return launch->attributes.integer > 1 && !launch->attributes.is_scalar && !contains_op(launch, OP_POKE) &&
-           (contains_op(launch, OP_PROBES) || (contains_op(launch, OP_LOOP) && !contains_op(launch, OP_SAMPLE)));
+           (contains_op(launch, OP_PROBES) ||
+            (contains_op(launch, OP_LOOP) && !contains_op(launch, OP_SAMPLE) && !contains_op(launch, OP_NTH_SAMPLE)));
 }
 
 static void analyse_launch(Node *node, void *unused)

@@ -20,6 +20,8 @@ typedef struct {
     int32_t size[3], lo[3];
     int32_t count[3]; /* of samples from `lo` on; 0 if their type has no loads */
     VizSampleType type;
+    int32_t components;
+    int64_t dense_count; /* of all samples, if they have loads and lie without gaps; else 0 */
     bool has_plain_rows; /* whole rows of real scalars, clamped */
 
     /* For probes: the index past the last that they may load, and how many slices 32-bit offsets reach if not all. */
@@ -39,7 +41,9 @@ VIZ_INLINE VizView viz_view(const VizWindow *window, int dimension)
     view.window = window;
     view.origin = window->origin;
     view.type = window->type;
+    view.components = window->components;
     int64_t end = window->components;
+    view.dense_count = 1;
     VIZ_UNROLLED for (int a = 0; a < 3; a++)
     {
         view.stride[a] = window->stride[a];
@@ -48,6 +52,9 @@ VIZ_INLINE VizView viz_view(const VizWindow *window, int dimension)
         view.count[a] = false VIZ_FAST_TYPES(VIZ_OR_IS, window->type) ? window->box.hi[a] - window->box.lo[a] : 0;
         view.probe_hi[a] = int_min(view.lo[a] + view.count[a], exact);
         end += (window->box.hi[a] - 1) * window->stride[a];
+        bool is_dense = view.lo[a] == 0 && view.count[a] == view.size[a] &&
+                        (view.size[a] == 1 || view.stride[a] == view.dense_count * view.components);
+        view.dense_count *= is_dense ? view.size[a] : 0;
     }
     view.readable = window->readable;
     view.has_plain_rows = window->type == VIZ_REAL_TYPE && window->border == VIZ_CLAMP && view.count[0] == view.size[0];
@@ -97,31 +104,71 @@ VIZ_INLINE real viz_sample(const VizView *view, int32_t x, int32_t y, int32_t z,
     return value;
 }
 
+/* Returns one in every `step` numbers from `from` on. It loads the step - 1 after the last too. */
 #if VIZ_LANES == 1
-#define VIZ_RETURN_ROW(tag, Sample, offset) \
-    if (type == (tag)) \
-        return (real)((const Sample *)origin)[offset];
+#define VIZ_RETURN_EVERY(step, Sample, from) return (real) * (from);
 #else
-#define VIZ_RETURN_ROW(tag, Sample, offset) \
-    if (type == (tag)) { \
-        VIZ_VECTOR(Sample, VIZ_LANES) stored; \
-        VIZ_COPY(&stored, (const Sample *)origin + (offset), sizeof stored); \
+#define VIZ_EVERY(first, step) (first) * (step), ((first) + 1) * (step), ((first) + 2) * (step), ((first) + 3) * (step)
+#define VIZ_RETURN_EVERY(step, Sample, from) \
+    { \
+        VIZ_VECTOR(Sample, VIZ_LANES *((step) == 3 ? 4 : (step))) all = {0}; \
+        VIZ_COPY(&all, from, sizeof(Sample) * VIZ_LANES * (step)); \
+        VIZ_VECTOR(Sample, VIZ_LANES) stored = __builtin_shufflevector(all, all, VIZ_GROUPS(VIZ_EVERY, step)); \
         return sizeof(Sample) < sizeof(int32_t) ? VIZ_CONVERT(VIZ_CONVERT(stored, vint), vreal) \
                                                 : VIZ_CONVERT(stored, vreal); \
     }
 #endif
 
+#define VIZ_RETURN_ROW(tag, Sample, step) \
+    if (type == (tag)) \
+    VIZ_RETURN_EVERY(step, Sample, (const Sample *)origin + offset)
+
 VIZ_INLINE vreal viz_converted_row(const char *origin, VizSampleType type, int64_t offset)
 {
-    VIZ_FAST_TYPES(VIZ_RETURN_ROW, offset)
+    VIZ_FAST_TYPES(VIZ_RETURN_ROW, 1)
     return vreal_splat(0);
 }
 
+#define VIZ_RETURN_LANES(tag, Sample, offsets) \
+    if (type == (tag)) { \
+        vreal values = vreal_splat(0); \
+        VIZ_UNROLLED VIZ_ALL_LANES (lane) VIZ_LANE(values, lane) = (real)((const Sample *)origin)[(offsets)[lane]]; \
+        return values; \
+    }
+
+/* Every lane's offset must be safe to load. */
+VIZ_FUNCTION vreal viz_converted_lanes(const char *origin, VizSampleType type, vlong offset)
+{
+    int64_t offsets[VIZ_LANES];
+    VIZ_COPY(offsets, &offset, sizeof offsets);
+    VIZ_IN_MEMORY(offsets);
+    VIZ_FAST_TYPES(VIZ_RETURN_LANES, offsets)
+    return vreal_splat(0);
+}
+
+/* One component of samples that lie in the window, from the number at `offset` on. */
+VIZ_INLINE vreal viz_component_row(const char *origin, VizSampleType type, int64_t offset, int components,
+                                   int64_t readable)
+{
+    if (components == 1)
+        return viz_converted_row(origin, type, offset);
+    if (offset + (int64_t)VIZ_LANES * components <= readable) {
+        if (components == 2) {
+            VIZ_FAST_TYPES(VIZ_RETURN_ROW, 2)
+        } else if (components == 3) {
+            VIZ_FAST_TYPES(VIZ_RETURN_ROW, 3)
+        } else if (components == 4) {
+            VIZ_FAST_TYPES(VIZ_RETURN_ROW, 4)
+        }
+    }
+    return viz_converted_lanes(origin, type, vlong_ramp(0) * (int64_t)components + offset);
+}
+
 VIZ_FUNCTION vreal viz_other_row(const VizWindow *window, bool is_direct, int64_t offset, int32_t x, int32_t y,
-                                 int32_t z, int component)
+                                 int32_t z, int component, int components)
 {
     if (is_direct)
-        return viz_converted_row(window->origin, window->type, offset);
+        return viz_component_row(window->origin, window->type, offset, components, window->readable);
     real values[VIZ_LANES];
     vreal row;
     viz_fetch_row(window, x, y, z, component, VIZ_LANES, values);
@@ -133,14 +180,15 @@ VIZ_FUNCTION vreal viz_other_row(const VizWindow *window, bool is_direct, int64_
 VIZ_INLINE vreal viz_sample_row(const VizView *view, int32_t x, int32_t y, int32_t z, int component, int components,
                                 bool converts)
 {
-    bool is_direct =
-        (components == 1) & viz_spans(y, 1, view->lo[1], view->count[1]) & viz_spans(z, 1, view->lo[2], view->count[2]);
-    int32_t available = is_direct ? view->count[0] : 0, of_reals = view->type == VIZ_REAL_TYPE ? available : 0;
-    int64_t offset = y * view->stride[1] + z * view->stride[2] + x;
-    if (converts && VIZ_LIKELY(viz_spans(x, VIZ_LANES, view->lo[0], available)))
+    bool is_direct = viz_spans(y, 1, view->lo[1], view->count[1]) & viz_spans(z, 1, view->lo[2], view->count[2]);
+    int32_t available = is_direct ? view->count[0] : 0;
+    int32_t of_reals = components == 1 && view->type == VIZ_REAL_TYPE ? available : 0;
+    int64_t offset = y * view->stride[1] + z * view->stride[2] + (int64_t)x * components + component;
+    if (converts && components == 1 && VIZ_LIKELY(viz_spans(x, VIZ_LANES, view->lo[0], available)))
         return viz_converted_row(view->origin, view->type, offset);
     if (VIZ_UNLIKELY(!viz_spans(x, VIZ_LANES, view->lo[0], of_reals)))
-        return viz_other_row(view->window, viz_spans(x, VIZ_LANES, view->lo[0], available), offset, x, y, z, component);
+        return viz_other_row(view->window, viz_spans(x, VIZ_LANES, view->lo[0], available), offset, x, y, z, component,
+                             components);
     vreal row;
     VIZ_COPY(&row, (const real *)view->origin + offset, sizeof row);
     return row;
@@ -183,26 +231,62 @@ VIZ_INLINE vreal viz_plain_row(const VizView *view, int32_t x, int32_t y, int32_
     return samples;
 }
 
-#define VIZ_GATHER_SAMPLES(tag, Sample, unused) \
-    if (view.type == (tag)) \
-        VIZ_EACH_LANE (lane, direct) \
-            values[lane] = (real)((const Sample *)view.origin)[offsets[lane]];
+/* Lanes that are not direct load what the first direct one does. */
+VIZ_INLINE vreal viz_direct_lanes(const VizView *view, vbool direct, vlong offset)
+{
+    if (!vbool_any(direct))
+        return vreal_splat(0);
+    if (vbool_bits(direct) != VIZ_FULL)
+        offset = vlong_select(direct, offset, vlong_splat(VIZ_LANE(offset, viz_lowest_bit(vbool_bits(direct)))));
+    return viz_converted_lanes(view->origin, view->type, offset);
+}
 
 VIZ_FUNCTION vreal viz_sample_lanes(const VizWindow *window, vbool mask, vint x, vint y, vint z, int component)
 {
     VizView view = viz_view(window, 3);
-    unsigned direct =
-        vbool_bits(mask & viz_lanes_span(x, 1, view.lo[0], view.count[0]) &
-                   viz_lanes_span(y, 1, view.lo[1], view.count[1]) & viz_lanes_span(z, 1, view.lo[2], view.count[2]));
-    vlong offset = VIZ_CONVERT(x, vlong) * (int64_t)window->components + VIZ_CONVERT(y, vlong) * view.stride[1] +
-                   VIZ_CONVERT(z, vlong) * view.stride[2] + (int64_t)component;
-    int64_t offsets[VIZ_LANES];
-    real values[VIZ_LANES] = {0};
-    vreal result;
-    VIZ_COPY(offsets, &offset, sizeof offsets);
-    VIZ_FAST_TYPES(VIZ_GATHER_SAMPLES, )
-    VIZ_EACH_LANE (lane, vbool_bits(mask) & ~direct)
-        values[lane] = viz_sample(&view, VIZ_LANE(x, lane), VIZ_LANE(y, lane), VIZ_LANE(z, lane), component);
-    VIZ_COPY(&result, values, sizeof result);
-    return result;
+    vbool direct = mask & viz_lanes_span(x, 1, view.lo[0], view.count[0]) &
+                   viz_lanes_span(y, 1, view.lo[1], view.count[1]) & viz_lanes_span(z, 1, view.lo[2], view.count[2]);
+    vreal values =
+        viz_direct_lanes(&view, direct,
+                         VIZ_CONVERT(x, vlong) * (int64_t)view.components + VIZ_CONVERT(y, vlong) * view.stride[1] +
+                             VIZ_CONVERT(z, vlong) * view.stride[2] + (int64_t)component);
+    VIZ_EACH_LANE (lane, vbool_bits(mask & vbool_not(direct)))
+        VIZ_LANE(values, lane) = viz_sample(&view, VIZ_LANE(x, lane), VIZ_LANE(y, lane), VIZ_LANE(z, lane), component);
+    return values;
+}
+
+/* Samples by their numbers, which count with x fastest. Any number is safe. */
+
+VIZ_FUNCTION real viz_fetch_nth(const VizWindow *window, int64_t number, int component)
+{
+    int64_t row = number / window->size[0];
+    real value;
+    viz_fetch_row(window, (int32_t)(number % window->size[0]), (int32_t)(row % window->size[1]),
+                  viz_narrow_index(row / window->size[1]), component, 1, &value);
+    return value;
+}
+
+VIZ_INLINE real viz_nth_sample(const VizView *view, int64_t number, int component)
+{
+    if (VIZ_LIKELY((uint64_t)number < (uint64_t)view->dense_count)) {
+        VIZ_FAST_TYPES(VIZ_RETURN_SAMPLE, number * view->components + component)
+    }
+    return viz_fetch_nth(view->window, number, component);
+}
+
+VIZ_FUNCTION vreal viz_nth_lanes(const VizWindow *window, vbool mask, vlong number, int component)
+{
+    VizView view = viz_view(window, 3);
+    vbool direct = mask & VIZ_MASK(number >= 0) & VIZ_MASK(number < view.dense_count);
+    vreal values = viz_direct_lanes(&view, direct, number * (int64_t)view.components + (int64_t)component);
+    VIZ_EACH_LANE (lane, vbool_bits(mask & vbool_not(direct)))
+        VIZ_LANE(values, lane) = viz_fetch_nth(window, VIZ_LANE(number, lane), component);
+    return values;
+}
+
+VIZ_INLINE vreal viz_nth_row(const VizView *view, vbool mask, int64_t first, int component)
+{
+    if (VIZ_LIKELY(view->components == 1 && first >= 0 && first <= view->dense_count - VIZ_LANES))
+        return viz_converted_row(view->origin, view->type, first);
+    return viz_nth_lanes(view->window, mask, vlong_ramp(first), component);
 }
