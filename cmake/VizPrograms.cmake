@@ -34,6 +34,9 @@ function(_viz_compile target source folder stem other_outputs)
     # With the flags themselves, an exported target needs nothing of this package.
     get_target_property(libraries Viz::dependencies INTERFACE_LINK_LIBRARIES)
     target_link_libraries(${target} PRIVATE ${libraries})
+    # Only a sanitized host can load a sanitized library.
+    list(FILTER libraries INCLUDE REGEX "^-fsanitize=")
+    target_link_options(${target} INTERFACE ${libraries})
 endfunction()
 
 function(viz_add_executable target)
