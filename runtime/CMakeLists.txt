@@ -7,4 +7,6 @@ set_target_properties(viz PROPERTIES
     ARCHIVE_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>)
 target_include_directories(viz PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} include)
 target_compile_options(viz PRIVATE -ffp-contract=off -fno-math-errno)
+# Many of its loops are written for the vectoriser, which gcc holds back below -O3.
+target_compile_options(viz PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
 target_link_libraries(viz PUBLIC OpenMP::OpenMP_C PNG::PNG ${TEEM_LIBRARY} m)

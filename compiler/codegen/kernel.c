@@ -107,8 +107,8 @@ bool can_fault(const Node *launch)
 static void emit_packet(Emitter *e)
 {
     line(e, "const int64_t element = x + extent_x * (y + extent_y * z);");
-    line(e, "vbool mask = %s;",
-         e->launch->attributes.is_scalar ? "vbool_from_bits(1)" : "viz_packet_mask(shape, bounds, x, y)");
+    const char *mask = e->launch->packs_squares ? "viz_packet_mask(shape, bounds, x, y)" : "viz_row_mask(bounds, x)";
+    line(e, "vbool mask = %s;", e->launch->attributes.is_scalar ? "vbool_from_bits(1)" : mask);
     define_place(e);
     e->mask = "mask";
     if (uses_scratch(e->launch) || contains_op(e->launch, OP_PRINT) || contains_op(e->launch, OP_BIRTH))
@@ -161,19 +161,42 @@ static Values stencil_images(const Node *launch, Values images)
     return stencil;
 }
 
-static void emit_plain_row(Emitter *e, Values images)
+/* Whether the row at y and z is plain in all the images. */
+static const char *plain_test(Emitter *e, Values images, const char *const *footprints, const char *y, const char *z)
 {
     Text test = {0};
+    for (int i = 0; i < images.count; i++)
+        text_append(&test, "%sviz_rows_are_plain(&%s, %s, bounds, %s, %s)", i ? " && " : "", value(e, images.items[i]),
+                    footprints[i], y, z);
+    return text_string(&test);
+}
+
+/* Plain rows lie together, so testing a box's first and last spares the others. */
+static const char *const *declare_footprints(Emitter *e, Values images)
+{
     const char **footprints = NEW_ARRAY(const char *, images.count);
-    FOR_NODES (image, images) {
-        const char *reads = footprints[values_find(images, image)] = fresh_name(e, "reads");
-        line(e, "const VizFootprint %s = %s;", reads, footprint_of(e, e->launch, image));
-        text_append(&test, "%sviz_rows_are_plain(&%s, %s, bounds, y, z)", test.length ? " && " : "", value(e, image),
-                    reads);
+    for (int i = 0; i < images.count; i++)
+        line(e, "const VizFootprint %s = %s;", footprints[i] = fresh_name(e, "reads"),
+             footprint_of(e, e->launch, images.items[i]));
+    line(e, "const bool all_plain = %s &&", plain_test(e, images, footprints, "bounds.lo[1]", "bounds.lo[2]"));
+    line(e, "    %s;", plain_test(e, images, footprints, "bounds.hi[1] - 1", "bounds.hi[2] - 1"));
+    return footprints;
+}
+
+static void emit_rows(Emitter *e, Values images)
+{
+    Values stencil = stencil_images(e->launch, images);
+    const char *const *footprints = stencil.count ? declare_footprints(e, stencil) : NULL;
+    open_brace(e, "for (int64_t z = bounds.lo[2]; z < bounds.hi[2]; z++) ");
+    open_brace(e, "for (int64_t y = bounds.lo[1]; y < bounds.hi[1]; y += shape.height) ");
+    if (stencil.count) {
+        open_brace(e, "if (VIZ_LIKELY(all_plain) || (%s)) ", plain_test(e, stencil, footprints, "y", "z"));
+        emit_row(e, stencil, footprints);
+        line(e, "continue;");
+        close_brace(e);
     }
-    open_brace(e, "if (%s) ", text_string(&test));
-    emit_row(e, images, footprints);
-    line(e, "continue;");
+    emit_row(e, NO_VALUES, NULL);
+    close_brace(e);
     close_brace(e);
 }
 
@@ -186,16 +209,9 @@ void emit_kernel(Unit *unit, const Node *launch, const Captures *captures, const
     line(e, "const VizPacketShape shape = viz_packet_shape(arguments, %s);",
          launch->packs_squares ? "arguments->packet_width" : "VIZ_LANES");
     if (contains_op(launch, OP_COLLECT))
-        line(e, "const bool streams = viz_streams(arguments);");
+        line(e, "const bool streams = arguments->streams;");
     open_results(e);
-    open_brace(e, "for (int64_t z = bounds.lo[2]; z < bounds.hi[2]; z++) ");
-    open_brace(e, "for (int64_t y = bounds.lo[1]; y < bounds.hi[1]; y += shape.height) ");
-    Values stencil = stencil_images(launch, captures->images);
-    if (stencil.count)
-        emit_plain_row(e, stencil);
-    emit_row(e, NO_VALUES, NULL);
-    close_brace(e);
-    close_brace(e);
+    emit_rows(e, captures->images);
     close_results(e);
     if (contains_op(launch, OP_COLLECT))
         line(e, "viz_end_streaming(streams);");

@@ -54,6 +54,17 @@ static bool allocate_pages(VizBufferPool *pool, size_t readable, VizBuffer *buff
     return true;
 }
 
+/* aligned_alloc cannot reuse a freed block of the same size, so a loop would keep faulting in new pages. */
+static bool allocate_from_heap(size_t readable, VizBuffer *buffer)
+{
+    char *block = malloc(readable + VIZ_BUFFER_MARGIN);
+    if (!block)
+        return false;
+    int lead = (int)(-(uintptr_t)block % VIZ_BUFFER_MARGIN);
+    *buffer = (VizBuffer){block + lead, readable, .kind = VIZ_BUFFER_HEAP, .heap_lead = lead};
+    return true;
+}
+
 static bool take_spare(VizBufferPool *pool, size_t readable, VizBuffer *buffer)
 {
     for (int i = pool->count - 1; i >= 0; i--) {
@@ -72,12 +83,8 @@ bool viz_buffer_allocate(VizBufferPool *pool, size_t bytes, VizBuffer *buffer)
     if (bytes > PTRDIFF_MAX / 2)
         return false;
     size_t readable = round_up(bytes, VIZ_BUFFER_MARGIN) + VIZ_BUFFER_MARGIN;
-    if (bytes < LARGE_BYTES) {
-        char *start = aligned_alloc(VIZ_BUFFER_MARGIN, readable);
-        if (start)
-            *buffer = (VizBuffer){start, readable, .kind = VIZ_BUFFER_HEAP};
-        return start;
-    }
+    if (bytes < LARGE_BYTES)
+        return allocate_from_heap(readable, buffer);
     if (take_spare(pool, readable, buffer))
         return true;
     viz_pool_drain(pool);
@@ -118,7 +125,7 @@ void viz_buffer_release(VizBufferPool *pool, VizBuffer *buffer)
     free(buffer->share);
     buffer->share = NULL;
     if (buffer->kind == VIZ_BUFFER_HEAP)
-        free(buffer->start);
+        free(buffer->start - buffer->heap_lead);
     else if (buffer->kind == VIZ_BUFFER_PAGES && pool && pool->count < VIZ_POOL_CAPACITY)
         pool->spares[pool->count++] = *buffer;
     else if (buffer->kind != VIZ_BUFFER_BORROWED)

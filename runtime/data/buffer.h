@@ -19,6 +19,7 @@ typedef struct {
     char *start;
     size_t readable; /* in bytes, the margin included */
     VizBufferKind kind;
+    int heap_lead;   /* the bytes between malloc's block and `start` */
     VizShare *share; /* NULL unless it has ever had a second holder */
 } VizBuffer;
 

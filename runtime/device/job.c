@@ -10,6 +10,7 @@
 static const double SECONDS_WORTH_SHARING = 20e-6;
 static const double SECONDS_PER_OPERATION = 0.3e-9;
 static const double MOST_ELEMENTS = 0x1p62;
+static const double LEAST_STREAMED_BYTES = 48e6;
 
 void *viz_job_allocate(VizJob *job, int64_t count, size_t element_bytes)
 {
@@ -39,6 +40,9 @@ static bool cut_domain(VizJob *job)
     job->element_count = extent[0] * extent[1] * extent[2];
     job->tiling = viz_tiling(job->launch->kernel, job->arguments.extent);
     job->arguments.packet_width = job->tiling.packet_width;
+    job->arguments.streams =
+        (double)job->element_count * (double)viz_sample_bytes(job->device->world->program->real_type) >=
+        LEAST_STREAMED_BYTES;
     return true;
 }
 

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { LEAST_SHARED = 1 << 17 }; /* fewer values are not worth a second thread */
+enum { LEAST_SHARED = 1 << 19 }; /* fewer values are not worth a second thread */
 
 typedef union {
     uint64_t integer;
@@ -47,15 +47,16 @@ typedef Sum Summer(void *sums, const void *values, VizChunk chunk, Sum offset);
         return (Sum){.member = total}; \
     }
 
-DEFINE_SUMMER(sum_scalar_ints, uint32_t, uint32_t, integer)
+DEFINE_SUMMER(sum_ints, uint32_t, uint32_t, integer)
 DEFINE_SUMMER(sum_longs, uint64_t, uint64_t, integer)
 DEFINE_SUMMER(sum_floats, float, double, real)
 DEFINE_SUMMER(sum_doubles, double, double, real)
 
-typedef uint32_t FourInts __attribute__((vector_size(16)));
+#ifdef __x86_64__
+typedef uint32_t EightInts __attribute__((vector_size(32)));
 
 /* Ints are the one type whose scalar loop is slower than memory. */
-static Sum sum_ints(void *sums, const void *values, VizChunk chunk, Sum offset)
+__attribute__((target("avx2"))) static Sum sum_ints_avx2(void *sums, const void *values, VizChunk chunk, Sum offset)
 {
     if (!sums) {
         uint32_t total = 0;
@@ -63,20 +64,33 @@ static Sum sum_ints(void *sums, const void *values, VizChunk chunk, Sum offset)
             total += ((const uint32_t *)values)[i];
         return (Sum){.integer = total};
     }
-    const FourInts zeros = {0};
-    FourInts before = zeros + (uint32_t)offset.integer;
-#pragma GCC unroll 4
-    for (; chunk.begin + 4 <= chunk.end; chunk.begin += 4) {
-        FourInts group;
+    const EightInts zeros = {0};
+    EightInts before = zeros + (uint32_t)offset.integer;
+    for (; chunk.begin + 8 <= chunk.end; chunk.begin += 8) {
+        EightInts group;
         memcpy(&group, (const uint32_t *)values + chunk.begin, sizeof group);
-        group += __builtin_shufflevector(zeros, group, 3, 4, 5, 6);
-        group += __builtin_shufflevector(zeros, group, 2, 3, 4, 5);
-        FourInts group_sums = before + group;
+        group += __builtin_shufflevector(zeros, group, 3, 8, 9, 10, 7, 12, 13, 14);
+        group += __builtin_shufflevector(zeros, group, 2, 3, 8, 9, 6, 7, 12, 13);
+        group += __builtin_shufflevector(zeros, group, 0, 1, 2, 3, 11, 11, 11, 11);
+        EightInts group_sums = before + group;
         memcpy((uint32_t *)sums + chunk.begin, &group_sums, sizeof group_sums);
-        before += __builtin_shufflevector(group, zeros, 3, 3, 3, 3);
+        before += __builtin_shufflevector(group, group, 7, 7, 7, 7, 7, 7, 7, 7);
     }
-    Sum rest = sum_scalar_ints(sums, values, chunk, (Sum){.integer = before[0]});
+    Sum rest = sum_ints(sums, values, chunk, (Sum){.integer = before[0]});
     return (Sum){.integer = before[0] + rest.integer - offset.integer};
+}
+#endif
+
+static Summer *summer_for(VizSampleType type, VizInstructions instructions)
+{
+    static Summer *const summers[] = {
+        [VIZ_INT32] = sum_ints, [VIZ_INT64] = sum_longs, [VIZ_FLOAT] = sum_floats, [VIZ_DOUBLE] = sum_doubles};
+#ifdef __x86_64__
+    if (type == VIZ_INT32 && instructions != VIZ_BASELINE)
+        return sum_ints_avx2;
+#endif
+    (void)instructions;
+    return summers[type];
 }
 
 typedef struct {
@@ -124,8 +138,6 @@ static void scan_alone(const Scan *scan)
 
 VizArray *viz_array_prefix_sums(VizWorld *world, const VizArray *values, VizPrefix kind)
 {
-    static Summer *const summers[] = {
-        [VIZ_INT32] = sum_ints, [VIZ_INT64] = sum_longs, [VIZ_FLOAT] = sum_floats, [VIZ_DOUBLE] = sum_doubles};
     /* The other kinds are the inclusive sums after a zero. */
     int zeros = kind != VIZ_INCLUSIVE;
     VizDevice *device = viz_device(world);
@@ -134,7 +146,9 @@ VizArray *viz_array_prefix_sums(VizWorld *world, const VizArray *values, VizPref
         return NULL;
     size_t zero_bytes = (size_t)zeros * viz_sample_bytes(values->type);
     memset(sums->data, 0, zero_bytes);
-    Scan scan = {.summer = summers[values->type], .values = values, .sums = (char *)sums->data + zero_bytes};
+    Scan scan = {.summer = summer_for(values->type, device->instructions),
+                 .values = values,
+                 .sums = (char *)sums->data + zero_bytes};
     if (device->thread_count > 1 && values->length >= LEAST_SHARED)
         viz_parallel_chunks(device, values->length, scan_shared_chunk, &scan);
     else

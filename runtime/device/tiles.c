@@ -1,7 +1,7 @@
 #include "device/tiles.h"
 
 enum {
-    LEAST_TILE_COST = 1 << 10, /* below this, handing out a tile costs too much of its time */
+    LEAST_TILE_COST = 1 << 13, /* below this, handing out a tile costs too much of its time */
     MOST_TILE_COST = 1 << 16,
     WANTED_TILES = 256,
     SQUARE_ELEMENTS = 256,

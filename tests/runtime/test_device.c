@@ -62,7 +62,7 @@ static void tiles_suit_the_domain(void **state)
     assert_true(picture.packet_width == 4 && picture.size[0] == 16 && picture.size[1] == 16);
     assert_int_equal(viz_tiling(&kernel, (int32_t[]){1000, 1, 1}).packet_width, 16);
     assert_int_equal(viz_tiling(&kernel, (int32_t[]){1, 1000, 1}).packet_width, 1);
-    assert_int_equal(viz_tiling(&kernel, (int32_t[]){1000, 1, 1}).task_count, 63);
+    assert_int_equal(viz_tiling(&kernel, (int32_t[]){1000, 1, 1}).task_count, 16);
     assert_true(viz_tiling(&kernel, (int32_t[]){INT32_MAX, INT32_MAX, 1}).task_count <= 4096);
 }
 

@@ -134,12 +134,6 @@ VIZ_DEFINE_ACCESS(short, int16_t, vshort, int32_t, vint)
 
 /* A result too large for the caches is stored past them, which saves first reading the memory that it replaces. */
 #if VIZ_HAS_FULL_VECTORS
-VIZ_INLINE bool viz_streams(const VizArguments *arguments)
-{
-    const double least_bytes = 48e6;
-    return (double)sizeof(real) * arguments->extent[0] * arguments->extent[1] * arguments->extent[2] >= least_bytes;
-}
-
 VIZ_INLINE void vreal_stream(real *to, vbool mask, vreal value, bool streams)
 {
     if (streams && (uintptr_t)to % sizeof value == 0 && vbool_bits(mask) == VIZ_FULL)
@@ -154,7 +148,6 @@ VIZ_INLINE void viz_end_streaming(bool streams)
         __asm__ volatile("sfence" ::: "memory");
 }
 #else
-#define viz_streams(arguments) false
 #define vreal_stream(to, mask, value, streams) vreal_store(to, mask, value)
 #define viz_end_streaming(streams) (void)(streams)
 #endif

@@ -30,6 +30,7 @@ VIZ_INLINE VizPacketShape viz_packet_shape(const VizArguments *arguments, int32_
 }
 
 /* The lanes that fall in the box. */
+#define viz_row_mask(box, x0) VIZ_MASK(VIZ_LANE_NUMBERS < (int32_t)((box).hi[0] - (x0)))
 #define viz_packet_mask(shape, box, x0, y0) \
     (VIZ_MASK((shape).x < (int32_t)((box).hi[0] - (x0))) & VIZ_MASK((shape).y < (int32_t)((box).hi[1] - (y0))))
 

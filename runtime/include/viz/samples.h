@@ -217,16 +217,19 @@ VIZ_INLINE void viz_prefetch_row(const VizView *view, VizFootprint reads, int64_
 #endif
 }
 
-/* viz_sample_row in such a row. The flags say which ends the lanes can pass. */
-VIZ_INLINE vreal viz_plain_row(const VizView *view, int32_t x, int32_t y, int32_t z, bool passes_start, bool passes_end)
+/* viz_sample_row in such a row, for the packet at `packet_x`. The flags say which ends the lanes can pass. */
+VIZ_INLINE vreal viz_plain_row(const VizView *view, int64_t packet_x, int32_t x, int32_t y, int32_t z,
+                               bool passes_start, bool passes_end)
 {
     const real *row = (const real *)view->origin + int_max(0, int_min(y, view->size[1] - 1)) * view->stride[1] +
                       int_max(0, int_min(z, view->size[2] - 1)) * view->stride[2];
+    /* This is x, but in a form that cannot wrap, so the C compiler steps one pointer along the row. */
+    const int64_t first = packet_x + (x - (int32_t)packet_x);
     vreal samples;
-    VIZ_COPY(&samples, row + x, sizeof samples);
-    if (passes_start)
+    VIZ_COPY(&samples, row + first, sizeof samples);
+    if (passes_start && first < 0)
         samples = vreal_select(VIZ_MASK(vint_ramp(x) < 0), vreal_splat(row[0]), samples);
-    if (passes_end)
+    if (passes_end && first > (int64_t)view->size[0] - VIZ_LANES)
         samples = vreal_select(VIZ_MASK(vint_ramp(x) >= view->size[0]), vreal_splat(row[view->size[0] - 1]), samples);
     return samples;
 }
