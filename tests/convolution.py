@@ -12,7 +12,9 @@ from numpy.polynomial import Polynomial
 def bspline_piece(degree, piece):
     """The centred B-spline on [piece, piece + 1], as a sum of truncated powers."""
     half = (degree + 1) // 2
-    terms = [(-1) ** k * math.comb(degree + 1, k) * Polynomial([half - k, 1]) ** degree for k in range(piece + half + 1)]
+    terms = [
+        (-1) ** k * math.comb(degree + 1, k) * Polynomial([half - k, 1]) ** degree for k in range(piece + half + 1)
+    ]
     return sum(terms) / math.factorial(degree)
 
 

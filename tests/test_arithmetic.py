@@ -49,15 +49,29 @@ SOURCE = f"""
     input int[] ns;
     output real[{len(EXACT)}][] exact = {{ {{ {", ".join(EXACT)} }} | a in xs, b in xs }};
     output real[{len(CLOSE)}][] close = {{ {{ {", ".join(CLOSE)} }} | a in xs, b in xs }};
-    output int[6][] whole = {{ {{ a * b, a / b if b != 0 else 0, a % b if b != 0 else 0, |a|, a >> b, a / 7 }} | a in ns, b in ns }};
+    output int[6][] whole = {{ {{ a * b, a / b if b != 0 else 0, a % b if b != 0 else 0, |a|, a >> b, a / 7 }}
+                              | a in ns, b in ns }};
     main {{ }}"""
 
-REALS = [0.0, -0.0, 0.5, -0.5, 0.49999997, 1, -1, 1.5, 2.5, -2.5, 0.3, -0.7, 3, 7.25, 8388609, 3e9, -3e9, 1e-30, math.inf, -math.inf, math.nan]  # fmt: skip
+REALS = [0.0, -0.0, 0.5, -0.5, 0.49999997, 1, -1, 1.5, 2.5, -2.5, 0.3, -0.7, 3, 7.25]
+REALS += [8388609, 3e9, -3e9, 1e-30, math.inf, -math.inf, math.nan]
 INTEGERS = [0, 1, -1, 2, -2, 7, -7, 31, 32, 1000, 46341, 2**31 - 1, -(2**31)]
 
-BUILDS = [("clang", "--lanes=16"), ("clang", "--lanes=4"), ("clang", "--lanes=1"), ("clang", "--double"), ("gcc", ""), ("gcc", "--double --lanes=16")]
+BUILDS = [
+    ("clang", "--lanes=16"),
+    ("clang", "--lanes=4"),
+    ("clang", "--lanes=1"),
+    ("clang", "--double"),
+    ("gcc", ""),
+    ("gcc", "--double --lanes=16"),
+]
 if platform.machine() == "x86_64":
-    BUILDS += [("clang -mno-avx512f", ""), ("gcc -mno-avx512f", "--lanes=16"), ("clang -mno-sse3", ""), ("gcc -mno-sse3", "--double")]
+    BUILDS += [
+        ("clang -mno-avx512f", ""),
+        ("gcc -mno-avx512f", "--lanes=16"),
+        ("clang -mno-sse3", ""),
+        ("gcc -mno-sse3", "--double"),
+    ]
 
 
 def whole_results(a, b):
@@ -79,14 +93,20 @@ def test_ordinary_and_special_values(viz, compiler, flags):
             np.testing.assert_array_equal(got, function(a, b).astype(real), name)
         for got, (name, function) in zip(run["close"].T, CLOSE.items(), strict=True):
             precision = np.finfo(real)
-            np.testing.assert_allclose(got, function(a, b).astype(real), 8 * precision.eps, precision.tiny, err_msg=name)
+            np.testing.assert_allclose(
+                got, function(a, b).astype(real), 8 * precision.eps, precision.tiny, err_msg=name
+            )
     assert run["whole"].tolist() == [whole_results(a, b) for a in INTEGERS for b in INTEGERS]
 
 
 @pytest.mark.parametrize("flags", ["", "--lanes=1"])
 def test_exp_over_its_whole_range(viz, flags):
-    xs = np.concatenate([np.linspace(-110, 95, 100001), np.random.default_rng(1).normal(0, 0.01, 1000)]).astype(np.float32)
+    xs = np.concatenate([np.linspace(-110, 95, 100001), np.random.default_rng(1).normal(0, 0.01, 1000)]).astype(
+        np.float32
+    )
     run = viz.compile("input real[] xs; output real[] ys = { exp(x) | x in xs }; main { }", *flags.split()).run(xs=xs)
     precision = np.finfo(np.float32)
     with np.errstate(over="ignore"):
-        np.testing.assert_allclose(run["ys"], np.exp(xs.astype(float)).astype(np.float32), 2 * precision.eps, precision.tiny)
+        np.testing.assert_allclose(
+            run["ys"], np.exp(xs.astype(float)).astype(np.float32), 2 * precision.eps, precision.tiny
+        )

@@ -40,7 +40,10 @@ class Writer:
             return f"{name}({a}, {b})", f"{name}({pa}, {pb})"
         if kind == "sum":
             k = self.fresh("k")
-            return f"sum{{ {k} * {b} % 5 | {k} in 1..{a} % 4 }}", f"sum({k} * {pb} % 5 for {k} in range(1, {pa} % 4 + 1))"
+            return (
+                f"sum{{ {k} * {b} % 5 | {k} in 1..{a} % 4 }}",
+                f"sum({k} * {pb} % 5 for {k} in range(1, {pa} % 4 + 1))",
+            )
         return f"(|{a} {kind} {b}| % 101)", f"(abs({pa} {kind} {pb}) % 101)"
 
     def test(self, readable, depth=1):
@@ -74,7 +77,9 @@ class Writer:
 
     def statement(self, readable, writable, exits, depth):
         kinds = ["assign", "assign", "swap", "append"]
-        kind = self.random.choice(kinds + ["if", "else", "leave", "leave", "foreach", "while", "elements"] * (depth > 0))
+        kind = self.random.choice(
+            kinds + ["if", "else", "leave", "leave", "foreach", "while", "elements"] * (depth > 0)
+        )
         (a, pa), (c, pc) = self.number(readable), self.test(readable)
         x, y = self.random.sample(writable, 2)
         if kind == "assign" or (kind == "leave" and not exits):
@@ -98,7 +103,8 @@ class Writer:
         name = self.fresh("f")
         body, lines = self.block(["p", "q", "x", "y", "shared"], ["x", "y"], ["return"], 2)
         self.functions.append(name)
-        viz = f"function int {name}(int p, int q) {{ int x = p; int y = 1; int[] trail = {{}}; {body} return x + y + sum(trail); }}"
+        viz = f"""function int {name}(int p, int q) {{
+            int x = p; int y = 1; int[] trail = {{}}; {body} return x + y + sum(trail); }}"""
         return viz, [f"def {name}(p, q):", "    x, y, trail = p, 1, []", *lines, "    return x + y + sum(trail)"]
 
 
@@ -158,7 +164,11 @@ def expected_text(python, shared, in_lockstep):
 def check(viz, seed):
     in_lockstep = seed % 3 == 0
     source, python = write_programs(seed, in_lockstep)
-    flags = [f"--lanes={(16, 8, 4, 1, 16)[seed % 5]}", *["--long-int"] * (seed % 7 == 0), *["--double"] * (seed % 11 == 0)]
+    flags = [
+        f"--lanes={(16, 8, 4, 1, 16)[seed % 5]}",
+        *["--long-int"] * (seed % 7 == 0),
+        *["--double"] * (seed % 11 == 0),
+    ]
     program = viz.compile(source, *flags)
     for shared in (0, 1, 6):
         assert program.run(shared=shared).stdout == expected_text(python, shared, in_lockstep), source

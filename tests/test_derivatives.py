@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 import pytest
+
 from support import write_nrrd
 
 # s, v and m stand for scalar, vector and matrix fields. Arguments are kept where each function is smooth.
@@ -66,7 +67,9 @@ def expression(rng, kind, depth, form=None):
 
 def scalar_field(rng, kind, form):
     """An expression whose outermost form is given, brought down to a scalar."""
-    return {"s": "{}", "v": "({}) • [1, -2, 0.5]", "m": "[1, -2, 0.5] • ({}) • [0.3, 1, -1]"}[kind].format(expression(rng, kind, 2, form))
+    return {"s": "{}", "v": "({}) • [1, -2, 0.5]", "m": "[1, -2, 0.5] • ({}) • [0.3, 1, -1]"}[kind].format(
+        expression(rng, kind, 2, form)
+    )
 
 
 ALL_FORMS = [(kind, form) for kind, forms in FORMS.items() for form in forms]
@@ -78,9 +81,12 @@ def test_gradient_and_hessian(viz, first):
     fields = [scalar_field(rng, *form) for form in ALL_FORMS[first : first + FIELDS_IN_A_PROGRAM]]
     declarations = "".join(f"field#2(3)[] E{i} = {field};\n" for i, field in enumerate(fields))
     outputs = "".join(
-        f"output real v{i} = E{i}(x); output vec3 g{i} = ∇E{i}(x); output mat3 h{i} = ∇⊗∇E{i}(x);\n" for i in range(len(fields))
+        f"output real v{i} = E{i}(x); output vec3 g{i} = ∇E{i}(x); output mat3 h{i} = ∇⊗∇E{i}(x);\n"
+        for i in range(len(fields))
     )
-    source = f"{PREAMBLE}{declarations}strand S(vec3 x) {{ {outputs} update {{ stabilize; }} }} create_array {{ S(x) | x in points }}"
+    source = f"""{PREAMBLE}{declarations}
+        strand S(vec3 x) {{ {outputs} update {{ stabilize; }} }}
+        create_array {{ S(x) | x in points }}"""
 
     numbers = np.random.default_rng(first)
     placing = {"origin": [-6, -5, -6], "directions": [[1.1, 0.2, 0], [-0.1, 0.9, 0.1], [0, 0.1, 1.2]]}

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+
 from claims import VERSION_1, VIZ, VIZ_WIDE, at_both_widths, check_claims, in_every_dialect
 
 

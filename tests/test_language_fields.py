@@ -4,8 +4,8 @@ import itertools
 
 import numpy as np
 import pytest
-from claims import VIZ, at_both_widths, check_claims, in_every_dialect, lines
 
+from claims import VIZ, at_both_widths, check_claims, in_every_dialect, lines
 from support import write_nrrd
 
 RAMP = np.array([10, 20, 40, 80], np.int16)

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from claims import at_both_widths, lines
 
+from claims import at_both_widths, lines
 from support import read_nrrd_fields
 
 

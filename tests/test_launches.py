@@ -1,11 +1,12 @@
-"""A ray caster, a stencil and a sum go through the same kernels and launches: at every width, with both C compilers, on any
-number of threads and blocks, and through nvcc."""
+"""A ray caster, a stencil and a sum go through the same kernels and launches: at every width, with both C compilers, on
+any number of threads and blocks, and through nvcc."""
 
 import shutil
 import subprocess
 
 import numpy as np
 import pytest
+
 from convolution import PAD_MODES, convolve
 from support import ROOT
 
@@ -148,7 +149,9 @@ def test_kernels_compile_with_nvcc(viz, source):
     assert ".visible .func _Z7kernel1" in (viz.folder / "kernels.ptx").read_text()
 
 
-@pytest.mark.parametrize(("components", "flags"), [(1, ""), (2, "--lanes=8"), (3, ""), (3, "--lanes=1"), (4, "--double"), (6, "--lanes=4")])
+@pytest.mark.parametrize(
+    ("components", "flags"), [(1, ""), (2, "--lanes=8"), (3, ""), (3, "--lanes=1"), (4, "--double"), (6, "--lanes=4")]
+)
 def test_samples_by_row_by_lane_and_by_number(viz, components, flags):
     shape = [components] * (components > 1)
     source = f"""

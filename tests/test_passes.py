@@ -99,7 +99,8 @@ def test_producers_fuse_into_their_consumer(viz):
 
 def test_a_loop_that_assigns_elements_takes_the_sequence_once(viz):
     source = """
-        function int worker(int n) { auto s = fill(n, 0); foreach (i in 1..n - 1) s[i] = s[i - 1] + i; return s[n - 1]; }
+        function int worker(int n) {
+            auto s = fill(n, 0); foreach (i in 1..n - 1) s[i] = s[i - 1] + i; return s[n - 1]; }
         main { print({ worker(n) | n in 1..20 }); }"""
     lines = dump(viz, source).splitlines()
     own, poke = (next(line for line in lines if op in line) for op in ("= own ", "poke "))

@@ -37,7 +37,9 @@ def scanned(maps, inclusive=True):
 
 
 def by_run(runs, maps):
-    return [(key, [m for _, m in run]) for key, run in itertools.groupby(zip(runs, maps, strict=True), lambda pair: pair[0])]
+    return [
+        (key, [m for _, m in run]) for key, run in itertools.groupby(zip(runs, maps, strict=True), lambda pair: pair[0])
+    ]
 
 
 def accumulated(f, values, places, old):
@@ -56,7 +58,9 @@ SCANS = {
     "scan(then, SAME, maps)": lambda k, m, r: scanned(m),
     "scan_exclusive(then, SAME, maps)": lambda k, m, r: scanned(m, False),
     "scan_by_key(then, SAME, runs, maps)": lambda k, m, r: [x for _, run in by_run(r, m) for x in scanned(run)],
-    "scan_exclusive_by_key(then, SAME, runs, maps)": lambda k, m, r: [x for _, run in by_run(r, m) for x in scanned(run, False)],
+    "scan_exclusive_by_key(then, SAME, runs, maps)": lambda k, m, r: [
+        x for _, run in by_run(r, m) for x in scanned(run, False)
+    ],
     "reduce_by_key(then, SAME, runs, maps).values": lambda k, m, r: [scanned(run)[-1] for _, run in by_run(r, m)],
     "reduce_by_key(then, SAME, runs, maps).keys": lambda k, m, r: [key for key, _ in by_run(r, m)],
     "scan(add, 0, keys)": lambda k, m, r: list(itertools.accumulate(k)),
@@ -67,7 +71,9 @@ SCANS = {
 SORTS = {
     "sort(keys)": lambda k, m, r: sorted(k),
     "order(keys)": lambda k, m, r: stable_order(k),
-    "order({ {-real(f.scale % 3), real(f.shift % 5)} | f in maps })": lambda k, m, r: stable_order([(-(a % 3), b % 5) for a, b in m]),
+    "order({ {-real(f.scale % 3), real(f.shift % 5)} | f in maps })": lambda k, m, r: stable_order(
+        [(-(a % 3), b % 5) for a, b in m]
+    ),
     "sort_by_key(keys, maps).values": lambda k, m, r: [m[i] for i in stable_order(k)],
     "unique(runs)": lambda k, m, r: [key for key, _ in itertools.groupby(r)],
     "lower_bounds(sort(keys), { i | i in -1..70 })": lambda k, m, r: np.searchsorted(sorted(k), range(-1, 71)),
@@ -80,11 +86,18 @@ MOVES = {
     "scatter(maps, keys, fill(70, SAME))": lambda k, m, r: accumulated(lambda _, new: new, m, k, [(1, 0)] * 70),
     "accumulate(then, maps, keys, fill(70, SAME))": lambda k, m, r: accumulated(then, m, k, [(1, 0)] * 70),
     "keys[n / 3..n / 2 - 1] @ runs": lambda k, m, r: k[len(k) // 3 : len(k) // 2] + r,
-    "{count_bits(keys), count_bits({ k > 9 | k in keys })}": lambda k, m, r: [sum(x.bit_count() for x in k), sum(x > 9 for x in k)],
+    "{count_bits(keys), count_bits({ k > 9 | k in keys })}": lambda k, m, r: [
+        sum(x.bit_count() for x in k),
+        sum(x > 9 for x in k),
+    ],
     "{range(keys @ 5).min, range(keys @ 5).max}": lambda k, m, r: [min([*k, 5]), max([*k, 5])],
     "{ k | k in keys where k % 3 == 0 }": lambda k, m, r: [x for x in k if x % 3 == 0],
-    "{ k + j | k in keys, j in 1..k % 4 where j != 2 }": lambda k, m, r: [x + j for x in k for j in range(1, x % 4 + 1) if j != 2],
-    "{ -keys[i] | i in indices(keys) where runs[i] == 0 }.into(keys)": lambda k, m, r: [x if run else -x for x, run in zip(k, r, strict=True)],
+    "{ k + j | k in keys, j in 1..k % 4 where j != 2 }": lambda k, m, r: [
+        x + j for x in k for j in range(1, x % 4 + 1) if j != 2
+    ],
+    "{ -keys[i] | i in indices(keys) where runs[i] == 0 }.into(keys)": lambda k, m, r: [
+        x if run else -x for x, run in zip(k, r, strict=True)
+    ],
 }
 
 
@@ -114,7 +127,9 @@ FAMILIES = pytest.mark.parametrize("family", [SCANS, SORTS, MOVES], ids=["scans"
 def test_in_parallel(viz, data, family, flags):
     # One more element at the end, since an empty sequence has no file.
     outputs = "".join(
-        f"output int[2][] r{i} = plain({text}) @ {{0, 0}};\n" if holds_maps(model) else f"output int[] r{i} = {text} @ 0;\n"
+        f"output int[2][] r{i} = plain({text}) @ {{0, 0}};\n"
+        if holds_maps(model)
+        else f"output int[] r{i} = {text} @ 0;\n"
         for i, (text, model) in enumerate(family.items())
     )
     program = viz.compile(PREAMBLE + DATA + outputs, *flags.split())
@@ -140,7 +155,8 @@ def test_in_a_worker(viz, data, family):
 
 
 def test_accumulate_into_a_large_sequence(viz, data):
-    source = f"{PREAMBLE}{DATA} output int[2][] r = plain(accumulate(then, maps, {{ k * 4700 | k in keys }}, fill(300000, SAME)));"
+    source = f"""{PREAMBLE}{DATA}
+        output int[2][] r = plain(accumulate(then, maps, {{ k * 4700 | k in keys }}, fill(300000, SAME)));"""
     program = viz.compile(source)
     expected = modelled(lambda k, m, r: accumulated(then, m, [x * 4700 for x in k], [(1, 0)] * 300000), data, 5000)
     for threads in 1, 2, 7:

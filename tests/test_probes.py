@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from convolution import KERNELS, jet
 from support import NRRD_TYPES, write_nrrd
 
@@ -60,7 +61,9 @@ def test_every_sample_type_and_border(viz, kernel, dimension, components, flags,
 
     for number, dtype in enumerate(NRRD_TYPES):
         low, high = (0, 250) if dtype.startswith("u") else (-125, 125)
-        samples = (rng.uniform(low, high, [*sizes[::-1], *[components] * (components > 1)]) * (260 if "16" in dtype else 1)).astype(dtype)
+        samples = (
+            rng.uniform(low, high, [*sizes[::-1], *[components] * (components > 1)]) * (260 if "16" in dtype else 1)
+        ).astype(dtype)
         path = write_nrrd(viz.folder / "u.nrrd", samples, origin=origin, directions=directions)
         run = program.run(u=path, points=points.squeeze(), mode=number % 4)
         tolerance = np.abs(samples.astype(float)).max() * (1e-11 if "--double" in flags else 2e-4)
@@ -70,7 +73,9 @@ def test_every_sample_type_and_border(viz, kernel, dimension, components, flags,
         assert (run["within"] == ((index > support - 1) & (index < sizes - support)).all(axis=1)).all()
 
 
-@pytest.mark.parametrize(("kernel", "dimension", "components"), [("tent", 1, 3), ("tent", 2, 1), ("bspln5", 1, 1), ("ctmr", 2, 2)])
+@pytest.mark.parametrize(
+    ("kernel", "dimension", "components"), [("tent", 1, 3), ("tent", 2, 1), ("bspln5", 1, 1), ("ctmr", 2, 2)]
+)
 def test_a_small_image_probed_often_and_far_outside(viz, kernel, dimension, components):
     program = viz.compile(source(kernel, dimension, components))
     rng = np.random.default_rng(components)
@@ -113,12 +118,14 @@ def test_c4hexic_reproduces_cubics(viz):
 
 def test_an_image_of_more_than_two_billion_samples(viz):
     side = 1300
-    with open(viz.folder / "huge.raw", "wb") as sparse:
+    with (viz.folder / "huge.raw").open("wb") as sparse:
         sparse.seek(side**3 - side**2 - side - 2)
         sparse.write(b"\x08")
         sparse.truncate(side**3)
     header = viz.folder / "huge.nhdr"
-    header.write_text(f"NRRD0005\ntype: uchar\ndimension: 3\nsizes: {side} {side} {side}\nencoding: raw\ndata file: huge.raw\n")
+    header.write_text(
+        f"NRRD0005\ntype: uchar\ndimension: 3\nsizes: {side} {side} {side}\nencoding: raw\ndata file: huge.raw\n"
+    )
     points = np.array([[1297.5] * 3, [3.5] * 3, [1298] * 3] * 6 + [[3.5] * 3, [1298] * 3] * 8, float)
     near, on = (points == 1297.5).all(axis=1), (points == 1298).all(axis=1)
     for kernel, weights in ("tent", (1 / 2, 1)), ("bspln3", (23 / 48, 2 / 3)):

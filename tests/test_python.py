@@ -300,8 +300,10 @@ def test_python_runs_beside_a_world_and_can_cancel_it(spin):
 @pytest.mark.parametrize(
     "program",
     [
-        "strand S(int i) { output int n = i; update { n += 2; if (n == 1) stabilize; } } create_array { S(2 * i) | i in 0..99 }",
-        "function int f(int n) { int m = n; while (m != 1) m += 2; return m; } output int[] r = { f(2 * i) | i in 0..99 }; main { }",
+        "strand S(int i) { output int n = i; update { n += 2; if (n == 1) stabilize; } }"
+        "create_array { S(2 * i) | i in 0..99 }",
+        "function int f(int n) { int m = n; while (m != 1) m += 2; return m; }"
+        "output int[] r = { f(2 * i) | i in 0..99 }; main { }",
         "output int n = 0; main { while (n != 1) n += 2; }",
     ],
 )

@@ -58,10 +58,15 @@ def found(run, name):
     return [sorted(data[first : first + length]) for first, length in run[f"{name}-len"]]
 
 
-@pytest.mark.parametrize(("dimension", "flags"), [(1, ""), (2, ""), (3, ""), (2, "--lanes=1"), (3, "--double --long-int")])
+@pytest.mark.parametrize(
+    ("dimension", "flags"), [(1, ""), (2, ""), (3, ""), (2, "--lanes=1"), (3, "--double --long-int")]
+)
 def test_every_shape_in_hard_scenes(viz, dimension, flags):
     program = viz.compile(source(dimension), *flags.split())
-    widths, stretch = np.array([0.5, 1, 2][:dimension]), np.array([[4, 1, 0], [1, 1, 0], [0, 0, 2]])[:dimension, :dimension]
+    widths, stretch = (
+        np.array([0.5, 1, 2][:dimension]),
+        np.array([[4, 1, 0], [1, 1, 0], [0, 0, 2]])[:dimension, :dimension],
+    )
     for scene, points, radii in scenes(np.random.default_rng(dimension), dimension):
         run, threaded = (program.run("-n", threads, points=points.squeeze(), radii=radii) for threads in (1, 3))
         with np.errstate(invalid="ignore"):
