@@ -55,7 +55,7 @@ static void emit_kernel_info(Emitter *e, const Node *launch, const Captures *cap
     line(e, ".over_strands = %d, .over_tasks = %d, .prints_phases = %d, .scalar_bytes = %s,",
          launch->attributes.over_strands, launch->attributes.is_scalar, phases.are_several,
          captures->scalars.count ? arena_format("sizeof(%s_scalars)", name) : "0");
-    line(e, ".probes = %d,", contains_op(launch, OP_PROBES));
+    line(e, ".prints = %d, .probes = %d,", contains_op(launch, OP_PRINT), contains_op(launch, OP_PROBES));
     line(e, ".image_count = %d, .array_count = %d, .result_count = %d, .results = %s,", captures->images.count,
          captures->arrays.count, launch->results.count, launch->results.count ? "kinds" : "NULL");
     e->indent--;

@@ -36,9 +36,14 @@ VizDevice *viz_device(VizWorld *world);
 void viz_device_end_step(VizDevice *device);
 void viz_device_report(const VizDevice *device, int64_t done, int64_t total);
 
-/* Runs the tasks from `begin` up to `end`, starting them in order on whichever thread is free. */
+typedef enum {
+    VIZ_IN_ORDER, /* tasks start in order, on whichever thread is free */
+    VIZ_BY_RANGES /* a thread keeps to one stretch while it can, whose data may be in its cache from the last loop */
+} VizTaskOrder;
+
+/* Runs the tasks from `begin` up to `end`. */
 typedef void VizTask(void *context, int64_t index, int thread);
-void viz_parallel_for(VizDevice *device, int64_t begin, int64_t end, VizTask *task, void *context);
+void viz_parallel_for(VizDevice *device, VizTaskOrder order, int64_t begin, int64_t end, VizTask *task, void *context);
 
 /* A new array, and a new length for one, with VIZ_MAX_LANES readable elements after the last. */
 VizArray *viz_padded_array(VizWorld *world, VizSampleType type, int width, int64_t length);

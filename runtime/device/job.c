@@ -218,10 +218,11 @@ static void run_task(void *context, int64_t task, int thread)
     if (worker->printed.length > 0)
         viz_transcript_take(&job->device->transcript, &worker->printed);
     atomic_store_explicit(&job->is_done[task], true, memory_order_release);
+    int64_t done_count = job->device->world->progress ? ++job->done_count : 0;
     if (thread == 0 && job->tiling.task_count > 1 && !viz_is_cancelled(job->device->world)) {
         flush_text(job);
-        if (job->device->world->progress)
-            viz_device_report(job->device, viz_elements_before(&job->tiling, task + 1), job->element_count);
+        if (done_count > 0)
+            viz_device_report(job->device, viz_elements_before(&job->tiling, done_count), job->element_count);
     }
 }
 
@@ -250,7 +251,9 @@ void viz_job_run(VizJob *job, int64_t begin, int64_t end, const VizWindow *windo
             run_task(job, begin, 0);
         }
     }
-    viz_parallel_for(job->device, begin, end, run_task, job);
+    /* Text can be written only once all that comes before it has been. */
+    viz_parallel_for(job->device, job->launch->kernel->prints ? VIZ_IN_ORDER : VIZ_BY_RANGES, begin, end, run_task,
+                     job);
 }
 
 static bool fail_at_fault(const VizJob *job, const VizFault *fault)

@@ -14,8 +14,9 @@ typedef struct {
 
     VizScalar *partials; /* a row of results for each task, and then one for each thread */
     atomic_bool *is_done;
-    int64_t first_undone; /* no task before it is still to be done */
-    int64_t flushed;      /* the elements before this one have had their early text written */
+    _Atomic int64_t done_count; /* of tasks, kept only if someone watches the progress */
+    int64_t first_undone;       /* no task before it is still to be done */
+    int64_t flushed;            /* the elements before this one have had their early text written */
     _Atomic int64_t fault_rank;
     double *task_seconds; /* where the timed task leaves its time, or NULL */
     int64_t timed_task;

@@ -162,7 +162,7 @@ __attribute__((noinline)) static void sort_ties_in_parallel(VizDevice *team, con
         ties.fences[i].begin = viz_count_up_to(keys->for_entries, group->entries, group->count, first - 1);
         ties.fences[i].end = viz_count_up_to(keys->for_entries, group->entries, group->count, first | keys->place_mask);
     }
-    viz_parallel_for(team, 0, stretch_count, sort_stretch, &ties);
+    viz_parallel_for(team, VIZ_IN_ORDER, 0, stretch_count, sort_stretch, &ties);
     for (int i = 0; i <= stretch_count; i++) {
         if (i == 0 || ties.fences[i].begin != ties.fences[i - 1].begin)
             sort_tie(team, *group, ties.fences[i]);

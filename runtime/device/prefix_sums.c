@@ -117,9 +117,11 @@ static Sum total_of(Scan *scan, int number)
     return (Sum){.integer = scan->totals[number]};
 }
 
-static void scan_shared_chunk(void *context, VizChunk chunk)
+static void scan_shared_chunk(void *context, int64_t index, int thread)
 {
+    (void)thread;
     Scan *scan = context;
+    VizChunk chunk = viz_chunk(scan->values->length, (int)index);
     total_of(scan, chunk.number);
     Sum offset = {0};
     for (int number = 0; number < chunk.number; number++)
@@ -150,7 +152,7 @@ VizArray *viz_array_prefix_sums(VizWorld *world, const VizArray *values, VizPref
                  .values = values,
                  .sums = (char *)sums->data + zero_bytes};
     if (device->thread_count > 1 && values->length >= LEAST_SHARED)
-        viz_parallel_chunks(device, values->length, scan_shared_chunk, &scan);
+        viz_parallel_for(device, VIZ_IN_ORDER, 0, viz_chunk_count(values->length), scan_shared_chunk, &scan);
     else
         scan_alone(&scan);
     sums->length -= kind == VIZ_EXCLUSIVE;

@@ -39,7 +39,7 @@ static void run_chunk(void *context, int64_t number, int thread)
 int viz_parallel_chunks(VizDevice *device, int64_t count, VizChunkTask *task, void *context)
 {
     Chunks chunks = {.count = count, .chunk_count = viz_chunk_count(count), .task = task, .context = context};
-    viz_parallel_for(device, 0, chunks.chunk_count, run_chunk, &chunks);
+    viz_parallel_for(device, VIZ_BY_RANGES, 0, chunks.chunk_count, run_chunk, &chunks);
     return chunks.chunk_count;
 }
 

@@ -92,7 +92,7 @@ static void swap_strays(void *context, int64_t share, int thread)
 static VizPart divide_jointly(VizDevice *team, const VizSorter *sorter, VizPart *part, int share_count)
 {
     Partition partition = {.sorter = sorter, .part = *part, .pivot = sorter->pivot(part), .share_count = share_count};
-    viz_parallel_for(team, 0, share_count, partition_share, &partition);
+    viz_parallel_for(team, VIZ_IN_ORDER, 0, share_count, partition_share, &partition);
     int64_t middle = 0;
     for (int share = 0; share < share_count; share++)
         middle += partition.lows[share].end - partition.lows[share].begin;
@@ -103,7 +103,7 @@ static VizPart divide_jointly(VizDevice *team, const VizSorter *sorter, VizPart 
             low->begin = smaller(middle, low->end);
         partition.stray_count += low->end - low->begin;
     }
-    viz_parallel_for(team, 0, share_count, swap_strays, &partition);
+    viz_parallel_for(team, VIZ_IN_ORDER, 0, share_count, swap_strays, &partition);
     return viz_part_divide(part, partition.pivot, middle, sorter->word_bytes);
 }
 
@@ -168,10 +168,10 @@ static void sort_in_parallel(VizDevice *team, const VizSorter *sorter, VizPart w
         parts.parts[parts.count++] = divide_jointly(team, sorter, &parts.parts[0], share_count);
     }
     for (int round = 0; rank_parts(&parts) && round < SEPARATE_ROUNDS; round++) {
-        viz_parallel_for(team, 0, parts.count, divide_part, &parts);
+        viz_parallel_for(team, VIZ_IN_ORDER, 0, parts.count, divide_part, &parts);
         parts.count *= 2;
     }
-    viz_parallel_for(team, 0, parts.count, sort_part, &parts);
+    viz_parallel_for(team, VIZ_IN_ORDER, 0, parts.count, sort_part, &parts);
 }
 
 void viz_quicksort(VizDevice *team, const VizSorter *sorter, VizPart whole)

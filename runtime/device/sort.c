@@ -94,6 +94,6 @@ void viz_counting_sort(VizDevice *device, VizCountingSort sort)
     viz_parallel_chunks(device, sort.count, count_chunk, &sorting);
     sorting.offsets[offset_count] = (int32_t)viz_parallel_scan(device, sorting.offsets, offset_count);
     viz_parallel_chunks(device, sort.count, deal_chunk, &sorting);
-    viz_parallel_for(device, 0, sorting.bucket_count, sort_bucket, &sorting);
+    viz_parallel_for(device, VIZ_BY_RANGES, 0, sorting.bucket_count, sort_bucket, &sorting);
     sort.starts[sort.key_count] = (int32_t)sort.count;
 }

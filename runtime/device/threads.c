@@ -8,10 +8,17 @@
 #include <fenv.h>
 #include <omp.h>
 #include <pthread.h>
+#include <stdalign.h>
 #include <stdlib.h>
 
 static const double STALL_SECONDS = 1e-3;
-enum { BACKOFF_RISE = 4, MOST_BACKOFF = 32 };
+enum { BACKOFF_RISE = 4, MOST_BACKOFF = 32, MOST_RANGES = 64, CACHE_LINE = 64 };
+
+/* Tasks that are taken from the front, by any thread. */
+typedef struct {
+    alignas(CACHE_LINE) _Atomic int64_t next;
+    int64_t end;
+} Range;
 
 static void *wait_at_gate(void *gate)
 {
@@ -48,11 +55,18 @@ static int team_size(int wanted)
 }
 
 /* Returns the seconds that went on starting and ending the team. It is always whole, since OpenMP ends the threads that
- * a smaller one leaves out. */
-static double run_team(int thread_count, int64_t begin, int64_t end, VizTask *task, void *context)
+ * a smaller one leaves out. A thread starts with a range of its own, if there are enough, and then helps with the
+ * others. */
+static double run_team(int thread_count, VizTaskOrder order, int64_t begin, int64_t end, VizTask *task, void *context)
 {
-    _Atomic int64_t next = begin;
+    Range ranges[MOST_RANGES];
+    int range_count = order == VIZ_IN_ORDER ? 1 : thread_count < MOST_RANGES ? thread_count : MOST_RANGES;
+    for (int i = 0; i < range_count; i++) {
+        atomic_init(&ranges[i].next, begin + (end - begin) * i / range_count);
+        ranges[i].end = begin + (end - begin) * (i + 1) / range_count;
+    }
     _Atomic int64_t undone = end - begin;
+    atomic_flag has_started = ATOMIC_FLAG_INIT;
     double first_start = 0;
     double last_end = 0;
     double start = omp_get_wtime();
@@ -63,11 +77,13 @@ static double run_team(int thread_count, int64_t begin, int64_t end, VizTask *ta
         fenv_t host_environment;
         fegetenv(&host_environment);
         fesetenv(FE_DFL_ENV);
+        if (!atomic_flag_test_and_set(&has_started))
+            first_start = omp_get_wtime();
         int64_t done = 0;
-        for (int64_t index = next++; index < end; index = next++, done++) {
-            if (index == begin)
-                first_start = omp_get_wtime();
-            task(context, index, thread);
+        for (int turn = 0; turn < range_count; turn++) {
+            Range *range = &ranges[(thread + turn) % range_count];
+            for (int64_t index = range->next++; index < range->end; index = range->next++, done++)
+                task(context, index, thread);
         }
         if (done > 0 && atomic_fetch_sub(&undone, done) == done)
             last_end = omp_get_wtime();
@@ -87,11 +103,11 @@ static void note_overhead(VizDevice *device, double seconds)
         device->backoff += BACKOFF_RISE;
 }
 
-void viz_parallel_for(VizDevice *device, int64_t begin, int64_t end, VizTask *task, void *context)
+void viz_parallel_for(VizDevice *device, VizTaskOrder order, int64_t begin, int64_t end, VizTask *task, void *context)
 {
     for (; begin < end; begin++) {
         if (end - begin > 1 && device->thread_count > 1 && omp_get_wtime() >= device->alone_until) {
-            note_overhead(device, run_team(team_size(device->thread_count), begin, end, task, context));
+            note_overhead(device, run_team(team_size(device->thread_count), order, begin, end, task, context));
             return;
         }
         task(context, begin, 0);

@@ -121,7 +121,7 @@ static void probe(void *context, int64_t number, int thread)
 double viz_survey_spacing(VizDevice *device, const VizPositions *positions)
 {
     Probing probing = {.positions = positions};
-    viz_parallel_for(device, 0, PROBE_COUNT, probe, &probing);
+    viz_parallel_for(device, VIZ_IN_ORDER, 0, PROBE_COUNT, probe, &probing);
     for (int i = 1; i < PROBE_COUNT; i++)
         insert(probing.spacings, i + 1, probing.spacings[i]);
     int last = last_finite(probing.spacings, PROBE_COUNT);

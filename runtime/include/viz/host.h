@@ -92,7 +92,7 @@ typedef struct {
     bool over_strands;  /* the elements are the strands' slots, so text and faults go by creation order */
     bool prints_phases; /* it may print in more than one phase */
     bool over_tasks;    /* the elements are chunks of other work, which a fault's message does not name */
-    bool probes;
+    bool prints, probes;
     size_t scalar_bytes;
     int image_count, array_count, result_count;
     const VizResult *results;
