@@ -78,9 +78,13 @@ VIZ_INLINE vreal vreal_exp(vbool mask, vreal x)
     vreal rest = vreal_fma(n, vreal_splat(-1.42860682e-6F), vreal_fma(n, vreal_splat(-0.693145752F), a));
     vreal sum = vreal_splat(1.0F / 5040);
     VIZ_UNROLLED for (int i = 0; i < 7; i++) sum = vreal_fma(sum, rest, vreal_splat(terms[i]));
+#if VIZ_CPU_BITS == 512 && VIZ_LANES == 16
+    a = VIZ_X86(scalef, 512_mask)(sum, n, sum, -1, VIZ_PRESENT_ROUNDING);
+#else
     /* The power goes on in two halves, which each have an exponent even where the result overflows or is subnormal. */
     vint power = (vint)shifted - (vint)vreal_splat(whole), half = power >> 1;
     a = sum * (vreal)((vunsigned)(half + 127) << 23) * (vreal)((vunsigned)(power - half + 127) << 23);
+#endif
 #else
     a = viz_exp_lanes(a);
 #endif

@@ -43,6 +43,8 @@ typedef VIZ_VECTOR(VizRealBits, VIZ_LANES) vbool; /* each lane is 0 or -1 */
 #define VIZ_PACKED "pd"
 #endif
 
+#define VIZ_PRESENT_ROUNDING 4 /* the last argument of some AVX-512 built-ins */
+
 #define VIZ_DEFINE_SELECT(Type, Bits) \
     VIZ_INLINE Type Type##_select(vbool mask, Type a, Type b) \
     { \
@@ -146,7 +148,7 @@ VIZ_INLINE vreal vreal_fma(vreal a, vreal b, vreal c)
 #pragma clang fp contract(on)
     return a * b + c;
 #elif defined __FMA__ && VIZ_PART_BITS == 512
-    VIZ_BY_PARTS(VIZ_X86(vfmadd, 512_mask)(VIZ_PART(a), VIZ_PART(b), VIZ_PART(c), -1, 4))
+    VIZ_BY_PARTS(VIZ_X86(vfmadd, 512_mask)(VIZ_PART(a), VIZ_PART(b), VIZ_PART(c), -1, VIZ_PRESENT_ROUNDING))
 #elif defined __FMA__ && VIZ_PART_BITS == 256
     VIZ_BY_PARTS(VIZ_X86(vfmadd, 256)(VIZ_PART(a), VIZ_PART(b), VIZ_PART(c)))
 #elif defined __FMA__
