@@ -44,8 +44,8 @@ static void emit_sample(Emitter *e, const Node *node)
                                      narrow_index(e, node, 2, gathers));
     int component = node->attributes.component;
     if (is_row && values_find(e->plain_images, operand(node, 0)) >= 0)
-        define_formatted(e, node, "viz_plain_row(&%s, x, %s, %s, %s)", view, where, passes_end(e, node, -1),
-                         passes_end(e, node, 1));
+        define_formatted(e, node, "viz_plain_row(&%s, x, %s, %d, %d, %s, %s)", view, where, component,
+                         element_width(operand(node, 0)->type), passes_end(e, node, -1), passes_end(e, node, 1));
     else if (gathers)
         define_formatted(e, node, "viz_sample_lanes(%s.window, %s, %s, %d)", view, e->mask, where, component);
     else if (is_row)

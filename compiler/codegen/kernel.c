@@ -2,7 +2,7 @@
 #include "codegen/emitter.h"
 #include "ir/passes/passes.h"
 
-enum { LARGEST_REPEATED_BODY = 2000 };
+enum { LARGEST_REPEATED_BODY = 2000, MOST_PLAIN_COMPONENTS = 4 };
 
 /* Reals are summed and multiplied in double. */
 static bool is_widened(const Node *reduce)
@@ -156,7 +156,7 @@ static Values stencil_images(const Node *launch, Values images)
     Values stencil = {0};
     FOR_NODES (image, images)
         if (!launch->packs_squares && !launch->attributes.is_scalar && size <= LARGEST_REPEATED_BODY &&
-            element_width(image->type) == 1 && find_footprint(launch, image).is_bounded)
+            element_width(image->type) <= MOST_PLAIN_COMPONENTS && find_footprint(launch, image).is_bounded)
             PUSH(stencil, image);
     return stencil;
 }

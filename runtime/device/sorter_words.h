@@ -9,6 +9,9 @@
 /* A build that is hardly optimised may leave loops as they are. */
 #pragma clang diagnostic ignored "-Wpass-failed"
 #define UNROLL _Pragma("clang loop unroll(full)")
+#elif defined __SANITIZE_ADDRESS__
+/* gcc warns that it cannot unroll a loop whose test it has instrumented. */
+#define UNROLL
 #else
 #define UNROLL _Pragma("GCC unroll 16")
 #endif
