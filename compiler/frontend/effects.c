@@ -105,11 +105,11 @@ void inherit_effects(Context *context, const Instance *callee, Span call)
             continue;
         int errors = error_count();
         /* The fault of a printing worker lies with the call in the comprehension, however that is reached. */
-        bool stays_put = effect == EFFECT_WORKER_PRINT;
+        bool stays_put = effect == EFFECT_WORKER_PRINT && !origin.source->is_library;
         perform(context, effect, stays_put ? origin : call, callee->function.name);
         if (error_count() > errors && stays_put)
             report_note(call, "it runs in parallel because of this call");
-        else if (error_count() > errors)
+        else if (error_count() > errors && !origin.source->is_library)
             report_note(origin, "`%s` does so here", callee->function.name);
     }
     for (int i = 0; i < callee->reads.count; i++)

@@ -145,9 +145,15 @@ static Instance *specialise(const Context *context, Definition *definition, Span
         return NULL;
     }
     int errors = error_count();
+    const char *description = arena_format("in this call of `%s` with %s", name, type_list_name(parameters));
+    bool enters_library = definition->module->source->is_library && !call.source->is_library;
+    LibraryCall outer = enters_library ? blame_library_call((LibraryCall){call, description}) : (LibraryCall){0};
     Instance *instance = check_instance(context, definition, parameters);
+    if (enters_library)
+        blame_library_call(outer);
     if (error_count() > errors) {
-        report_note(call, "in this call of `%s` with %s", name, type_list_name(parameters));
+        if (!was_last_shown_at(call))
+            report_note(call, "%s", description);
         instance->function.result = type_error;
     }
     *instance_slot(definition, parameters) = instance;

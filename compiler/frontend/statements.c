@@ -51,6 +51,15 @@ static const Variable *target_variable(const Expr *target)
     return target->kind == EXPR_VARIABLE ? target->variable : NULL;
 }
 
+/* Groups are the only elements of no fixed size, and they share the storage of their members. */
+static bool is_within_groups(const Expr *target)
+{
+    for (; target->kind != EXPR_VARIABLE; target = target->operands.items[0])
+        if (target->kind == EXPR_ELEMENT && !has_fixed_size(target->type))
+            return true;
+    return false;
+}
+
 static bool is_assignable(const Context *context, const Expr *target, const Variable *variable)
 {
     if (!variable) {
@@ -67,6 +76,8 @@ static bool is_assignable(const Context *context, const Expr *target, const Vari
         fixed = "a constant";
     else if (is_static(variable->type))
         fixed = variable->type->kind == TYPE_FIELD ? "a field" : "a kernel";
+    else if (is_within_groups(target))
+        fixed = "a sequence of groups, which changes only as a whole";
     if (fixed) {
         report_error(target->span, "`%s` cannot be assigned: it is %s", variable->name, fixed);
         return false;
@@ -128,6 +139,7 @@ static Stmt *check_foreach(Context *context, const Syntax *syntax)
         element = declared;
     }
     Context inner = nested_context(context);
+    inner.is_in_worker |= is_builtin(domain, BUILTIN_TASKS) || is_builtin(domain, BUILTIN_LANES);
     Stmt *stmt = new_stmt(STMT_FOREACH, syntax->span);
     stmt->operands = EXPRS(domain);
     stmt->variable = declare_variable(&inner, VARIABLE_LOCAL, syntax->token, element);

@@ -19,6 +19,8 @@ static const Severity ERROR = {"error", "\033[1;31m"}, WARNING = {"warning", "\0
 
 static int errors, shown_errors;
 static bool last_was_shown = true; /* a note shares the fate of its message */
+static LibraryCall blamed;
+static Span last_place;
 
 static const char *styled(const char *style, const char *text)
 {
@@ -81,6 +83,7 @@ static void show(const Severity *severity, Span span, const char *message)
             message);
     if (span.source)
         show_excerpt(span);
+    last_place = span;
 }
 
 /* Each specialisation of a function would otherwise repeat the errors that they share. */
@@ -110,6 +113,12 @@ PRINTF_LIKE(3, 0) static void report(const Severity *severity, Span span, const 
     if (shown_errors > MAX_SHOWN_ERRORS)
         return;
     Text message = {0};
+    if (blamed.span.source && span.source && span.source->is_library) {
+        if (severity == &NOTE)
+            return;
+        span = blamed.span;
+        text_append(&message, "%s: ", blamed.description);
+    }
     text_append_list(&message, format, arguments);
     last_was_shown = should_show(severity, span, message.data);
     if (last_was_shown)
@@ -144,6 +153,18 @@ void report_note(Span span, const char *format, ...)
     va_start(arguments, format);
     report(&NOTE, span, format, arguments);
     va_end(arguments);
+}
+
+LibraryCall blame_library_call(LibraryCall call)
+{
+    LibraryCall before = blamed;
+    blamed = call;
+    return before;
+}
+
+bool was_last_shown_at(Span span)
+{
+    return span.source == last_place.source && span.start == last_place.start && span.end == last_place.end;
 }
 
 int error_count(void)

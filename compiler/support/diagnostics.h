@@ -12,6 +12,16 @@ void report_warning(Span span, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Adds a place or a suggestion to the message before it. */
 void report_note(Span span, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* A program's call of a library function. */
+typedef struct {
+    Span span;
+    const char *description;
+} LibraryCall;
+
+/* From now on, a message about the library's own text is shown at this call. Returns the one that it replaces. */
+LibraryCall blame_library_call(LibraryCall call);
+
+bool was_last_shown_at(Span span);
 int error_count(void);
 
 /* The end of a message: "; " and the advice, or nothing if that is NULL. */
