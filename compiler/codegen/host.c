@@ -16,6 +16,13 @@ void emit_counting(Emitter *e, const char *action, Values handles)
 /* A call that may fail: `viz_NAME(world, ...)`. It defines the node's handle, if it has one. */
 static void attempt(Emitter *e, const Node *node, const char *name, const char *format, ...) PRINTF_LIKE(4, 5);
 
+/* A call that makes a sequence or an image says why it failed, but only some are told where they stand. */
+static bool is_blamed_for_failure(const Node *node)
+{
+    bool makes_data = node->type->kind == TYPE_SEQUENCE || node->type->kind == TYPE_IMAGE;
+    return makes_data && node->span.source && node->op != OP_BLANK;
+}
+
 static void attempt(Emitter *e, const Node *node, const char *name, const char *format, ...)
 {
     Text call = {0};
@@ -28,7 +35,11 @@ static void attempt(Emitter *e, const Node *node, const char *name, const char *
     if (node->type != type_void)
         define(e, node, text_string(&call));
     line(e, "if (!%s)", node->type != type_void ? value(e, node) : text_string(&call));
-    line(e, "    return false;");
+    if (is_blamed_for_failure(node))
+        line(e, "    return viz_host_fault(world, %d, 0, 0);",
+             site_number(e->unit, "VIZ_FAULT_REQUIREMENT", node->span));
+    else
+        line(e, "    return false;");
 }
 
 static const char *array_of(Emitter *e, const char *type, Values values, int first, int count)

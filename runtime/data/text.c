@@ -169,10 +169,10 @@ bool viz_fail_at_site(VizWorld *world, int site, int64_t value, int64_t bound, c
     const VizSite *where = &world->program->sites[site];
     if (where->kind == VIZ_FAULT_INDEX)
         viz_fail(world, "index %" PRId64 " is out of range for length %" PRId64, value, bound);
-    else if (where->kind == VIZ_FAULT_REQUIREMENT)
-        fail_requirement(world, where->text, value, bound);
-    else
+    else if (where->kind != VIZ_FAULT_REQUIREMENT)
         viz_fail(world, "%s", problems[where->kind]);
+    else if (where->text) /* or else a call has just failed, and left its reason */
+        fail_requirement(world, where->text, value, bound);
     if (culprit)
         viz_fail(world, "%s, in %s", world->error, culprit);
     return viz_blame_site(world, site);
