@@ -105,10 +105,18 @@ static void estimate(Node *node, void *context)
     }
 }
 
+/* On the host such a fault would not name its element, and would follow the text of the elements before it. */
+static bool would_fault_amid_text(const Node *read, const Node *source)
+{
+    const Node *loop = enclosing(read->parent, OP_LOOP);
+    return loop && !enclosing(read->parent, OP_LAUNCH) && contains_op(loop, OP_PRINT) &&
+           (contains_op(source, OP_CHECK_INDEX) || contains_op(source, OP_CHECK_DIVISOR));
+}
+
 static bool fuses(Fusion *fusion, const Node *read)
 {
     Node *source = source_of(read);
-    if (!source || (read->op == OP_SAMPLE && !is_at_own_place(read, source)))
+    if (!source || (read->op == OP_SAMPLE && !is_at_own_place(read, source)) || would_fault_amid_text(read, source))
         return false;
     Producer *producer = producer_of(fusion, source);
     if (!producer->is_decided) {
