@@ -61,15 +61,22 @@ Expr *check_comprehension(Context *context, const Syntax *syntax)
     return comprehension;
 }
 
-/* 0 after reporting that the iterators do not span an image. */
+static bool is_voxel(const Type *type)
+{
+    return type->kind == TYPE_FIXED && type->element == type_int && type->length <= MAX_DIMENSION;
+}
+
+/* 0 after reporting that the iterators do not span an image. Whether a sequence with the type of a range or of voxels
+ * is one shows only in the lowering. */
 static int image_dimension(Iterators iterators)
 {
     for (int i = 0; i < iterators.count; i++) {
         const Iterator *iterator = &iterators.items[i];
-        if (iterators.count == 1 && is_builtin(iterator->domain, BUILTIN_VOXELS))
+        bool is_dynamic = iterator->domain->type->kind == TYPE_SEQUENCE;
+        if (iterators.count == 1 && is_dynamic && is_voxel(iterator->variable->type))
             return iterator->variable->type->length;
         const char *fault = NULL;
-        if (!is_builtin(iterator->domain, BUILTIN_RANGE))
+        if (!is_dynamic || iterator->variable->type != type_int)
             fault = "an image is made over voxels(u) alone, or over ranges a..b";
         else if (iterator->is_dependent)
             fault = "an image's ranges cannot depend on each other";
@@ -116,35 +123,30 @@ static bool is_named(const Expr *expr)
     return expr->kind == EXPR_MEMBER ? is_named(expr->operands.items[0]) : expr->kind == EXPR_VARIABLE;
 }
 
-static bool is_indices(const Expr *domain)
+static bool counts_up(const Expr *domain)
 {
-    return domain->kind == EXPR_CALL && domain->function->span.source->is_library &&
-           strcmp(domain->function->name, "indices") == 0;
+    return is_builtin(domain, BUILTIN_RANGE) ||
+           (domain->kind == EXPR_CALL && domain->function->span.source->is_library &&
+            strcmp(domain->function->name, "indices") == 0);
 }
 
 /* It becomes a comprehension with no `where`, of `e if c else old[i]`. */
-Expr *check_masked(Context *context, const Syntax *call)
+static Expr *mask(Context *context, const Syntax *call, Expr *masked, Expr *old)
 {
     const Syntax *syntax = call->value->value;
     bool is_image = syntax->kind == SYNTAX_IMAGE_COMPREHENSION;
-    if ((!is_image && syntax->kind != SYNTAX_COMPREHENSION) || call->items.count != 1)
-        return refuse(call->span, "`.into` follows a comprehension, and takes the old sequence or image");
-    Expr *masked = check_parts(context, syntax), *old = check_expr(context, call->items.items[0], NULL);
-    if (!masked || has_failed(old))
-        return failed_expr(call->span);
     Iterator *iterator = &masked->iterators.items[0];
     if (masked->iterators.count != 1 ||
-        !(is_image ? is_builtin(iterator->domain, BUILTIN_VOXELS) : is_indices(iterator->domain)))
+        !(is_image ? is_builtin(iterator->domain, BUILTIN_VOXELS) : counts_up(iterator->domain)))
         return refuse(iterator->domain->span, "before `.into`, the one iterator runs over %s",
                       is_image ? "voxels(u)" : "indices(s)");
-    Expr *model = iterator->domain->operands.items[0];
-    if (!is_named(old) || (is_image ? old->type->kind != TYPE_IMAGE || old->type->dimension != model->type->dimension
-                                    : !is_sequence(old->type)))
-        return refuse(old->span, "`.into` takes the name of %s",
-                      is_image ? "an image with the same axes" : "a sequence");
+    Expr **model = is_image ? &iterator->domain->operands.items[0] : &iterator->domain;
+    if (is_image ? old->type->kind != TYPE_IMAGE || old->type->dimension != (*model)->type->dimension
+                 : !is_sequence(old->type))
+        return refuse(old->span, "`.into` takes %s", is_image ? "an image with the same axes" : "a sequence");
 
-    Expr *paired = call_prelude(context, is_image ? "_image_into" : "_indices_into", call->span, EXPRS(model, old));
-    *(is_image ? &iterator->domain->operands.items[0] : &iterator->domain) = paired;
+    Expr *paired = call_prelude(context, is_image ? "_image_into" : "_indices_into", call->span, EXPRS(*model, old));
+    *model = paired;
     Expr *element = masked->operands.items[0];
     const Type *type = old->type->element;
     element = is_image && element->type == type_bool ? convert(element, type_real)
@@ -160,4 +162,24 @@ Expr *check_masked(Context *context, const Syntax *call)
     masked->operands = EXPRS(element);
     masked->type = checked_sequence(type, call->span);
     return is_image ? as_image(masked) : masked;
+}
+
+Expr *check_masked(Context *context, const Syntax *call)
+{
+    const Syntax *syntax = call->value->value;
+    if ((syntax->kind != SYNTAX_IMAGE_COMPREHENSION && syntax->kind != SYNTAX_COMPREHENSION) || call->items.count != 1)
+        return refuse(call->span, "`.into` follows a comprehension, and takes the old sequence or image");
+    Expr *masked = check_parts(context, syntax), *old = check_expr(context, call->items.items[0], NULL);
+    if (!masked || has_failed(old))
+        return failed_expr(call->span);
+    if (is_named(old))
+        return mask(context, call, masked, old);
+    Context inner = nested_context(context);
+    const Variable *name = declare_variable(&inner, VARIABLE_LOCAL, call->value->token, old->type);
+    masked = mask(context, call, masked, use_variable(context, name, old->span));
+    if (has_failed(masked))
+        return masked;
+    Expr *let = new_expr(EXPR_LET, masked->type, call->span, EXPRS(old, masked));
+    let->variable = name;
+    return let;
 }

@@ -64,12 +64,13 @@ typedef enum {
     EXPR_STATE,       /* the state `variable` of the strand operands[0] */
     EXPR_GATHER,      /* the output `variable` of all strands: a sequence, or a grid's image */
     /* operands[0] over the `iterators`, where operands[1] holds, if there is one. The type is a dynamic sequence, or an
-     * image when the iterators are one BUILTIN_VOXELS or up to three independent BUILTIN_RANGEs. An image's elements
+     * image when the iterators are one over int[d] or up to three independent ones over ints. An image's elements
      * are tensors, ints or bools. */
     EXPR_COMPREHENSION,
     EXPR_REDUCE,         /* `reduction` of the sequence operands[0], whose elements have this expression's type */
     EXPR_LOAD,           /* an image or dynamic sequence from the file operands[0], a literal if constant */
     EXPR_FIELD_FUNCTION, /* the field that maps the position `variable` to operands[0] */
+    EXPR_LET,            /* operands[1], in which the local `variable` stands for operands[0] */
 } ExprKind;
 
 struct Expr {

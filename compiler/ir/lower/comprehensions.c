@@ -35,6 +35,45 @@ static Node *shape_image(Lowering *l, const Type *type, Node *samples, Domains d
     return build(l->builder, OP_IMAGE_SHAPED, type, operands, NO_ATTRIBUTES);
 }
 
+static void note_changeable(const Expr *expr, void *found)
+{
+    *(bool *)found |=
+        expr->kind == EXPR_LOAD ||
+        (expr->kind == EXPR_VARIABLE && expr->variable->kind != VARIABLE_LOCAL && expr->variable->is_assigned);
+}
+
+/* Whether it names a global whose initialiser would give the same again, unseen. */
+static bool is_repeatable_global(const Expr *expr)
+{
+    const Variable *global = expr->kind == EXPR_VARIABLE ? expr->variable : NULL;
+    if (!global || (global->kind != VARIABLE_GLOBAL && global->kind != VARIABLE_CONSTANT) || global->is_assigned ||
+        !global->initial)
+        return false;
+    bool may_differ = prints(global->initial);
+    survey_expression(&(Survey){.expression = note_changeable, .context = &may_differ, .enters_calls = true},
+                      global->initial);
+    return !may_differ;
+}
+
+/* A global holds only the elements of a range or of voxels, so their shape comes from its initialiser. */
+static Domains image_domains(Lowering *l, Iterators iterators)
+{
+    Domains domains = {0};
+    for (int i = 0; i < iterators.count; i++) {
+        const Expr *domain = iterators.items[i].domain;
+        PUSH(domains, lower_domain(l, is_repeatable_global(domain) ? domain->variable->initial : domain));
+    }
+    return domains;
+}
+
+static bool spans_image(Domains domains)
+{
+    for (int i = 0; i < domains.count; i++)
+        if (domains.items[i].kind != DOMAIN_RANGE && domains.items[i].kind != DOMAIN_VOXELS)
+            return false;
+    return true;
+}
+
 /* Only an image may have 2^31 elements. A longer sequence gets an axis that no launch accepts. */
 static void limit_length(Lowering *l, Axes axes)
 {
@@ -79,8 +118,12 @@ static Node *narrowed(Lowering *l, Node *sample, StoredType stored)
 
 static Node *collect_in_parallel(Lowering *l, const Expr *comprehension, const Expr *store_as)
 {
-    Domains domains = iterator_domains(l, comprehension, comprehension->iterators.count);
+    Iterators iterators = comprehension->iterators;
     bool is_image = comprehension->type->kind == TYPE_IMAGE;
+    Domains domains = is_image ? image_domains(l, iterators) : iterator_domains(l, comprehension, iterators.count);
+    if (is_image && !spans_image(domains))
+        return cannot_lower(l, comprehension->type,
+                            "an image is made over voxels(u) or ranges a..b, and this may be another sequence");
     Launch launch = begin_launch(l, is_image ? axes_of(domains) : sequence_axes(l, domains), NO_ATTRIBUTES);
     bind_iterators(l, comprehension, domain_elements(l, domains, launch.indices));
     Node *element = lower_expression(l, comprehension->operands.items[0]);

@@ -96,6 +96,9 @@ static Node *lower_special_form(Lowering *l, const Expr *expr)
         return lower_reduction(l, expr);
     case EXPR_FIELD_FUNCTION:
         return lower_field_function(l, expr);
+    case EXPR_LET:
+        bind_variable(l, expr->variable, lower_expression(l, expr->operands.items[0]));
+        return lower_expression(l, expr->operands.items[1]);
     case EXPR_LITERAL:
         return lower_literal(l, expr);
     case EXPR_KERNEL:

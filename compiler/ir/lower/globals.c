@@ -59,7 +59,7 @@ void evaluate_fixed_operands(Lowering *l, const Expr *expr)
     if (expr->type->kind != TYPE_FIELD && expr->type->kind != TYPE_KERNEL && !may_change(l, expr)) {
         evaluate_once(l, expr);
     } else if (expr->kind != EXPR_FIELD_FUNCTION && expr->kind != EXPR_COMPREHENSION &&
-               expr->kind != EXPR_CONDITIONAL) {
+               expr->kind != EXPR_CONDITIONAL && expr->kind != EXPR_LET) {
         for (int i = 0; i < expr->operands.count; i++)
             evaluate_fixed_operands(l, expr->operands.items[i]);
     }

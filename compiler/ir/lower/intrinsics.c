@@ -28,14 +28,28 @@ static Node *compare_keys(Lowering *l, Node *first, Node *second, bool tests_ord
     return rest;
 }
 
+static Node *slice_of(Lowering *l, Node *sequence, Node *first, Node *count)
+{
+    Builder *b = l->builder;
+    const Type *group = sequence->type->element;
+    if (!has_handles(group))
+        return build(b, OP_SLICE, sequence->type, VALUES(sequence, first, count), NO_ATTRIBUTES);
+    /* Groups keep all their members, and one more start than they have keys. */
+    Node *keys = slice_of(l, part(l, type_sequence(group->members[0].type), sequence, 0), first, count);
+    Node *starts = part(l, group->members[1].type, sequence, 1);
+    Node *start_count = binary(b, OP_MIN, binary(b, OP_ADD, count, integer(l, 1)), length_of(l, starts));
+    return aggregate(l, sequence->type,
+                     VALUES(keys, slice_of(l, starts, first, start_count), part(l, starts->type, sequence, 2)));
+}
+
 static Node *subrange(Lowering *l, Node *sequence, Node *first, Node *last)
 {
     Builder *b = l->builder;
     Scope test = begin_if(l, binary(b, OP_LESS, last, first), (Cells){0});
     begin_else(l, &test, VALUES(integer(l, 0), integer(l, 0)));
     Node *from = checked_index(l, first, length_of(l, sequence)), *to = checked_index(l, last, length_of(l, sequence));
-    Values part = end_scope(l, &test, VALUES(from, binary(b, OP_ADD, binary(b, OP_SUBTRACT, to, from), integer(l, 1))));
-    return build(b, OP_SLICE, sequence->type, values_join(VALUES(sequence), part), NO_ATTRIBUTES);
+    Values cut = end_scope(l, &test, VALUES(from, binary(b, OP_ADD, binary(b, OP_SUBTRACT, to, from), integer(l, 1))));
+    return slice_of(l, sequence, cut.items[0], cut.items[1]);
 }
 
 Node *lower_intrinsic(Lowering *l, const Expr *expr, const Type *type, Values operands)
