@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from claims import at_both_widths
 
 LANES = 19  # a whole packet and part of another
