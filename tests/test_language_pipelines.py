@@ -94,6 +94,8 @@ def borders(module_viz):
 
 
 FAULTS = {
+    "print({ 6 / d | d in {1, 2, n - 3} });": "integer division by zero, in element 2",
+    "print(gather(s, {0, 9, 7}));": "index 9 is out of range for length 4, in element 1",
     "print({ s[2 * i] | i in 1..n });": "index 4 is out of range for length 4, in element 1",
     'save([ x | y in 0..1, x in n..0 ], "u.nrrd");': "an image needs at least 1 sample",
     'save(placed([ x | x in 0..n ], 0, n - 3), "u.nrrd");': "the image's orientation is singular",

@@ -138,7 +138,7 @@ static Expr *mask(Context *context, const Syntax *call, Expr *masked, Expr *old)
     Iterator *iterator = &masked->iterators.items[0];
     if (masked->iterators.count != 1 ||
         !(is_image ? is_builtin(iterator->domain, BUILTIN_VOXELS) : counts_up(iterator->domain)))
-        return refuse(iterator->domain->span, "before `.into`, the one iterator runs over %s",
+        return refuse(syntax->items.items[0]->value->span, "before `.into`, the one iterator runs over %s",
                       is_image ? "voxels(u)" : "indices(s)");
     Expr **model = is_image ? &iterator->domain->operands.items[0] : &iterator->domain;
     if (is_image ? old->type->kind != TYPE_IMAGE || old->type->dimension != (*model)->type->dimension

@@ -3,11 +3,32 @@
 
 enum { SHORTEST_LAUNCH = 17 };
 
-int parallel_iterators(const Lowering *l, const Expr *comprehension)
+static void note_fault(const Expr *expr, void *found)
+{
+    bool divides = expr->kind == EXPR_BUILTIN &&
+                   (expr->builtin == BUILTIN_DIVIDE || expr->builtin == BUILTIN_REMAINDER) && is_integer(expr->type);
+    *(bool *)found |= (divides && expr->operands.items[1]->kind != EXPR_LITERAL) ||
+                      (expr->kind == EXPR_ELEMENT && expr->operands.items[0]->type->kind == TYPE_SEQUENCE);
+}
+
+/* A few elements are not worth a launch, unless a fault may have to name one of them. */
+static bool is_too_short(const Expr *comprehension)
 {
     Iterators iterators = comprehension->iterators;
     const Type *first = iterators.items[0].domain->type;
-    if (l->in_lane || (iterators.count == 1 && first->kind == TYPE_FIXED && first->length < SHORTEST_LAUNCH))
+    if (iterators.count > 1 || first->kind != TYPE_FIXED || first->length >= SHORTEST_LAUNCH)
+        return false;
+    bool may_fault = false;
+    Survey survey = {.expression = note_fault, .context = &may_fault, .enters_calls = true};
+    for (int i = 0; i < comprehension->operands.count; i++)
+        survey_expression(&survey, comprehension->operands.items[i]);
+    return !may_fault || prints(comprehension);
+}
+
+int parallel_iterators(const Lowering *l, const Expr *comprehension)
+{
+    Iterators iterators = comprehension->iterators;
+    if (l->in_lane || is_too_short(comprehension))
         return 0;
     if (comprehension->type->kind != TYPE_IMAGE && elements_make_strings(comprehension))
         return 0;
@@ -58,7 +79,7 @@ static bool is_repeatable_global(const Expr *expr)
 /* A global holds only the elements of a range or of voxels, so their shape comes from its initialiser. */
 static Domains image_domains(Lowering *l, Iterators iterators)
 {
-    Domains domains = {0};
+    Domains domains = {NEW_ARRAY(Domain, iterators.count), 0, iterators.count};
     for (int i = 0; i < iterators.count; i++) {
         const Expr *domain = iterators.items[i].domain;
         PUSH(domains, lower_domain(l, is_repeatable_global(domain) ? domain->variable->initial : domain));
