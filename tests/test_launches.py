@@ -173,3 +173,19 @@ def test_samples_by_row_by_lane_and_by_number(viz, components, flags):
         assert np.array_equal(run["picked"], flat[numbers])
         assert np.array_equal(run["tail"], flat[5:])
         assert np.array_equal(run["last"], flat[-1:])
+
+
+def test_long_indices_obey_the_border_at_any_distance(viz):
+    source = """
+        input int far;
+        auto u = [ x | x in 0..4 ];
+        output real[3] alone = { wrap(u)[far], mirror(u)[far], u[far] };
+        output real[] row = { mirror(u)[far + i] | i in 0..39 };
+        output real[] lanes = { wrap(u)[far * i] | i in 0..39 };
+        main { }"""
+    program = viz.compile(source, "--long-int")
+    for far in 2**31 - 1, 2**40 + 1, -(2**35):
+        run, mirrored = program.run(far=far), [0, 1, 2, 3, 4, 4, 3, 2, 1, 0]
+        assert run["alone"].ravel().tolist() == [far % 5, mirrored[far % 10], 4 * (far > 0)]
+        assert run["row"].tolist() == [mirrored[(far + i) % 10] for i in range(40)]
+        assert run["lanes"].tolist() == [far * i % 5 for i in range(40)]

@@ -13,8 +13,8 @@ static const char *view_of(Emitter *e, const Node *image)
     return view;
 }
 
-/* An index in 32 bits. A longer one saturates well outside any image. */
-static const char *narrow_index(Emitter *e, const Node *sample, int axis, bool across_lanes)
+/* An index in 32 bits. */
+static const char *narrow_index(Emitter *e, const char *view, const Node *sample, int axis, bool across_lanes)
 {
     if (axis + 1 >= sample->operands.count)
         return across_lanes ? "vint_splat(0)" : "0";
@@ -22,7 +22,7 @@ static const char *narrow_index(Emitter *e, const Node *sample, int axis, bool a
     const char *text = spelled(e, index, across_lanes);
     if (integer_bits(e->unit->module, index->type) == 32)
         return text;
-    return arena_format(across_lanes ? "viz_narrow_indices(%s)" : "viz_narrow_index(%s)", text);
+    return arena_format("viz_narrow_%s(%s.window, %d, %s)", across_lanes ? "indices" : "index", view, axis, text);
 }
 
 /* Whether a stencil's read can lie beyond that side of a row. */
@@ -40,8 +40,8 @@ static void emit_sample(Emitter *e, const Node *node)
         is_row &= operand(node, i)->variance == UNIFORM;
     bool gathers = is_varying(node) && !is_row;
     const char *view = view_of(e, operand(node, 0));
-    const char *where = arena_format("%s, %s, %s", narrow_index(e, node, 0, gathers), narrow_index(e, node, 1, gathers),
-                                     narrow_index(e, node, 2, gathers));
+    const char *where = arena_format("%s, %s, %s", narrow_index(e, view, node, 0, gathers),
+                                     narrow_index(e, view, node, 1, gathers), narrow_index(e, view, node, 2, gathers));
     int component = node->attributes.component;
     if (is_row && values_find(e->plain_images, operand(node, 0)) >= 0)
         define_formatted(e, node, "viz_plain_row(&%s, x, %s, %d, %d, %s, %s)", view, where, component,

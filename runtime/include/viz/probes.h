@@ -22,9 +22,8 @@ VIZ_FUNCTION vbool viz_fold_cells(const VizWindow *window, int taps, int32_t las
         real size = (real)window->size[a];
         int32_t lo = window->box.lo[a], hi = int_min(a == window->dimension - 1 ? last_hi : window->box.hi[a], exact);
         vreal cell = vreal_floor(cells[a]);
-        if (window->border != VIZ_CLAMP && window->border != VIZ_PAD) {
-            real period =
-                window->border == VIZ_WRAP ? size : real_max(window->border == VIZ_MIRROR ? 2 * size : 2 * size - 2, 1);
+        real period = (real)viz_border_period(window, a);
+        if (period > 0) {
             direct &= VIZ_MASK(vreal_abs(cell) < (real)exact) & vbool_splat(period < (real)exact);
             cell -= period * vreal_floor(cell / period);
         } else if (lo < 0) {

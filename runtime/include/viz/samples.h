@@ -78,14 +78,34 @@ VIZ_INLINE vbool viz_lanes_span(vint first, int32_t count, int32_t lo, int32_t a
 
 /* Samples. */
 
-VIZ_INLINE int32_t viz_narrow_index(int64_t index)
+/* After how many samples the border rule repeats the image along an axis, or 0. */
+VIZ_INLINE int64_t viz_border_period(const VizWindow *window, int axis)
 {
-    return (int32_t)long_max(INT32_MIN, long_min(INT32_MAX - VIZ_LANES, index));
+    int64_t size = window->size[axis];
+    if (window->border == VIZ_CLAMP || window->border == VIZ_PAD)
+        return 0;
+    return window->border == VIZ_WRAP ? size : long_max(window->border == VIZ_MIRROR ? 2 * size : 2 * size - 2, 1);
 }
 
-VIZ_INLINE vint viz_narrow_indices(vlong index)
+VIZ_FUNCTION int32_t viz_far_index(const VizWindow *window, int axis, int64_t index)
 {
-    return VIZ_CONVERT(vlong_max(vlong_splat(INT32_MIN), vlong_min(vlong_splat(INT32_MAX), index)), vint);
+    int64_t period = viz_border_period(window, axis);
+    return (int32_t)long_max(INT32_MIN, long_min(INT32_MAX - VIZ_LANES, period ? index % period : index));
+}
+
+/* An index of 32 bits that gives the same sample, as do the few after it. */
+VIZ_INLINE int32_t viz_narrow_index(const VizWindow *window, int axis, int64_t index)
+{
+    return VIZ_LIKELY(index >= INT32_MIN && index <= INT32_MAX - VIZ_LANES) ? (int32_t)index
+                                                                            : viz_far_index(window, axis, index);
+}
+
+VIZ_FUNCTION vint viz_narrow_indices(const VizWindow *window, int axis, vlong index)
+{
+    vint narrow = VIZ_CONVERT(index, vint);
+    VIZ_EACH_LANE (lane, vbool_bits(VIZ_MASK(VIZ_CONVERT(narrow, vlong) != index)))
+        VIZ_LANE(narrow, lane) = viz_far_index(window, axis, VIZ_LANE(index, lane));
+    return narrow;
 }
 
 #define VIZ_RETURN_SAMPLE(tag, Sample, offset) \
@@ -269,7 +289,7 @@ VIZ_FUNCTION real viz_fetch_nth(const VizWindow *window, int64_t number, int com
     int64_t row = number / window->size[0];
     real value;
     viz_fetch_row(window, (int32_t)(number % window->size[0]), (int32_t)(row % window->size[1]),
-                  viz_narrow_index(row / window->size[1]), component, 1, &value);
+                  viz_narrow_index(window, 2, row / window->size[1]), component, 1, &value);
     return value;
 }
 
