@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /* Less work than this is done sooner than other threads can join in and leave again. */
-static const double SECONDS_WORTH_SHARING = 20e-6;
+static const double SECONDS_WORTH_SHARING = 10e-6;
 static const double SECONDS_PER_OPERATION = 0.3e-9;
 static const double MOST_ELEMENTS = 0x1p62;
 static const double LEAST_STREAMED_BYTES = 48e6;

@@ -151,7 +151,9 @@ VizArray *viz_array_prefix_sums(VizWorld *world, const VizArray *values, VizPref
     Scan scan = {.summer = summer_for(values->type, device->instructions),
                  .values = values,
                  .sums = (char *)sums->data + zero_bytes};
-    if (device->thread_count > 1 && values->length >= LEAST_SHARED)
+    /* One thread sums ints about as fast as memory goes, so a second does not make up for reading them twice. */
+    int least_threads = values->type == VIZ_INT32 ? 3 : 2;
+    if (device->thread_count >= least_threads && values->length >= LEAST_SHARED)
         viz_parallel_for(device, VIZ_IN_ORDER, 0, viz_chunk_count(values->length), scan_shared_chunk, &scan);
     else
         scan_alone(&scan);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* A light pass over fewer elements than this is not worth a second thread. */
-enum { LEAST_CHUNK = 4096 };
+enum { LEAST_CHUNK = 2048 };
 /* A nearly sorted order misses the cache too seldom for the CPU to overlap the misses by itself. */
 enum { PREFETCH_DISTANCE = 256 };
 

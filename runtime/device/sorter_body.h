@@ -22,7 +22,7 @@ enum {
     BUCKET_MEAN = NETWORK_WORDS * 29 / 32 - 4, /* so that few buckets are too full for a network */
     /* An odd number of cache lines, so that buckets do not compete for a few sets of the cache. */
     BUCKET_WORDS = (NETWORK_WORDS * 5 / 4 + 16) / LINE_WORDS * LINE_WORDS | LINE_WORDS,
-    TABLE_WORDS = (256 << 10) / sizeof(Word),
+    TABLE_WORDS = (512 << 10) / sizeof(Word),
     MOST_BUCKETS = TABLE_WORDS / BUCKET_WORDS,
     LEAST_SPREAD = 12 * NETWORK_WORDS,
     MOST_SPREAD = MOST_BUCKETS * BUCKET_MEAN,
