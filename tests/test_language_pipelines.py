@@ -126,3 +126,9 @@ def test_a_misuse_is_one_error_in_the_programs_own_text(viz, statement, words):
     message = viz.refuse(f"function int noisy(int a, int b) {{ print(a); return a + b; }}\nmain {{ {statement} }}")
     assert message.startswith("prog.viz:2:") and words in message
     assert message.count("error:") == 1 and "primitives.viz" not in message
+
+
+def test_a_length_beyond_int_is_a_fault(viz):
+    program = viz.compile("input int last;\nmain { print(length(0..last)); }")
+    assert program.run(last=2**31 - 2).stdout == str(2**31 - 1)
+    assert ":2: the length is over 2147483647" in program.fail(last=2**31 - 1)

@@ -209,6 +209,9 @@ Node *lower_builtin(Lowering *l, const Expr *expr, const Type *type, Values oper
     case BUILTIN_SAVE:
         return lower_save(l, x, y);
     case BUILTIN_LENGTH:
+        /* The library only cuts work by lengths, and takes images of any size. */
+        if (expr->span.source && !expr->span.source->is_library)
+            require_countable(l, x);
         return length_of_value(l, x);
     case BUILTIN_APPEND:
         return append_to(l, x, y);

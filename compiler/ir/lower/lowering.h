@@ -217,6 +217,8 @@ void add_comprehension_view(Lowering *l, const Node *value, const Expr *comprehe
 /* These use a sequence's view where that pays, and else what is stored. */
 Domain domain_of_value(Lowering *l, Node *sequence);
 void iterate_value(Lowering *l, Node *sequence, const Consumer *consumer);
+/* The length of a range, of voxels or of samples saturates. This makes that a fault. */
+void require_countable(Lowering *l, const Node *sequence);
 Node *length_of_value(Lowering *l, Node *sequence);
 Node *mapped_element(Lowering *l, const Domain *domain, Values indices);
 /* A Take whose context is a cell to add 1 to. */

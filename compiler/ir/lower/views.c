@@ -158,6 +158,18 @@ void count_element(Lowering *l, Node *element, void *count)
     cell->value = binary(l->builder, OP_ADD, cell->value, constant_integer(l->builder, cell->value->type, 1));
 }
 
+void require_countable(Lowering *l, const Node *sequence)
+{
+    const View *view = map_get(&l->views, sequence);
+    if (!view || view->comprehension || l->module->long_int)
+        return;
+    Builder *b = l->builder;
+    Node *fits = binary(b, OP_LESS_EQUAL, axes_extent(l, view->domain.axes), constant_integer(b, type_long, INT32_MAX));
+    if (!is_number(fits, 1))
+        build(b, OP_REQUIRE, type_void, VALUES(fits, integer(l, INT32_MAX), integer(l, 0)),
+              (Attributes){.data = "the length is over #, which is the largest int"});
+}
+
 Node *length_of_value(Lowering *l, Node *sequence)
 {
     View *view = map_get(&l->views, sequence);
