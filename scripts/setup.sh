@@ -3,6 +3,9 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+# What building vizc without its tests takes.
+build_packages=(gcc libc6-dev make cmake clang flex bison libteem-dev libpng-dev libxxhash-dev)
+
 # Installs those of the named Debian or Ubuntu packages that are missing.
 install_packages() {
     if ! command -v dpkg-query >/dev/null; then
@@ -24,8 +27,7 @@ install_packages() {
 
 # Builds the named targets, or all, in build/.
 build() {
-    install_packages gcc libc6-dev make cmake clang flex bison libteem-dev libpng-dev libxxhash-dev libcmocka-dev \
-        python3-numpy python3-pytest
+    install_packages "${build_packages[@]}" g++ libcmocka-dev python3-numpy python3-pytest
     cmake -S . -B build --log-level=WARNING
     cmake --build build --parallel "$(nproc)" --target "${@:-all}"
 }
