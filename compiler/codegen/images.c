@@ -35,9 +35,7 @@ static const char *passes_end(const Emitter *e, const Node *sample, int side)
 
 static void emit_sample(Emitter *e, const Node *node)
 {
-    bool is_row = operand(node, 1)->variance == CONSECUTIVE;
-    for (int i = 2; i < node->operands.count; i++)
-        is_row &= operand(node, i)->variance == UNIFORM;
+    bool is_row = reads_a_row(node);
     bool gathers = is_varying(node) && !is_row;
     const char *view = view_of(e, operand(node, 0));
     const char *where = arena_format("%s, %s, %s", narrow_index(e, view, node, 0, gathers),

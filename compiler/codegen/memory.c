@@ -194,7 +194,7 @@ static void emit_stores(Emitter *e, Values numbers, const char *data, Storage st
         Text values = {0};
         for (int i = 0; i < count; i++) {
             const Node *number = numbers.items[first + i];
-            text_append(&values, "%s%s", i ? ", " : "", converted(e, across(e, number), number->type, type_real, true));
+            add_item(&values, "%s", converted(e, across(e, number), number->type, type_real, true));
         }
         line(e, "const vreal %s[%d] = {%s};", quad, QUAD, text_string(&values));
         line(e, "viz_scatter_quads(%s + element * %d, shape.element, %d, %s, %d, %s);",

@@ -14,8 +14,7 @@ typedef struct {
 } Severity;
 
 static const char BOLD[] = "\033[1m", GREEN[] = "\033[1;32m", PLAIN[] = "\033[0m";
-static const Severity ERROR = {"error", "\033[1;31m"}, WARNING = {"warning", "\033[1;35m"},
-                      NOTE = {"note", "\033[1;36m"};
+static const Severity ERROR = {"error", "\033[1;31m"}, NOTE = {"note", "\033[1;36m"};
 
 static int errors, shown_errors;
 static bool last_was_shown = true; /* a note shares the fate of its message */
@@ -136,14 +135,6 @@ void report_error(Span span, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     report_error_list(span, format, arguments);
-    va_end(arguments);
-}
-
-void report_warning(Span span, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    report(&WARNING, span, format, arguments);
     va_end(arguments);
 }
 

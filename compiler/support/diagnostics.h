@@ -8,7 +8,6 @@ enum { MAX_SHOWN_ERRORS = 20 };
 
 void report_error(Span span, const char *format, ...) PRINTF_LIKE(2, 3);
 void report_error_list(Span span, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
-void report_warning(Span span, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Adds a place or a suggestion to the message before it. */
 void report_note(Span span, const char *format, ...) PRINTF_LIKE(2, 3);
 

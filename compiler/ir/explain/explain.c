@@ -2,6 +2,7 @@
 #include "ir/explain/explain.h"
 #include "ir/explain/report.h"
 #include "ir/leaves.h"
+#include "ir/passes/passes.h"
 #include <string.h>
 
 /* Cheaper work is not worth a note when it leaves a kernel. */
@@ -92,11 +93,8 @@ static const char *describe_probes(const Node *probes)
 
 static bool gathers(const Node *load)
 {
-    bool is_row = operand(load, 0)->variance == UNIFORM && operand(load, 1)->variance == CONSECUTIVE;
-    for (int i = 2; i < load->operands.count; i++)
-        is_row &= operand(load, i)->variance == UNIFORM;
     bool is_strided = load->op != OP_SAMPLE && load->op != OP_LOAD_STATE && element_width(operand(load, 0)->type) > 1;
-    return load->variance == VARYING && (!is_row || is_strided);
+    return load->variance == VARYING && (!reads_a_row(load) || is_strided);
 }
 
 /* The test that ends a loop is part of that loop. */

@@ -19,6 +19,9 @@ void contract_products(Module *module);
 void release_handles(Module *module);
 void find_variance(Module *module);
 
+/* After that: whether the lanes read consecutive places of one image or sequence. */
+bool reads_a_row(const Node *load);
+
 /* The partial derivative of a field along an axis, as a field that belongs to no region. */
 Node *differentiate(Module *module, Node *field, int axis);
 

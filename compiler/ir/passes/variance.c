@@ -127,3 +127,11 @@ void find_variance(Module *module)
         if (module->functions[i])
             visit_nodes(module->functions[i], analyse_launch, NULL);
 }
+
+bool reads_a_row(const Node *load)
+{
+    bool is_row = operand(load, 0)->variance == UNIFORM && operand(load, 1)->variance == CONSECUTIVE;
+    for (int i = 2; i < load->operands.count; i++)
+        is_row &= operand(load, i)->variance == UNIFORM;
+    return is_row;
+}

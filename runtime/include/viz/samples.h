@@ -71,9 +71,9 @@ VIZ_INLINE bool viz_spans(int32_t first, int32_t count, int32_t lo, int32_t avai
     return (int64_t)((uint32_t)first - (uint32_t)lo) + count <= available;
 }
 
-VIZ_INLINE vbool viz_lanes_span(vint first, int32_t count, int32_t lo, int32_t available)
+VIZ_INLINE vbool viz_lanes_within(vint index, int32_t lo, int32_t available)
 {
-    return VIZ_MASK((vunsigned)first - (uint32_t)lo < (uint32_t)int_max(available - count + 1, 0));
+    return VIZ_MASK((vunsigned)index - (uint32_t)lo < (uint32_t)int_max(available, 0));
 }
 
 /* Samples. */
@@ -271,8 +271,8 @@ VIZ_INLINE vreal viz_direct_lanes(const VizView *view, vbool direct, vlong offse
 VIZ_FUNCTION vreal viz_sample_lanes(const VizWindow *window, vbool mask, vint x, vint y, vint z, int component)
 {
     VizView view = viz_view(window, 3);
-    vbool direct = mask & viz_lanes_span(x, 1, view.lo[0], view.count[0]) &
-                   viz_lanes_span(y, 1, view.lo[1], view.count[1]) & viz_lanes_span(z, 1, view.lo[2], view.count[2]);
+    vbool direct = mask & viz_lanes_within(x, view.lo[0], view.count[0]) &
+                   viz_lanes_within(y, view.lo[1], view.count[1]) & viz_lanes_within(z, view.lo[2], view.count[2]);
     vreal values =
         viz_direct_lanes(&view, direct,
                          VIZ_CONVERT(x, vlong) * (int64_t)view.components + VIZ_CONVERT(y, vlong) * view.stride[1] +
