@@ -9,4 +9,4 @@ target_include_directories(viz PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} include)
 target_compile_options(viz PRIVATE -ffp-contract=off -fno-math-errno)
 # Many of its loops are written for the vectoriser, which gcc holds back below -O3.
 target_compile_options(viz PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
-target_link_libraries(viz PUBLIC OpenMP::OpenMP_C PNG::PNG ${TEEM_LIBRARY} m)
+target_link_libraries(viz PUBLIC ${VIZ_RUNTIME_LIBRARIES})
