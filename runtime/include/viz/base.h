@@ -16,6 +16,7 @@ typedef enum { VIZ_CLAMP, VIZ_WRAP, VIZ_MIRROR, VIZ_REFLECT, VIZ_PAD } VizBorder
 typedef struct VizWorld VizWorld; /* one run of one program, and all that it owns */
 typedef struct VizArray VizArray; /* a counted handle on a sequence, whose elements are `width` numbers each */
 typedef struct VizImage VizImage; /* a counted handle on an array, with sizes, an orientation and a border rule */
+typedef struct VizMesh VizMesh;   /* a counted handle on points, cells and their named fields */
 
 /* A sequence as a lane sees it. Its elements never change, but more may be added after the last. */
 typedef struct {
@@ -31,5 +32,6 @@ typedef union {
     double real;
     VizArray *array;
     VizImage *image;
+    VizMesh *mesh;
     const VizSlice *slice;
 } VizScalar;

@@ -4,7 +4,7 @@
 #include "viz/cpu.h"
 
 typedef enum { VIZ_BOOL, VIZ_INTEGER, VIZ_REAL, VIZ_STRING } VizScalarKind;
-typedef enum { VIZ_VALUE, VIZ_SEQUENCE, VIZ_IMAGE, VIZ_TABLE } VizPortKind;
+typedef enum { VIZ_VALUE, VIZ_SEQUENCE, VIZ_IMAGE, VIZ_TABLE, VIZ_MESH } VizPortKind;
 
 /* One number of a table's row, as a file has it. */
 typedef struct {
@@ -32,8 +32,8 @@ typedef struct VizPort {
     const struct VizPort *members;
     const VizTableColumn *columns;
 
-    /* Where it is: a value takes `width` slots from `first`, and a sequence or image one. A strand's output is in as
-     * many columns from `first` as make up its width; a dynamic one is in one. */
+    /* Where it is: a value takes `width` slots from `first`, and a sequence, image or mesh one. A strand's output is in
+     * as many columns from `first` as make up its width; a dynamic one is in one. */
     bool in_strands;
     int first;
 

@@ -1,0 +1,18 @@
+/* What the files that make meshes share. */
+#pragma once
+#include "data/mesh.h"
+
+/* A mesh with no points, cells or fields. */
+VizMesh *viz_mesh_new(VizWorld *world, VizMeshKind kind);
+/* Sets `*part` to the array, in that type and with that width. False after a message. */
+bool viz_mesh_keep(VizWorld *world, VizArray **part, VizArray *array, VizSampleType type, int width);
+/* The mesh if `ok`. Otherwise it is released. */
+VizMesh *viz_mesh_if(VizMesh *mesh, bool ok);
+
+/* Each is false after a message. The arrays may have any type. */
+bool viz_check_shape(VizWorld *world, int64_t shape, int64_t id_count);
+bool viz_check_cells(VizWorld *world, const VizArray *shapes, const VizArray *offsets, int64_t id_count);
+/* `mesh` has all its other parts. */
+bool viz_check_ids(const VizMesh *mesh, const VizArray *ids);
+/* The shape of all the cells, if they have one and its size is fixed. The array is VIZ_INT32. */
+VizShape viz_common_shape(const VizArray *shapes);
