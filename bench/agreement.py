@@ -33,6 +33,13 @@ def close_arrays(actual: Reals, expected: Reals, tolerance: float) -> Verdict:
     return Verdict(error <= tolerance, f"error {error:.1e}")
 
 
+def equal_arrays(actual: Reals, expected: Reals) -> Verdict:
+    if actual.shape != expected.shape:
+        return Verdict(False, f"sizes {actual.shape[::-1]}, not {expected.shape[::-1]}")
+    count = int(np.count_nonzero(actual != expected))
+    return Verdict(count == 0, f"{count} of {actual.size} differ")
+
+
 def close_pictures(actual: Reals, expected: Reals, tolerance: float, strays: int, stray_tolerance: float) -> Verdict:
     """As `close_arrays`, but `strays` pixels may differ by up to `stray_tolerance`."""
     overall = close_arrays(actual, expected, stray_tolerance)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Reals = NDArray[np.float32]
+Integers = NDArray[np.int32]
 
 TYPE_NAMES = {"float32": "float", "int32": "int", "uint8": "unsigned char"}
 
@@ -17,7 +18,7 @@ def read(path: Path) -> Reals:
     return np.frombuffer(data, dtype).reshape([int(size) for size in reversed(sizes)])
 
 
-def write(path: Path, array: Reals) -> None:
+def write(path: Path, array: Reals | Integers) -> None:
     sizes = " ".join(map(str, reversed(array.shape)))
     layout = f"type: {TYPE_NAMES[array.dtype.name]}\ndimension: {array.ndim}\nsizes: {sizes}"
     header = f"NRRD0004\n{layout}\nendian: little\nencoding: raw\n\n"
