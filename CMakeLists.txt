@@ -34,23 +34,27 @@ include(cmake/Libraries.cmake)
 
 # The build folder is laid out as an installed tree, because vizc finds its files relative to itself.
 # A $<1:...> around an output folder keeps a generator from adding the configuration to it.
-function(viz_mirror target pattern folder)
-    file(GLOB files CONFIGURE_DEPENDS ${pattern})
+function(viz_mirror target source pattern folder)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${source}/${pattern})
     set(destination ${PROJECT_BINARY_DIR}/${folder})
+    set(copies)
+    foreach(file ${files})
+        file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}/${source} ${file})
+        list(APPEND copies COMMAND ${CMAKE_COMMAND} -E copy ${file} ${destination}/${name})
+    endforeach()
     add_custom_command(
         OUTPUT ${target}.stamp
         COMMAND ${CMAKE_COMMAND} -E rm -rf ${destination}
-        COMMAND ${CMAKE_COMMAND} -E make_directory ${destination}
-        COMMAND ${CMAKE_COMMAND} -E copy ${files} ${destination}
+        ${copies}
         COMMAND ${CMAKE_COMMAND} -E touch ${target}.stamp
         DEPENDS ${files}
         COMMENT "Copying to ${folder}"
         VERBATIM)
     add_custom_target(${target} ALL DEPENDS ${target}.stamp)
 endfunction()
-viz_mirror(viz_headers runtime/include/viz/*.h include/viz)
-viz_mirror(viz_stdlib stdlib/*.viz share/viz)
-viz_mirror(viz_binding python/vizc/_binding.py share/viz-python)
+viz_mirror(viz_headers runtime/include/viz *.h include/viz)
+viz_mirror(viz_stdlib stdlib *.viz share/viz)
+viz_mirror(viz_binding python/vizc _binding.py share/viz-python)
 
 add_subdirectory(runtime)
 add_subdirectory(compiler)

@@ -16,11 +16,10 @@ void emit_counting(Emitter *e, const char *action, Values handles)
 /* A call that may fail: `viz_NAME(world, ...)`. It defines the node's handle, if it has one. */
 static void attempt(Emitter *e, const Node *node, const char *name, const char *format, ...) PRINTF_LIKE(4, 5);
 
-/* A call that makes a sequence or an image says why it failed, but only some are told where they stand. */
+/* A call that makes a handle says why it failed, but only some are told where they stand. */
 static bool is_blamed_for_failure(const Node *node)
 {
-    bool makes_data = node->type->kind == TYPE_SEQUENCE || node->type->kind == TYPE_IMAGE;
-    return makes_data && node->span.source && node->op != OP_BLANK;
+    return is_handle(node->type) && node->span.source && node->op != OP_BLANK;
 }
 
 static void attempt(Emitter *e, const Node *node, const char *name, const char *format, ...)
@@ -225,6 +224,22 @@ static bool emit_image_op(Emitter *e, const Node *node, const char *a, const cha
     }
 }
 
+/* A call that gives a sequence is also told how its elements are stored. */
+static bool emit_mesh_op(Emitter *e, const Node *node)
+{
+    if (node->op != OP_MESH_FACT && node->op != OP_MESH_STATE && node->op != OP_MESH_CALL)
+        return false;
+    const char *name = node->attributes.data, *arguments = value_list(e, node->operands, 0);
+    if (node->type->kind == TYPE_SEQUENCE)
+        attempt(e, node, name, ", %s, %s, %d", arguments, sample_type(e->unit->module, scalar_type(node->type)),
+                element_width(node->type));
+    else if (node->type == type_mesh)
+        attempt(e, node, name, ", %s", arguments);
+    else
+        define_formatted(e, node, "viz_%s(%s)", name, arguments);
+    return true;
+}
+
 static bool emit_strand_op(Emitter *e, const Node *node, const char *a)
 {
     int which = (int)node->attributes.integer, count = node->operands.count;
@@ -274,7 +289,7 @@ void emit_host_op(Emitter *e, const Node *node)
     const char *b = node->operands.count > 1 ? value(e, operand(node, 1)) : NULL;
     const char *slot = arena_format("slots[%" PRId64 "]", node->attributes.integer);
     if (emit_sequence_op(e, node, a, b) || emit_primitive(e, node, a, b) || emit_image_op(e, node, a, b) ||
-        emit_strand_op(e, node, a))
+        emit_mesh_op(e, node) || emit_strand_op(e, node, a))
         return;
     if (node->op == OP_LOAD_SLOT) {
         define_from(e, node, slot);

@@ -45,6 +45,8 @@ static void emit_port(Emitter *e, const Port *port, const char *list, int *next_
     TableLayout layout = table_layout(port);
     if (is_table(port->type))
         emit_columns(e, &layout, arena_format("%s + %d", list, *next_member));
+    else if (port->type == type_mesh)
+        line(e, " .kind = VIZ_MESH, .width = 1, .rank = -1,");
     else
         emit_element(e, port);
     *next_member += layout.members.count;

@@ -31,6 +31,8 @@ const char *c_type(const Emitter *e, const Type *type, bool is_varying)
         return arena_format("v%s", family(e, type));
     if (type->kind == TYPE_SEQUENCE)
         return e->launch ? "VizSlice" : "VizArray *";
+    if (type == type_mesh)
+        return "VizMesh *";
     return type->kind == TYPE_IMAGE ? "VizImage *" : names_of(e->unit->module, type)->scalar;
 }
 
@@ -47,7 +49,7 @@ const char *sample_type(const Module *module, const Type *scalar)
 const char *scalar_member(const Type *type)
 {
     if (is_handle(type))
-        return type->kind == TYPE_IMAGE ? "image" : "array";
+        return type->kind == TYPE_IMAGE ? "image" : type == type_mesh ? "mesh" : "array";
     return type == type_real ? "real" : "integer";
 }
 

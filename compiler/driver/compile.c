@@ -17,6 +17,7 @@ static const struct {
     {"simplify", simplify},
     {"inline", inline_procedures},
     {"globals", forward_globals},
+    {"variants", compile_variants},
     {"unroll", unroll_loops},
     {"producers", fuse_producers},
     {"merge", merge_launches},

@@ -111,6 +111,9 @@ typedef enum {
     BUILTIN_LANES,     /* (E[]) */
     BUILTIN_SHARE,     /* (E[], int, int) */
     BUILTIN_REQUIRE,   /* (bool, a literal string, int, int), as a statement */
+    BUILTIN_UNCHECKED, /* (E[], int), with an index that is known to be in range */
+    BUILTIN_VIEW,      /* (a comprehension), whose elements are made at each use */
+    BUILTIN_VARIANT,   /* (int, the constants that it may equal) */
     BUILTIN_BLANK,     /* (long) gives E[] */
     BUILTIN_SUBRANGE,  /* (E[], int, int), with both ends included */
     BUILTIN_SAME,      /* (E, E), as keys are compared */
@@ -124,6 +127,10 @@ typedef enum {
     BUILTIN_TO_WORLD,     /* (image) gives the matrix whose columns are its axes; a real in one dimension */
     BUILTIN_WITH_SAMPLES, /* (image, E[]) */
     BUILTIN_REGRIDDED, /* (image, model, position, position): the first sample and the steps, in the model's indices */
+
+    BUILTIN_MESH_CALL, /* the function of viz/mesh.h that `string` names */
+    BUILTIN_CACHED,    /* (a call of a function of one mesh) */
+    BUILTIN_FIELD_OF,  /* (a call whose last argument stands for the position) */
 } Builtin;
 
 typedef enum { STORED_UINT8, STORED_INT16, STORED_UINT16, STORED_INT32, STORED_FLOAT, STORED_DOUBLE } StoredType;

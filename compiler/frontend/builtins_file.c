@@ -1,21 +1,21 @@
 /* Loading and saving, and the strings that name files. */
 #include "frontend/signatures.h"
 
-enum { LOADS_IMAGE = 1, LOADS_SEQUENCE = 2 };
+enum { LOADS_IMAGE = 1, LOADS_SEQUENCE = 2, LOADS_MESH = 4 };
 
 /* The operation is the set of what it loads. */
 static Expr *load(const Application *use)
 {
-    const Type *type = use->expected;
     const char *name = use->signature->name;
     int allowed = use->signature->operation;
+    const Type *type = allowed == LOADS_MESH ? type_mesh : use->expected;
     if (type == type_error)
         return failed_expr(use->span);
     if (!type)
         return refuse(use->span, "nothing here says what type `%s` loads; give its result to a declared variable",
                       name);
     if (!(type->kind == TYPE_IMAGE && (allowed & LOADS_IMAGE)) &&
-        !(type->kind == TYPE_SEQUENCE && (allowed & LOADS_SEQUENCE)))
+        !(type->kind == TYPE_SEQUENCE && (allowed & LOADS_SEQUENCE)) && !(type == type_mesh && (allowed & LOADS_MESH)))
         return refuse(use->span, "`%s` cannot load %s", name, type_name(type));
     if (file_obstacle(type))
         return refuse(use->span, "%s cannot be loaded: %s", type_name(type), file_obstacle(type));
@@ -46,7 +46,8 @@ const Signature file_signatures[] = {
     {"image", LOADS_IMAGE, BY_RULE, {STRING}, load},
     {"load_image", LOADS_IMAGE, BY_RULE, {STRING}, load},
     {"load_sequence", LOADS_SEQUENCE, BY_RULE, {STRING}, load},
-    {"load", LOADS_IMAGE | LOADS_SEQUENCE, BY_RULE, {STRING}, load},
+    {"load_mesh", LOADS_MESH, BY_RULE, {STRING}, load},
+    {"load", LOADS_IMAGE | LOADS_SEQUENCE | LOADS_MESH, BY_RULE, {STRING}, load},
     {"save", BUILTIN_SAVE, BY_RULE, {ANYTHING, STRING}, save},
 
     {"+", BUILTIN_JOIN, STRING, {STRING, STRING}, NULL},

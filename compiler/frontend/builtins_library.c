@@ -2,11 +2,6 @@
 #include "frontend/signatures.h"
 #include <string.h>
 
-static Expr *as_dynamic(Expr *sequence)
-{
-    return convert(sequence, type_sequence(sequence->type->element));
-}
-
 static Expr *first_as_dynamic(const Application *use)
 {
     use->operands.items[0] = as_dynamic(use->operands.items[0]);
@@ -139,6 +134,23 @@ static Expr *share(const Application *use)
     return applied(use, type_sequence(operand_type(use, 0)->element));
 }
 
+static Expr *unchecked(const Application *use)
+{
+    return applied(use, operand_type(use, 0)->element);
+}
+
+static Expr *zero_of(const Application *use)
+{
+    return new_builtin(BUILTIN_ZEROS, operand_type(use, 0)->element, use->span, (Exprs){0});
+}
+
+static Expr *subrange(const Application *use)
+{
+    if (is_mesh_domain(operand_type(use, 0)))
+        return refuse(use->span, "cells and points cannot be cut by a range; iterate over the range, and index them");
+    return first_as_dynamic(use);
+}
+
 static Expr *require(const Application *use)
 {
     return applied(use, type_void);
@@ -151,15 +163,19 @@ const Signature library_signatures[] = {
     {"_lanes", BUILTIN_LANES, BY_RULE, {A_SEQUENCE}, same_type},
     {"_share", BUILTIN_SHARE, BY_RULE, {A_SEQUENCE, INT, INT}, share},
     {"_require", BUILTIN_REQUIRE, BY_RULE, {BOOL, STRING, INT, INT}, require},
+    {"_at", BUILTIN_UNCHECKED, BY_RULE, {A_SEQUENCE, INT}, unchecked},
+    {"_view", BUILTIN_VIEW, BY_RULE, {A_SEQUENCE}, same_type},
+    {"_variant", BUILTIN_VARIANT, INT, {INT, INT, MORE}, NULL},
 
     {"_element", NO_OPERATION, BY_RULE, {A_SEQUENCE, ANYTHING}, element},
+    {"_zero_of", NO_OPERATION, BY_RULE, {A_SEQUENCE}, zero_of},
     {"_has_numbers", NO_OPERATION, BY_RULE, {A_SEQUENCE}, has_numbers},
     {"_is_add", NO_OPERATION, BY_RULE, {ANYTHING}, is_add},
     {"_pair", NO_OPERATION, BY_RULE, {STRING, ANYTHING, MORE}, pair},
     {"_grouped", NO_OPERATION, BY_RULE, {A_SEQUENCE, A_SEQUENCE, A_SEQUENCE}, grouped},
 
     {"_blank", BUILTIN_BLANK, BY_RULE, {ANYTHING, LONG}, blank},
-    {"_part", BUILTIN_SUBRANGE, BY_RULE, {A_SEQUENCE, INT, INT}, first_as_dynamic},
+    {"_part", BUILTIN_SUBRANGE, BY_RULE, {A_SEQUENCE, INT, INT}, subrange},
     {"_same", BUILTIN_SAME, BY_RULE, {ANYTHING, ANYTHING}, compare},
     {"_before", BUILTIN_BEFORE, BY_RULE, {ANYTHING, ANYTHING}, compare},
     {"_sorted", BUILTIN_SORTED, BY_RULE, {A_SEQUENCE}, of_keys},

@@ -174,6 +174,8 @@ Expr *call_prelude(Context *context, const char *name, Span span, Exprs argument
 
 static Expr *check_construction(Context *context, const Syntax *syntax, const Type *type)
 {
+    if (is_mesh_element(type) && !context->module->source->is_library)
+        return refuse(syntax->span, "a %s comes only from cells(m) or points(m)", type->name);
     Types members = {0};
     for (int i = 0; i < type->member_count; i++)
         PUSH(members, type->members[i].type);

@@ -7,7 +7,9 @@ const Type *element_type(const Expr *domain)
         return domain->type->element;
     if (!has_failed(domain))
         report_error(domain->span, "only a sequence can be iterated over, but this is %s%s", type_name(domain->type),
-                     with_advice(domain->type->kind == TYPE_IMAGE ? "use voxels(u) or samples(u)" : NULL));
+                     with_advice(domain->type->kind == TYPE_IMAGE ? "use voxels(u) or samples(u)"
+                                 : domain->type == type_mesh      ? "use cells(m) or points(m)"
+                                                                  : NULL));
     return type_error;
 }
 

@@ -38,6 +38,27 @@ static const char *find_module(const Context *context, const char *name)
     return NULL;
 }
 
+/* The library's module NAME.viz also gives what it imports from the folder NAME. */
+static bool is_part_of(const Module *part, const Module *whole)
+{
+    size_t stem = strlen(whole->identity) - strlen(".viz");
+    return whole->source->is_library && strncmp(part->identity, whole->identity, stem) == 0 &&
+           part->identity[stem] == '/';
+}
+
+static void add_import(Context *context, const Module *imported)
+{
+    Module *module = context->module;
+    bool is_new = imported != context->checker->prelude;
+    for (int i = 0; i < module->imports.count; i++)
+        is_new &= module->imports.items[i].module != imported;
+    if (is_new)
+        PUSH(module->imports, (Import){imported, context->checker->symbol_count++});
+    for (int i = 0; i < imported->imports.count; i++)
+        if (is_part_of(imported->imports.items[i].module, imported))
+            add_import(context, imported->imports.items[i].module);
+}
+
 static bool import_module(Context *context, const Token *name, int depth)
 {
     const char *path = find_module(context, name->text);
@@ -55,12 +76,7 @@ static bool import_module(Context *context, const Token *name, int depth)
     if (!imported || !imported->is_finished || imported->has_failed)
         return false;
 
-    Module *module = context->module;
-    bool is_new = imported != context->checker->prelude;
-    for (int i = 0; i < module->imports.count; i++)
-        is_new &= module->imports.items[i].module != imported;
-    if (is_new)
-        PUSH(module->imports, (Import){imported, context->checker->symbol_count++});
+    add_import(context, imported);
     return true;
 }
 
@@ -173,17 +189,22 @@ static Module *load_module(Checker *checker, const char *path, Span wanted_at, i
     return module;
 }
 
-/* The prelude is one module in two files. */
+/* The prelude is one module in several files. */
 static void load_prelude(Checker *checker)
 {
+    static const char *const parts[] = {"primitives",    "meshes/tasks",    "meshes/lists",  "meshes/cells",
+                                        "meshes/shapes", "meshes/assembly", "meshes/locator"};
     const char *folder = checker->options->library_folder;
     Module *prelude = checker->prelude = load_module(checker, arena_format("%s/prelude.viz", folder), (Span){0}, 1);
-    Source *source = prelude ? read_source(arena_format("%s/primitives.viz", folder), (Span){0}) : NULL;
-    if (source)
+    for (int i = 0; prelude && i < COUNT_OF(parts); i++) {
+        Source *source = read_source(arena_format("%s/%s.viz", folder, parts[i]), (Span){0});
+        if (!source)
+            return;
         source->is_library = true;
-    const Syntax *file = source ? parse_file(source, &prelude->dialect) : NULL;
-    if (file)
-        check_items(checker, prelude, file->items, 1);
+        const Syntax *file = parse_file(source, &prelude->dialect);
+        if (file)
+            check_items(checker, prelude, file->items, 1);
+    }
 }
 
 static void check_whole_program(const Checker *checker)

@@ -122,7 +122,8 @@ void check_function(Context *context, const Syntax *syntax)
     definition->result = syntax->type ? read_type_or_placeholder(context, syntax->type) : type_void;
     for (int i = 0; i < syntax->items.count; i++)
         PUSH(definition->parameters, read_type_or_placeholder(context, syntax->items.items[i]->type));
-    if (!is_generic(definition))
+    /* Most programs call little of the library, so its functions wait for a call too. */
+    if (!is_generic(definition) && !context->module->source->is_library)
         *instance_slot(definition, definition->parameters) =
             check_instance(context, definition, definition->parameters);
     if (may_overload(context, definition))

@@ -37,7 +37,7 @@ void check_constant_flags(const Checker *checker)
         Spelling spelling = {.misspelt = intern(flag, strcspn(flag, "="))};
         bool is_known = false;
         for (int k = 0; k < globals.count; k++) {
-            if (globals.items[k]->kind == VARIABLE_CONSTANT) {
+            if (globals.items[k]->kind == VARIABLE_CONSTANT && !globals.items[k]->span.source->is_library) {
                 is_known |= globals.items[k]->name == spelling.misspelt;
                 offer_spelling(&spelling, globals.items[k]->name);
             }
@@ -70,7 +70,8 @@ static Variable *check_constant(Context *context, const Syntax *syntax)
                                      : check_as(context, syntax->value, type, subject);
         type = require_constant(value, subject) ? value->type : type_error;
     }
-    Expr *given = is_placeholder(type) ? NULL : check_override(context, name, type);
+    Expr *given =
+        is_placeholder(type) || context->module->source->is_library ? NULL : check_override(context, name, type);
     if (given)
         value = require_constant(given, subject) ? given : failed_expr(given->span);
     if (!value)

@@ -135,6 +135,8 @@ Expr *check_member(Context *context, const Syntax *syntax)
         return whole;
     if (type->kind == TYPE_STRAND)
         return check_state(context, syntax, whole);
+    if (is_mesh_element(type) && syntax->token->text[0] != '_')
+        return check_mesh_member(context, syntax, whole);
 
     Spelling spelling = {.misspelt = syntax->token->text};
     for (int i = 0; i < type->member_count; i++) {

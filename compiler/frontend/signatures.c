@@ -41,8 +41,8 @@ static void declare_signatures(Checker *checker, const Signature *table)
 
 void declare_builtins(Checker *checker)
 {
-    const Signature *const tables[] = {library_signatures,  strand_signatures, file_signatures,  field_signatures,
-                                       sequence_signatures, tensor_signatures, number_signatures};
+    const Signature *const tables[] = {library_signatures, mesh_signatures,     strand_signatures, file_signatures,
+                                       field_signatures,   sequence_signatures, tensor_signatures, number_signatures};
     for (int i = 0; i < COUNT_OF(tables); i++)
         declare_signatures(checker, tables[i]);
     declare_kernels(checker);
@@ -58,6 +58,11 @@ Expr *applied(const Application *use, const Type *type)
 const Type *operand_type(const Application *use, int index)
 {
     return use->operands.items[index]->type;
+}
+
+Expr *as_dynamic(Expr *sequence)
+{
+    return convert(sequence, type_sequence(sequence->type->element));
 }
 
 static Pattern pattern_at(const Signature *signature, int index)
@@ -105,6 +110,8 @@ static const Type *instantiate(const Bindings *bound, Pattern pattern, const Typ
         return type_real;
     case STRING:
         return type_string;
+    case MESH:
+        return type_mesh;
     case INTEGER:
         return bound->integer;
     case INTS:
@@ -224,6 +231,7 @@ const char *describe_parameters(const Symbol *symbol)
         [A_TENSOR] = "tensor", [A_SEQUENCE] = "sequence",
         [A_KERNEL] = "kernel", [A_FIELD] = "field",
         [ANYTHING] = "auto",   [MORE] = "...",
+        [MESH] = "mesh",
     };
     Text text = {0};
     if (symbol->kind == SYMBOL_BUILTIN) {

@@ -10,6 +10,7 @@ typedef enum {
     LONG,
     REAL,
     STRING,
+    MESH,
     /* Each of these is one type throughout a signature. */
     INTEGER, /* int or long */
     INTS,    /* int[n] */
@@ -38,7 +39,7 @@ typedef struct {
     const Type *expected; /* or NULL */
 } Application;
 
-enum { MAX_PATTERNS = 4, NO_OPERATION = -1 };
+enum { MAX_PATTERNS = 6, NO_OPERATION = -1 };
 
 struct Signature {
     const char *name; /* NULL ends a table */
@@ -48,7 +49,7 @@ struct Signature {
 };
 
 extern const Signature number_signatures[], tensor_signatures[], sequence_signatures[], field_signatures[],
-    strand_signatures[], file_signatures[], library_signatures[];
+    strand_signatures[], file_signatures[], library_signatures[], mesh_signatures[];
 
 /* How one overload takes some arguments. */
 typedef struct {
@@ -68,9 +69,12 @@ const char *describe_parameters(const Symbol *symbol);
 /* For rules: the signature's Builtin on the operands, and an operand's type. */
 Expr *applied(const Application *use, const Type *type);
 const Type *operand_type(const Application *use, int index);
+Expr *as_dynamic(Expr *sequence);
 
 /* Built-ins with a syntax of their own. */
 Expr *check_join(Context *context, const Syntax *syntax, const Type *expected);
 Expr *check_modifier(Context *context, const Syntax *call);
+/* `c.points`, `p.pos` and the like, which are functions of the prelude. */
+Expr *check_mesh_member(Context *context, const Syntax *member, Expr *element);
 /* NULL if the syntax is not `S.all`, `S.output` or the like. */
 Expr *check_strand_member(Context *context, const Syntax *member);

@@ -68,7 +68,7 @@ void check_strand(Context *context, const Syntax *syntax)
         const Syntax *parameter = syntax->items.items[i];
         Variable *variable = declare_parameter(&with_parameters, VARIABLE_STRAND_PARAMETER, parameter->token,
                                                read_type(context, parameter->type));
-        if (!is_static(variable->type) && variable->type->kind != TYPE_IMAGE)
+        if (!is_static(variable->type) && variable->type->kind != TYPE_IMAGE && variable->type != type_mesh)
             require_value_type(variable, "parameter");
         PUSH(strand->parameters, variable);
     }

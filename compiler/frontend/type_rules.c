@@ -60,20 +60,25 @@ bool holds_kind(const Type *type, TypeKind kind)
     return contents_of(type)->kinds & 1U << kind;
 }
 
+static bool holds_data_set(const Type *type)
+{
+    return holds_kind(type, TYPE_IMAGE) || holds_kind(type, TYPE_MESH);
+}
+
 bool is_value_type(const Type *type)
 {
-    return !is_static(type) && !holds_kind(type, TYPE_IMAGE) && !holds_kind(type, TYPE_STRAND);
+    return !is_static(type) && !holds_data_set(type) && !holds_kind(type, TYPE_STRAND);
 }
 
 bool has_fixed_size(const Type *type)
 {
-    return !is_static(type) && !holds_kind(type, TYPE_IMAGE) && !holds_kind(type, TYPE_SEQUENCE);
+    return !is_static(type) && !holds_data_set(type) && !holds_kind(type, TYPE_SEQUENCE);
 }
 
 const char *file_obstacle(const Type *type)
 {
     if (is_static(type) || holds_kind(type, TYPE_STRAND))
-        return "a file holds an image, numbers or a table";
+        return "a file holds an image, a mesh, numbers or a table";
     if (holds_kind(type, TYPE_STRUCT))
         return has_fixed_size(is_sequence(type) ? type->element : type) ? NULL : "a table's row has a fixed size";
     return holds_kind(type, TYPE_STRING) ? "a file holds numbers, and strings only as members of a struct" : NULL;

@@ -110,6 +110,7 @@ static const Type *read_word(Context *context, const Syntax *syntax)
         type_long,
         type_string,
         type_real,
+        type_mesh,
         type_vector(2),
         type_vector(3),
         type_vector(4),

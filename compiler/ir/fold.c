@@ -269,6 +269,12 @@ Node *fold_op(Builder *builder, Op op, const Type *type, Values operands, const 
         return b->type == type && is_constant(a) && (uint64_t)a->attributes.integer < (uint64_t)operands.count - 1
                    ? operands.items[1 + a->attributes.integer]
                    : NULL;
+    case OP_EQUAL:
+    case OP_LESS:
+    case OP_LESS_EQUAL:
+        if (a == b && is_integer(a->type))
+            return constant_bool(op != OP_LESS);
+        break;
     case OP_NEGATE:
     case OP_NOT:
         if (a->op == op)

@@ -70,7 +70,7 @@ bool attributes_equal(const Attributes *a, const Attributes *b)
 
 bool is_handle(const Type *type)
 {
-    return type->kind == TYPE_SEQUENCE || type->kind == TYPE_IMAGE;
+    return type->kind == TYPE_SEQUENCE || type->kind == TYPE_IMAGE || type == type_mesh;
 }
 
 Node *last_node(const Region *region)

@@ -107,7 +107,7 @@ static inline bool is_constant(const Node *node)
     return node->op == OP_CONSTANT;
 }
 
-/* A dynamic sequence or an image. */
+/* A dynamic sequence, an image or a mesh. */
 bool is_handle(const Type *type);
 
 static inline int region_count(const Node *node)

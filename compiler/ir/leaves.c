@@ -40,7 +40,9 @@ Types leaf_types(const Type *type)
 {
     Layout layout = {0};
     Types leaves = {0};
-    if (type->kind == TYPE_SEQUENCE) {
+    if (is_mesh_domain(type)) {
+        PUSH(leaves, type_mesh);
+    } else if (type->kind == TYPE_SEQUENCE) {
         lay_out(&layout, type->element, 0);
         for (int i = 0; i < layout.scalars.count; i++) {
             const Type *scalar = layout.scalars.items[i];
@@ -94,14 +96,19 @@ bool has_handles(const Type *type)
     return found;
 }
 
+static bool has_elements(const Type *type)
+{
+    return is_handle(type) && type != type_mesh;
+}
+
 const Type *scalar_type(const Type *type)
 {
-    if (type->kind == TYPE_FIXED || is_handle(type))
+    if (type->kind == TYPE_FIXED || has_elements(type))
         return scalar_type(type->element);
     return type->kind == TYPE_TENSOR ? type_real : type;
 }
 
 int element_width(const Type *type)
 {
-    return leaf_count(is_handle(type) ? type->element : type);
+    return leaf_count(has_elements(type) ? type->element : type);
 }

@@ -51,6 +51,7 @@ enum {
     OP(CONTRACT, "contract", 2, AGGREGATES, 0)     /* integer: how many products each leaf sums */ \
     OP(PICK, "pick", ANY, 0, 8) /* an index, then the parts to choose from, or an aggregate of them */ \
     OP(SELECT, "select", 3, PAIRWISE, 1) \
+    OP(VARIANT, "variant", ANY, PINNED | UNIQUE, 0) /* an int, and the constants that it may equal; see `variants` */ \
     OP(CONVERT, "convert", 1, PAIRWISE, 1) \
     /* Arithmetic. Integers wrap, and dividing one by zero gives some value. */ \
     OP(ADD, "add", 2, PAIRWISE | COMMUTES, 1) \
@@ -138,6 +139,10 @@ enum {
     /* `fuse` makes these from PROBEs and ELEMENTs that have the same operands. data: a Bundle */ \
     OP(PROBES, "probes", ANY, 0, 300) \
     OP(ELEMENTS, "elements", 2, PINNED, 20) \
+    /* Meshes. data: the function of viz/mesh.h, which takes the operands */ \
+    OP(MESH_FACT, "mesh_fact", ANY, HOST, 0)                     /* gives a number */ \
+    OP(MESH_CALL, "mesh_call", ANY, ANCHORED | HOST, 0)          /* gives a handle */ \
+    OP(MESH_STATE, "mesh_state", ANY, PINNED | UNIQUE | HOST, 0) /* gives a number that may change */ \
     /* The world. */ \
     OP(LOAD_SLOT, "load_slot", 0, PINNED | READS | HOST | PER_LEAF, 0) /* integer + component is the slot */ \
     OP(STORE_SLOT, "store_slot", 1, FIXED_EFFECT | HOST, 0)            /* integer: the first slot */ \

@@ -11,6 +11,7 @@ const Type *const type_int = &(const Type){.kind = TYPE_INT};
 const Type *const type_long = &(const Type){.kind = TYPE_LONG};
 const Type *const type_string = &(const Type){.kind = TYPE_STRING};
 const Type *const type_real = &(const Type){.kind = TYPE_TENSOR};
+const Type *const type_mesh = &(const Type){.kind = TYPE_MESH};
 
 static const Type *interned(Type type)
 {
@@ -144,6 +145,8 @@ const char *type_name(const Type *type)
         return arena_format("%s[]", type_name(type->element));
     case TYPE_IMAGE:
         return arena_format("image(%d)%s", type->dimension, shape_name(type->element));
+    case TYPE_MESH:
+        return "mesh";
     case TYPE_KERNEL:
         return arena_format("kernel%s", continuity_name(type));
     case TYPE_FIELD:
@@ -158,4 +161,14 @@ const char *type_name(const Type *type)
 bool is_integer(const Type *type)
 {
     return type == type_int || type == type_long;
+}
+
+bool is_mesh_element(const Type *type)
+{
+    return type->member_count > 0 && strcmp(type->members[0].name, "_mesh") == 0;
+}
+
+bool is_mesh_domain(const Type *type)
+{
+    return type->kind == TYPE_SEQUENCE && is_mesh_element(type->element);
 }

@@ -18,6 +18,7 @@ typedef enum {
     TYPE_SEQUENCE,
     TYPE_STRUCT,
     TYPE_IMAGE,
+    TYPE_MESH,
     TYPE_KERNEL,
     TYPE_FIELD,
     TYPE_STRAND,
@@ -43,7 +44,8 @@ struct Type {
 };
 
 extern const Type *const type_error,
-    *const type_void, *const type_bool, *const type_int, *const type_long, *const type_string, *const type_real;
+    *const type_void, *const type_bool, *const type_int, *const type_long, *const type_string, *const type_real,
+                                                                                                   *const type_mesh;
 
 const Type *type_tensor(int rank, const int *shape);
 const Type *type_vector(int length);
@@ -60,6 +62,10 @@ const Type *type_struct(const char *name, const Member *members, int member_coun
 const Type *type_position(int dimension);
 /* An int or a long. */
 bool is_integer(const Type *type);
+/* A `Cell` or a `Point`, whose first member is its mesh. Only the library can make one, or name its members. */
+bool is_mesh_element(const Type *type);
+/* The type of `cells(m)` or `points(m)`, which holds nothing but the mesh. */
+bool is_mesh_domain(const Type *type);
 /* How many reals a tensor has. */
 int tensor_size(const Type *tensor);
 /* As a program would spell it. */

@@ -16,7 +16,8 @@ VizMesh *viz_mesh_new(VizWorld *world, VizMeshKind kind)
 
 VizMesh *viz_mesh_retain(VizMesh *mesh)
 {
-    mesh->handle.references++;
+    if (mesh)
+        mesh->handle.references++;
     return mesh;
 }
 
@@ -139,7 +140,7 @@ static VizMeshField *add_field(VizMesh *mesh, VizAssociation association, const 
 bool viz_mesh_set_field(VizMesh *mesh, VizAssociation association, const char *name, VizArray *values)
 {
     const char *noun = association == VIZ_ON_POINTS ? "point" : "cell";
-    int32_t count = association == VIZ_ON_POINTS ? mesh->point_count : mesh->cell_count;
+    int32_t count = viz_mesh_count(mesh, association);
     if (values->length != count)
         return viz_fail(mesh->handle.world, "the %s field \"%s\" has %" PRId64 " elements, but the mesh has %d %ss",
                         noun, name, values->length, count, noun);
@@ -188,7 +189,8 @@ static bool set_coords(VizMesh *mesh, VizArray *coords)
         return viz_fail(world, "a mesh's positions have 3 components, not %d", coords->width);
     if (coords->length > INT32_MAX)
         return fail_too_large(world);
-    if (mesh->kind != VIZ_UNSTRUCTURED && coords->length != mesh->point_count)
+    bool is_counted = mesh->kind != VIZ_UNSTRUCTURED || mesh->coords;
+    if (is_counted && coords->length != mesh->point_count)
         return viz_fail(world, "a mesh of %d points cannot have %" PRId64 " positions", mesh->point_count,
                         coords->length);
     mesh->point_count = (int32_t)coords->length;
@@ -263,6 +265,44 @@ VizMesh *viz_mesh_unstructured(VizWorld *world, VizArray *coords, VizArray *shap
         return viz_mesh_if(mesh, false);
     }
     return viz_mesh_if(mesh, set_ids(mesh, ids));
+}
+
+VizMesh *viz_mesh_trusted(VizWorld *world, VizArray *coords, int64_t shape, VizArray *shapes, VizArray *offsets,
+                          VizArray *ids)
+{
+    VizMesh *mesh = start_unstructured(world, coords, ids);
+    if (!mesh || !viz_mesh_keep(world, &mesh->ids, ids, VIZ_INT32, 1))
+        return viz_mesh_if(mesh, false);
+    int size = viz_shape_size(shape);
+    mesh->shape = size > 0 ? (VizShape)shape : VIZ_MIXED_SHAPES;
+    mesh->cell_count = (int32_t)(size > 0 ? mesh->ids->length / size : shapes->length);
+    return viz_mesh_if(mesh, size > 0 || (viz_mesh_keep(world, &mesh->shapes, shapes, VIZ_INT32, 1) &&
+                                          viz_mesh_keep(world, &mesh->offsets, offsets, VIZ_INT32, 1)));
+}
+
+VizMesh *viz_mesh_of_image(VizWorld *world, const VizImage *image)
+{
+    const int32_t *size = image->window.size;
+    VizMesh *mesh = viz_mesh_uniform(world, (int64_t[]){size[0], size[1], size[2]}, &image->orientation);
+    VizArray *samples = mesh ? viz_image_samples(world, image) : NULL;
+    bool ok = samples && viz_mesh_set_field(mesh, VIZ_ON_POINTS, "scalars", samples);
+    viz_array_release(samples);
+    return viz_mesh_if(mesh, ok);
+}
+
+VizMesh *viz_mesh_moved(VizWorld *world, const VizMesh *mesh, VizArray *coords)
+{
+    VizMesh *moved = viz_mesh_copy(world, mesh);
+    if (!moved)
+        return NULL;
+    viz_mesh_drop_caches(moved);
+    for (int axis = 0; axis < 3; axis++) {
+        viz_array_release(moved->axes[axis]);
+        moved->axes[axis] = NULL;
+    }
+    if (moved->kind != VIZ_UNSTRUCTURED)
+        moved->kind = VIZ_CURVILINEAR;
+    return viz_mesh_if(moved, set_coords(moved, coords));
 }
 
 /* Single points and cells. */

@@ -33,7 +33,7 @@ typedef struct {
 } VizMeshField;
 
 /* What programs build when they first need it, and keep with the mesh: point links, a locator, a tree for rays. */
-enum { VIZ_MESH_CACHES = 8, VIZ_CACHE_ARRAYS = 16 };
+enum { VIZ_MESH_CACHES = 8, VIZ_CACHE_ARRAYS = 32 };
 
 struct VizMesh {
     VizHandle handle; /* its buffer holds `fields` */
@@ -63,10 +63,6 @@ struct VizMesh {
 VizMesh *viz_mesh_uniform(VizWorld *world, const int64_t sizes[3], const VizOrientation *orientation);
 VizMesh *viz_mesh_rectilinear(VizWorld *world, VizArray *const axes[3]);
 VizMesh *viz_mesh_curvilinear(VizWorld *world, const int64_t sizes[3], VizArray *coords);
-/* Cells of one shape of a fixed size. `ids` may have any width. */
-VizMesh *viz_mesh_of_shape(VizWorld *world, VizArray *coords, int64_t shape, VizArray *ids);
-/* `offsets` is one longer than `shapes`. If the cells turn out alike, the mesh keeps neither. */
-VizMesh *viz_mesh_unstructured(VizWorld *world, VizArray *coords, VizArray *shapes, VizArray *offsets, VizArray *ids);
 /* Another mesh of the same arrays, which the caller may change. */
 VizMesh *viz_mesh_copy(VizWorld *world, const VizMesh *mesh);
 

@@ -65,7 +65,7 @@ static bool suits_procedure(const Lowering *l, const Function *function)
     return suits;
 }
 
-static void set_open(Region *inner, const Region *outer, bool is_open)
+void set_open(Region *inner, const Region *outer, bool is_open)
 {
     for (; inner != outer; inner = inner->owner->parent)
         inner->is_open = is_open;

@@ -25,6 +25,17 @@ static bool is_too_short(const Expr *comprehension)
     return !may_fault || prints(comprehension);
 }
 
+/* Lanes are better filled with cells or points than with the few things that each of them has. */
+static bool stays_in_lane(Iterators iterators, int index)
+{
+    const Expr *domain = iterators.items[index].domain;
+    bool is_range = domain->kind == EXPR_BUILTIN && domain->builtin == BUILTIN_RANGE;
+    const Expr *last = is_range ? domain->operands.items[1] : NULL;
+    bool is_short =
+        domain->type->kind == TYPE_FIXED || (last && last->kind == EXPR_LITERAL && last->integer < SHORTEST_LAUNCH);
+    return is_short && is_mesh_domain(iterators.items[index - 1].domain->type);
+}
+
 int parallel_iterators(const Lowering *l, const Expr *comprehension)
 {
     Iterators iterators = comprehension->iterators;
@@ -33,7 +44,7 @@ int parallel_iterators(const Lowering *l, const Expr *comprehension)
     if (comprehension->type->kind != TYPE_IMAGE && elements_make_strings(comprehension))
         return 0;
     int count = 1;
-    while (count < iterators.count && !iterators.items[count].is_dependent)
+    while (count < iterators.count && !iterators.items[count].is_dependent && !stays_in_lane(iterators, count))
         count++;
     return count;
 }

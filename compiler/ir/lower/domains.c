@@ -8,6 +8,8 @@ static Axis axis_below(Lowering *l, Node *length)
 
 Domain stored_domain(Lowering *l, Node *sequence)
 {
+    if (is_mesh_domain(sequence->type))
+        return mesh_domain(l, sequence);
     Domain domain = {.kind = sequence->type->kind == TYPE_FIXED ? DOMAIN_FIXED : DOMAIN_STORED,
                      .element = sequence->type->element,
                      .source = sequence};
@@ -89,6 +91,8 @@ Domain lower_domain(Lowering *l, const Expr *sequence)
 
 Node *domain_length(Lowering *l, const Domain *domain)
 {
+    if (domain->kind == DOMAIN_MESH)
+        return mesh_domain_length(l, domain->source);
     Axis axis = domain->axes.items[0];
     bool is_whole = domain->kind == DOMAIN_STORED && is_number(axis.first, 0) && axis.last->op == OP_SUBTRACT;
     return is_whole ? operand(axis.last, 0) : convert_value(l, type_int, axes_extent(l, domain->axes));
@@ -125,6 +129,8 @@ Node *domain_element(Lowering *l, const Domain *domain, Values indices)
         return (has_handles(domain->element) ? group_at : stored_element)(l, domain->source, indices.items[0]);
     case DOMAIN_FIXED:
         return build(b, OP_PICK, domain->element, VALUES(indices.items[0], domain->source), NO_ATTRIBUTES);
+    case DOMAIN_MESH:
+        return mesh_element(l, domain, indices);
     case DOMAIN_MAPPED:
         return mapped_element(l, domain, indices);
     default:
@@ -132,13 +138,19 @@ Node *domain_element(Lowering *l, const Domain *domain, Values indices)
     }
 }
 
+Node *numbered_element(Lowering *l, const Domain *domain, Node *number)
+{
+    /* These spare the divisions by the sizes. */
+    if (domain->kind == DOMAIN_MESH)
+        return numbered_mesh_element(l, domain->source, number);
+    if (domain->kind == DOMAIN_SAMPLES && is_number(domain->axes.items[domain->axes.count - 1].first, 0))
+        return build(l->builder, OP_NTH_SAMPLE, domain->element, VALUES(domain->source, number), NO_ATTRIBUTES);
+    return domain_element(l, domain, indices_at(l, domain->axes, number));
+}
+
 Node *checked_element(Lowering *l, const Domain *domain, Node *number)
 {
-    Node *checked = checked_index(l, number, domain_length(l, domain));
-    /* That spares the divisions by its sizes. */
-    if (domain->kind == DOMAIN_SAMPLES && is_number(domain->axes.items[domain->axes.count - 1].first, 0))
-        return build(l->builder, OP_NTH_SAMPLE, domain->element, VALUES(domain->source, checked), NO_ATTRIBUTES);
-    return domain_element(l, domain, indices_at(l, domain->axes, checked));
+    return numbered_element(l, domain, checked_index(l, number, domain_length(l, domain)));
 }
 
 Domains iterator_domains(Lowering *l, const Expr *comprehension, int count)

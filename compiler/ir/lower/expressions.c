@@ -87,6 +87,12 @@ static Node *lower_special_form(Lowering *l, const Expr *expr)
     case EXPR_BUILTIN:
         if (expr->builtin == BUILTIN_STORE_AS)
             return lower_stored_comprehension(l, expr);
+        if (expr->builtin == BUILTIN_VIEW)
+            return lower_view(l, expr->operands.items[0]);
+        if (expr->builtin == BUILTIN_CACHED)
+            return lower_cached(l, expr->operands.items[0]);
+        if (expr->builtin == BUILTIN_FIELD_OF)
+            return lower_field_of(l, expr);
         return is_domain(expr) ? lower_domain_as_value(l, expr) : NULL;
     case EXPR_COMPREHENSION:
         return lower_comprehension(l, expr);

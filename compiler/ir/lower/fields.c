@@ -153,3 +153,14 @@ Node *lower_field_function(Lowering *l, const Expr *expr)
     bind_variable(l, expr->variable, definition->position);
     return end_field(l, definition, lower_expression(l, expr->operands.items[0]));
 }
+
+Node *lower_field_of(Lowering *l, const Expr *expr)
+{
+    const Expr *call = expr->operands.items[0];
+    Values arguments = lower_expressions(l, call->operands);
+    Definition *definition = begin_field(l, expr->type);
+    arguments.items[arguments.count - 1] = definition->position;
+    Node *sample = lower_call(l, call->function, arguments);
+    l->inside->value = member_of(l, sample, 1);
+    return end_field(l, definition, member_of(l, sample, 0));
+}

@@ -52,6 +52,14 @@ static Node *subrange(Lowering *l, Node *sequence, Node *first, Node *last)
     return slice_of(l, sequence, cut.items[0], cut.items[1]);
 }
 
+static Node *unchecked_element(Lowering *l, Node *sequence, Node *index)
+{
+    Domain domain = domain_of_value(l, sequence);
+    if (domain.kind == DOMAIN_STORED && !has_handles(domain.element) && values_find(l->written, sequence) < 0)
+        return build(l->builder, OP_ELEMENT, domain.element, VALUES(sequence, index), NO_ATTRIBUTES);
+    return numbered_element(l, &domain, index);
+}
+
 Node *lower_intrinsic(Lowering *l, const Expr *expr, const Type *type, Values operands)
 {
     Builder *b = l->builder;
@@ -63,6 +71,12 @@ Node *lower_intrinsic(Lowering *l, const Expr *expr, const Type *type, Values op
     case BUILTIN_REQUIRE:
         return build(b, OP_REQUIRE, type, VALUES(x[0], x[2], x[3]),
                      (Attributes){.data = expr->operands.items[1]->string});
+    case BUILTIN_UNCHECKED:
+        return unchecked_element(l, x[0], x[1]);
+    case BUILTIN_VARIANT:
+        return build(b, OP_VARIANT, type, operands, NO_ATTRIBUTES);
+    case BUILTIN_MESH_CALL:
+        return call_mesh(l, expr->string, type, operands);
     case BUILTIN_BLANK:
         return build(b, OP_BLANK, type, operands, NO_ATTRIBUTES);
     case BUILTIN_SUBRANGE:

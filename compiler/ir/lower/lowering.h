@@ -35,12 +35,22 @@ typedef struct View View;
 
 /* A sequence that can be indexed without being stored. */
 struct Domain {
-    enum { DOMAIN_RANGE, DOMAIN_VOXELS, DOMAIN_SAMPLES, DOMAIN_STORED, DOMAIN_FIXED, DOMAIN_SLOTS, DOMAIN_MAPPED } kind;
+    enum {
+        DOMAIN_RANGE,
+        DOMAIN_VOXELS,
+        DOMAIN_SAMPLES,
+        DOMAIN_STORED,
+        DOMAIN_FIXED,
+        DOMAIN_SLOTS,
+        DOMAIN_MAPPED,
+        DOMAIN_MESH
+    } kind;
     const Type *element;
     Node *source;
     Axes axes;
     const View *view; /* of DOMAIN_MAPPED: a comprehension, and the domains of its iterators */
     const Domains *inner;
+    Node *layout; /* of DOMAIN_MESH: how the mesh holds its cells */
 };
 
 typedef struct {
@@ -75,7 +85,9 @@ typedef struct {
     Table evaluated_once; /* from expressions to their cells */
     NodeMap views;
     Table procedures;
-    Values written; /* the sequences that the loops around write in place */
+    LIST(const Function *) cache_builders; /* by the number of the cache */
+    Table caches;                          /* from a mesh and such a number to the last value */
+    Values written;                        /* the sequences that the loops around write in place */
 
     bool in_lane; /* in a kernel or a field, where comprehensions are loops */
     Scope *on_break, *on_return, *on_continue;
@@ -157,6 +169,8 @@ void lower_assignment(Lowering *l, const Expr *target, Node *value);
 
 /* calls.c */
 void bind_all(Lowering *l, Variables variables, Values values);
+/* Opens or closes the regions from `inner` out to `outer`, which is left alone. */
+void set_open(Region *inner, const Region *outer, bool is_open);
 /* NULL if the function has no result. */
 Node *lower_call(Lowering *l, const Function *function, Values arguments);
 
@@ -167,7 +181,18 @@ Node *lower_builtin(Lowering *l, const Expr *expr, const Type *type, Values oper
 Node *lower_image_builtin(Lowering *l, const Expr *expr, const Type *type, Values operands);
 Node *image_size(Lowering *l, Node *image);
 
+/* meshes.c, caches.c */
+/* `function` is the name in viz/mesh.h, less its `viz_`. */
+Node *call_mesh(Lowering *l, const char *function, const Type *type, Values operands);
+/* These three take `cells(m)` or `points(m)`. */
+Domain mesh_domain(Lowering *l, Node *elements);
+Node *mesh_domain_length(Lowering *l, Node *elements);
+Node *numbered_mesh_element(Lowering *l, Node *elements, Node *id);
+Node *mesh_element(Lowering *l, const Domain *domain, Values indices);
+Node *lower_cached(Lowering *l, const Expr *call);
+
 /* fields.c */
+Node *lower_field_of(Lowering *l, const Expr *expr);
 Node *lower_field_builtin(Lowering *l, const Expr *expr, Values operands);
 Node *lower_lifted(Lowering *l, const Expr *expr, Values operands);
 Node *lower_field_function(Lowering *l, const Expr *expr);
@@ -187,7 +212,8 @@ Domain lower_domain(Lowering *l, const Expr *sequence);
 Domain stored_domain(Lowering *l, Node *sequence);
 Node *domain_length(Lowering *l, const Domain *domain);
 Node *domain_element(Lowering *l, const Domain *domain, Values indices);
-/* The element with a number, after checking that. */
+/* The element with a number; and the same, after checking that. */
+Node *numbered_element(Lowering *l, const Domain *domain, Node *number);
 Node *checked_element(Lowering *l, const Domain *domain, Node *number);
 Axes axes_of(Domains domains);
 /* Each domain's element, given the indices of all their axes. */
@@ -214,6 +240,8 @@ void iterate_clauses(Lowering *l, const Expr *comprehension, int first, const Co
 void add_domain_view(Lowering *l, const Node *value, Domain domain);
 /* The nodes that store the value are those of the present region from `first_node` on. */
 void add_comprehension_view(Lowering *l, const Node *value, const Expr *comprehension, int first_node);
+/* A comprehension that is never stored for the sake of its cost, not even on the host. */
+Node *lower_view(Lowering *l, const Expr *comprehension);
 /* These use a sequence's view where that pays, and else what is stored. */
 Domain domain_of_value(Lowering *l, Node *sequence);
 void iterate_value(Lowering *l, Node *sequence, const Consumer *consumer);

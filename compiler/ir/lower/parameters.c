@@ -1,11 +1,12 @@
-/* A strand's parameters that are fields, kernels or images. No column can hold one, so each kernel makes it again from
- * the create form's argument, with the iterators that the strand has kept and the globals as they were then. */
+/* A strand's parameters that are fields, kernels, images or meshes. No column can hold one, so each kernel makes it
+ * again from the create form's argument, with the iterators that the strand has kept and the globals as they were then.
+ */
 #include "ir/lower/strands.h"
 
 bool is_remade_parameter(const Variable *parameter)
 {
     TypeKind kind = parameter->type->kind;
-    return kind == TYPE_FIELD || kind == TYPE_KERNEL || kind == TYPE_IMAGE;
+    return kind == TYPE_FIELD || kind == TYPE_KERNEL || kind == TYPE_IMAGE || kind == TYPE_MESH;
 }
 
 bool is_needed_to_remake(const Strand *strand, const Variable *iterator)

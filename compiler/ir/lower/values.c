@@ -64,6 +64,8 @@ Node *length_of(Lowering *l, Node *sequence)
 {
     if (sequence->type->kind == TYPE_FIXED)
         return integer(l, sequence->type->length);
+    if (is_mesh_domain(sequence->type))
+        return mesh_domain_length(l, sequence);
     Node *array = part(l, leaf_types(sequence->type).items[0], sequence, 0);
     return build(l->builder, OP_LENGTH, type_int, VALUES(array), NO_ATTRIBUTES);
 }

@@ -59,6 +59,18 @@ void add_comprehension_view(Lowering *l, const Node *value, const Expr *comprehe
     map_put(&l->views, value, view);
 }
 
+Node *lower_view(Lowering *l, const Expr *comprehension)
+{
+    bool was_in_lane = l->in_lane;
+    l->in_lane = true;
+    Node *value = lower_expression(l, comprehension);
+    l->in_lane = was_in_lane;
+    View *view = map_get(&l->views, value);
+    if (view)
+        view->is_cheap = true;
+    return value;
+}
+
 /* Costly elements are made again for only one use, and not for one that repeats. */
 static bool take_turn(const Lowering *l, View *view)
 {

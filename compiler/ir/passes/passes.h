@@ -7,6 +7,7 @@ void inline_fields(Module *module);
 void simplify(Module *module);
 void inline_procedures(Module *module);
 void forward_globals(Module *module);
+void compile_variants(Module *module);
 void unroll_loops(Module *module);
 void fuse_producers(Module *module);
 void merge_launches(Module *module);

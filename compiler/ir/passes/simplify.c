@@ -66,13 +66,14 @@ void simplify(Module *module)
 static void require_on_host(Node *node, void *unused)
 {
     (void)unused;
-    bool has_image = node->type->kind == TYPE_IMAGE;
+    bool has_data = node->type->kind == TYPE_IMAGE || node->type == type_mesh;
     FOR_NODES (value, node->target ? node->operands : NO_VALUES)
-        has_image |= value->type->kind == TYPE_IMAGE;
-    if ((has_image || op_has(node->op, HOST)) && enclosing(node->parent, OP_LAUNCH) && !error_count())
-        report_error(node->span,
-                     "an image or a file must be the same for every strand or element, and this one may not be; "
-                     "choose it in a global, or choose between values read from each");
+        has_data |= value->type->kind == TYPE_IMAGE || value->type == type_mesh;
+    if ((has_data || op_has(node->op, HOST)) && enclosing(node->parent, OP_LAUNCH) && !error_count())
+        report_error(
+            node->span,
+            "a mesh, an image or a file must be the same for every strand or element, and this one may not be; "
+            "choose it in a global, or choose between values read from each");
 }
 
 /* Moves what a loop does not change out of it, and what is the same for all elements out of a launch, to the host. */

@@ -98,10 +98,17 @@ static void update(Node *node, void *changed)
     }
 }
 
-/* Neighbours in a picture probe the same samples and loop about as long. Stencils and plain maps want rows. */
+static bool is_mesh_extent(const Node *extent)
+{
+    return extent->op == OP_CONVERT || extent->op == OP_MAX ? is_mesh_extent(operand(extent, 0))
+                                                            : extent->op == OP_MESH_FACT;
+}
+
+/* Neighbours in a picture probe the same samples and loop about as long. Stencils, meshes and plain maps want rows. */
 static bool prefers_squares(const Node *launch)
 {
     return launch->attributes.integer > 1 && !launch->attributes.is_scalar && !contains_op(launch, OP_POKE) &&
+           !is_mesh_extent(operand(launch, 0)) &&
            (contains_op(launch, OP_PROBES) ||
             (contains_op(launch, OP_LOOP) && !contains_op(launch, OP_SAMPLE) && !contains_op(launch, OP_NTH_SAMPLE)));
 }

@@ -5,6 +5,7 @@
  * borrowed, unless a comment says that they are consumed. */
 #pragma once
 #include "viz/kernel.h"
+#include "viz/mesh.h"
 
 /* The program's inputs and globals, one number or handle in each. A slot owns its handle, and starts as zero. */
 VizScalar *viz_slots(VizWorld *world);
