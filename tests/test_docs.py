@@ -49,7 +49,8 @@ def table_names(pattern):
 
 
 def test_the_reference_names_every_built_in():
-    library = "".join((ROOT / "stdlib" / name).read_text("utf-8") for name in ("prelude.viz", "primitives.viz"))
+    files = [ROOT / "stdlib/prelude.viz", ROOT / "stdlib/primitives.viz", *ROOT.glob("stdlib/meshes/*.viz")]
+    library = "".join(file.read_text("utf-8") for file in files)
     names = table_names("builtins_*.c") | table_names("signatures.c")
     names |= set(re.findall(r"^function \S+ (\w+)\(", library, re.M))
     names = {name for name in names if not name.startswith("_")}  # private to stdlib/
