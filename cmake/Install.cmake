@@ -19,6 +19,9 @@ add_custom_command(
 add_custom_target(viz_man_page ALL DEPENDS ${package_files}/vizc.1.gz)
 
 install(TARGETS vizc viz RUNTIME DESTINATION bin ARCHIVE DESTINATION lib)
+if(VIZ_CUDA)
+    install(TARGETS viz_cuda ARCHIVE DESTINATION lib)
+endif()
 install(DIRECTORY runtime/include/viz DESTINATION include FILES_MATCHING PATTERN *.h)
 install(DIRECTORY stdlib/ DESTINATION share/viz FILES_MATCHING PATTERN *.viz)
 install(FILES python/vizc/_binding.py DESTINATION share/viz-python)

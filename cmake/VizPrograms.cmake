@@ -33,6 +33,10 @@ function(_viz_compile target source folder stem other_outputs)
     set_target_properties(${target} PROPERTIES LINKER_LANGUAGE ${linker})
     # With the flags themselves, an exported target needs nothing of this package.
     get_target_property(libraries Viz::dependencies INTERFACE_LINK_LIBRARIES)
+    if(ARGN MATCHES "--target[=;]cuda")
+        get_target_property(cuda_libraries Viz::dependencies VIZ_CUDA_LIBRARIES)
+        list(APPEND libraries ${cuda_libraries})
+    endif()
     target_link_libraries(${target} PRIVATE ${libraries})
     # Only a sanitized host can load a sanitized library.
     list(FILTER libraries INCLUDE REGEX "^-fsanitize=")

@@ -10,3 +10,19 @@ target_compile_options(viz PRIVATE -ffp-contract=off -fno-math-errno)
 # Many of its loops are written for the vectoriser, which gcc holds back below -O3.
 target_compile_options(viz PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
 target_link_libraries(viz PUBLIC ${VIZ_RUNTIME_LIBRARIES})
+
+if(VIZ_CUDA)
+    file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu)
+    add_library(viz_cuda STATIC ${cuda_sources})
+    set_target_properties(viz_cuda PROPERTIES
+        POSITION_INDEPENDENT_CODE ON
+        CUDA_STANDARD 20
+        CUDA_VISIBILITY_PRESET hidden
+        ARCHIVE_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>)
+    target_include_directories(viz_cuda PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} include)
+    # The directory's options are the C compiler's.
+    set_target_properties(viz_cuda PROPERTIES COMPILE_OPTIONS "-fmad=false;-Xcompiler=-Wall,-Wno-unused-function")
+    if(VIZ_WERROR)
+        target_compile_options(viz_cuda PRIVATE --Werror=all-warnings)
+    endif()
+endif()

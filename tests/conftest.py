@@ -11,15 +11,20 @@ from support import ROOT, Compiler  # noqa: E402
 
 def pytest_addoption(parser):
     parser.addoption("--vizc", default=ROOT / "build/bin/vizc", type=Path, help="the compiler to test")
+    parser.addoption("--device-target", choices=["cuda", "mock-device"], help="build programs for this accelerator")
+
+
+def compiler_in(config, folder):
+    return Compiler(config.getoption("vizc").resolve(), folder, config.getoption("device_target"))
 
 
 @pytest.fixture
 def viz(pytestconfig, tmp_path):
     """The compiler, working in a folder of this test's own."""
-    return Compiler(pytestconfig.getoption("vizc").resolve(), tmp_path)
+    return compiler_in(pytestconfig, tmp_path)
 
 
 @pytest.fixture(scope="module")
 def module_viz(pytestconfig, tmp_path_factory):
     """The compiler, for fixtures that build a program once for several tests."""
-    return Compiler(pytestconfig.getoption("vizc").resolve(), tmp_path_factory.mktemp("module"))
+    return compiler_in(pytestconfig, tmp_path_factory.mktemp("module"))

@@ -185,6 +185,8 @@ class Program:
 class Compiler:
     path: Path
     folder: Path
+    target: str | None = None
+    """The accelerator that `compile` builds for."""
 
     def command(self, *arguments, stdin=b"", **environment):
         """Runs vizc in the test's folder, with a cache of the test's own."""
@@ -199,7 +201,8 @@ class Compiler:
 
     def compile(self, source, *flags, name="prog.viz", **environment):
         executable = Path(tempfile.mkdtemp(prefix="build-", dir=self.folder)) / "prog"
-        arguments = ["--exec", "--verify-ir", *flags, self.write(source, name), "-o", executable]
+        target = [f"--target={self.target}"] if self.target else []
+        arguments = ["--exec", "--verify-ir", *target, *flags, self.write(source, name), "-o", executable]
         self.command(*arguments, **environment).succeeded()
         return Program(executable)
 

@@ -67,7 +67,7 @@ def test_help_and_version(viz):
         ("--exec --check hello.viz", "--exec and --check"),
         ("--exec --lanes=3 hello.viz", "--lanes"),
         ("--exec --target=abacus hello.viz", "abacus"),
-        ("--exec --target=cuda hello.viz", "CUDA"),
+        ("--exec --gpu=native hello.viz", "--target=cuda"),
         ("--exec --CN hello.viz", "--CNAME=VALUE"),
         ("--dump-ir=nothing hello.viz", "unknown pass 'nothing'"),
         ("--namespace=a-b hello.viz", "C identifier"),

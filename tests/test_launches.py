@@ -1,14 +1,10 @@
-"""A ray caster, a stencil and a sum go through the same kernels and launches: at every width, with both C compilers, on
-any number of threads and blocks, and through nvcc."""
-
-import shutil
-import subprocess
+"""A ray caster, a stencil and a sum go through the same kernels and launches: at every width, with both C compilers, and
+on any number of threads and blocks."""
 
 import numpy as np
 import pytest
 
 from convolution import PAD_MODES, convolve
-from support import ROOT
 
 RAYS = """
     input image(3)[] u;
@@ -123,30 +119,6 @@ def test_the_first_fault_is_reported_even_if_a_later_element_faults_sooner(viz):
     for split in SPLITS:
         message = program.fail(*split)
         assert "prog.viz:7" in message and "index 41 " in message
-
-
-PARTICLES = """
-    strand P(vec2 x) {
-        vec2 pos = x;
-        output vec2[] path = {};
-        update {
-            real[2] spread = evals(sum{ (q.pos - pos) ⊗ (q.pos - pos) | q in sphere(1.5) });
-            path = path @ pos;
-            if (spread[0] > 1) new P(path[length(path) / numActive()]);
-            print(pos, "\\n");
-            stabilize;
-        }
-    }
-    create_collection { P([i, i % 3]) | i in 0..9 }"""
-
-
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")
-@pytest.mark.parametrize("source", [RAYS, STENCIL, SUMS, PARTICLES], ids=["rays", "stencil", "sums", "particles"])
-def test_kernels_compile_with_nvcc(viz, source):
-    viz.command("--emit-c", viz.write(source), "-o", "kernels.cu").succeeded()
-    command = ["nvcc", "-std=c++20", "--ptx", "-rdc=true", "-fmad=false", f"-I{ROOT}/runtime/include", "kernels.cu"]
-    subprocess.run(command, cwd=viz.folder, check=True)
-    assert ".visible .func _Z7kernel1" in (viz.folder / "kernels.ptx").read_text()
 
 
 @pytest.mark.parametrize(

@@ -18,9 +18,18 @@ static const char *infix_operand(Emitter *e, const Node *node, int index)
     return !is_varying(node) || is_varying(input) || may_be_scalar ? term(e, input) : across(e, input);
 }
 
+const char *wrapping(const Emitter *e, const Type *type, const char *a, const char *symbol, const char *b)
+{
+    if (!is_on_device(e) || !is_integer(type))
+        return arena_format("%s %s %s", a, symbol, b);
+    return arena_format("VIZ_WRAP%d(%s, %s, %s)", integer_bits(e->unit->module, type), a, symbol, b);
+}
+
 static const char *infix_expression(Emitter *e, const Node *node)
 {
     const char *a = infix_operand(e, node, 0), *b = infix_operand(e, node, 1);
+    if (node->op == OP_ADD || node->op == OP_SUBTRACT || node->op == OP_MULTIPLY || node->op == OP_SHIFT_LEFT)
+        return wrapping(e, node->type, a, infix[node->op], b);
     const char *expression = arena_format("%s %s %s", a, infix[node->op], b);
     bool compares = node->op == OP_LESS || node->op == OP_LESS_EQUAL || node->op == OP_EQUAL;
     return compares && is_varying(node) ? arena_format("VIZ_MASK(%s)", expression) : expression;
@@ -123,6 +132,8 @@ static const char *expression_of(Emitter *e, const Node *node)
     case OP_CONVERT:
         return converted(e, spelled(e, a, wide), a->type, node->type, wide);
     case OP_NEGATE:
+        if (is_on_device(e) && is_integer(node->type))
+            return wrapping(e, node->type, "0", "-", value(e, a));
         return arena_format("-%s", a->variance == CONSECUTIVE ? across(e, a) : term(e, a));
     case OP_NOT:
         return wide ? arena_format("vbool_not(%s)", value(e, a)) : arena_format("!%s", term(e, a));

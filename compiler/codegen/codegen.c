@@ -1,4 +1,5 @@
-/* The layout of the generated file: kernels first, which nvcc also compiles, and then the host's code. */
+/* The layout of the generated file: kernels first, and then the host's code. For an accelerator it is compiled twice,
+ * once for each. */
 #include "codegen/codegen.h"
 #include "codegen/emitter.h"
 
@@ -15,11 +16,17 @@ static void emit_function(Unit *unit, FunctionRole role)
                 text_string(&e.text));
 }
 
-const char *generate_c(Module *module, int lanes, bool marks_lines)
+const char *generate_c(Module *module, int lanes, bool marks_lines, const char *more_host_code)
 {
-    static const char *const headers[HEADER_COUNT] = {
-        [HEADER_FUNCTIONS] = "functions", [HEADER_PIECES] = "pieces", [HEADER_SAMPLES] = "samples",
-        [HEADER_PROBES] = "probes",       [HEADER_EIGEN] = "eigen",   [HEADER_PRIMITIVES] = "primitives"};
+    static const char *const headers[HEADER_COUNT] = {[HEADER_FUNCTIONS] = "functions",
+                                                      [HEADER_PIECES] = "pieces",
+                                                      [HEADER_SAMPLES] = "samples",
+                                                      [HEADER_PROBES] = "probes",
+                                                      [HEADER_EIGEN] = "eigen",
+                                                      [HEADER_PRIMITIVES] = "primitives",
+                                                      [HEADER_STENCILS] = "stencils",
+                                                      [HEADER_THREAD_SORT] = "thread_sort",
+                                                      [HEADER_THREAD_QUERY] = "thread_query"};
     Unit unit = {.module = module, .marks_lines = marks_lines};
     for (FunctionRole role = 0; role < FUNCTION_COUNT; role++)
         if (module->functions[role])
@@ -32,10 +39,21 @@ const char *generate_c(Module *module, int lanes, bool marks_lines)
     if (lanes)
         text_append(&file, "#define VIZ_LANES %d\n", lanes);
     text_append(&file, "#include \"viz/packet.h\"\n#include \"viz/memory.h\"\n");
-    for (Header header = 0; header < HEADER_COUNT; header++)
+    for (Header header = 0; header < HEADER_THREAD_SORT; header++)
         if (unit.needs[header])
             text_append(&file, "#include \"viz/%s.h\"\n", headers[header]);
-    text_append(&file, "\n%s#ifndef __CUDACC__\n#include \"viz/host.h\"\n#include \"viz/program.h\"\n\n%s%s#endif\n",
-                text_string(&unit.device_code), text_string(&unit.host_code), text_string(&table.text));
+    if (module->target != TARGET_CPU) {
+        text_append(&file, "#ifdef VIZ_ON_DEVICE\n#include \"viz/entry.h\"\n");
+        if (unit.needs[HEADER_THREAD_QUERY])
+            text_append(&file, "#define VIZ_POSITION_DIMENSION %d\n", module->strands->position_dimension);
+        for (Header header = HEADER_THREAD_SORT; header < HEADER_COUNT; header++)
+            if (unit.needs[header])
+                text_append(&file, "#include \"viz/%s.h\"\n", headers[header]);
+        text_append(&file, "#endif\n");
+    }
+    text_append(&file, module->target == TARGET_CPU ? "\n%s%s" : "\n%s#ifdef VIZ_ON_DEVICE\n%s#else\n",
+                text_string(&unit.shared_code), text_string(&unit.device_code));
+    text_append(&file, "#include \"viz/host.h\"\n#include \"viz/program.h\"\n\n%s%s%s%s", text_string(&unit.host_code),
+                text_string(&table.text), more_host_code, module->target == TARGET_CPU ? "" : "#endif\n");
     return text_string(&file);
 }

@@ -172,7 +172,7 @@ static void emit_loop(Emitter *e, const Node *node)
         line(e, "vbool %s = %s;", labels->mask = fresh_name(e, "mask"), e->mask);
     open_brace(e, "for (;;) ");
     if (!find_counter(node).index) { /* it may never end */
-        line(e, e->launch ? "if (VIZ_UNLIKELY(*arguments->is_cancelled))" : "if (!viz_may_go_on(world))");
+        line(e, e->launch ? "if (VIZ_UNLIKELY(viz_must_stop(arguments)))" : "if (!viz_may_go_on(world))");
         line(e, e->launch ? "    return;" : "    return false;");
     }
     emit_under(e, node->regions[0], node->is_masked ? labels->mask : e->mask);

@@ -12,9 +12,12 @@ typedef enum {
     HEADER_FUNCTIONS,
     HEADER_PIECES,
     HEADER_SAMPLES,
+    HEADER_STENCILS,
     HEADER_PROBES,
     HEADER_EIGEN,
     HEADER_PRIMITIVES,
+    HEADER_THREAD_SORT, /* these two only on an accelerator */
+    HEADER_THREAD_QUERY,
     HEADER_COUNT
 } Header;
 
@@ -23,6 +26,7 @@ typedef struct {
     Module *module;
     bool marks_lines;
     bool needs[HEADER_COUNT];
+    Text shared_code; /* what host code may use too */
     Text device_code, host_code, sites;
     Table site_numbers, probe_names;
     NodeMap procedure_names;
@@ -43,6 +47,12 @@ typedef struct {
     const char *retry;   /* the label to go to after a fault, once one is possible */
     Values plain_images; /* those that viz_plain_row can read in the present loop */
 } Emitter;
+
+/* Whether it is for an accelerator alone, and so for one lane. */
+static inline bool is_on_device(const Emitter *e)
+{
+    return e->launch && e->unit->module->target != TARGET_CPU;
+}
 
 /* text.c */
 void line(Emitter *e, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -125,6 +135,9 @@ void emit_slice_load(Emitter *e, const Node *node);
 /* arithmetic.c */
 const char *converted(Emitter *e, const char *expression, const Type *from, const Type *to, bool is_varying);
 
+/* `a OPERATOR b` for integers, which wrap. */
+const char *wrapping(const Emitter *e, const Type *type, const char *a, const char *symbol, const char *b);
+
 /* host.c */
 void emit_counting(Emitter *e, const char *action, Values handles);
 
@@ -141,6 +154,7 @@ void emit_kernel(Unit *unit, const Node *launch, const Captures *captures, const
 /* The initialiser of a VizFootprint. */
 const char *footprint_of(Emitter *e, const Node *launch, const Node *image);
 bool can_fault(const Node *launch);
+bool allocates(const Node *launch);
 void emit_accumulation(Emitter *e, const Node *reduce);
 
 /* procedures.c */

@@ -9,6 +9,10 @@ static const char *view_of(Emitter *e, const Node *image)
     if (e->launch)
         return value(e, image);
     const char *view = fresh_name(e, "view");
+    if (e->unit->module->target != TARGET_CPU) {
+        line(e, "if (!viz_image_window(%s))", value(e, image));
+        line(e, "    return false;");
+    }
     line(e, "const VizView %s = viz_view(viz_image_window(%s), %d);", view, value(e, image), image->type->dimension);
     return view;
 }
@@ -45,7 +49,7 @@ static void emit_sample(Emitter *e, const Node *node)
         define_formatted(e, node, "viz_plain_row(&%s, x, %s, %d, %d, %s, %s)", view, where, component,
                          element_width(operand(node, 0)->type), passes_end(e, node, -1), passes_end(e, node, 1));
     else if (gathers)
-        define_formatted(e, node, "viz_sample_lanes(%s.window, %s, %s, %d)", view, e->mask, where, component);
+        define_formatted(e, node, "viz_sample_lanes(&%s, %s, %s, %d)", view, e->mask, where, component);
     else if (is_row)
         define_formatted(e, node, "viz_sample_row(&%s, %s, %d, %d, %s)", view, where, component,
                          element_width(operand(node, 0)->type),
@@ -64,7 +68,7 @@ static void emit_nth_sample(Emitter *e, const Node *node)
     else if (number->variance == CONSECUTIVE)
         define_formatted(e, node, "viz_nth_row(&%s, %s, %s, %d)", view, e->mask, value(e, number), component);
     else
-        define_formatted(e, node, "viz_nth_lanes(%s.window, %s, %s, %d)", view, e->mask, across_as(e, number, "vlong"),
+        define_formatted(e, node, "viz_nth_lanes(&%s, %s, %s, %d)", view, e->mask, across_as(e, number, "vlong"),
                          component);
 }
 

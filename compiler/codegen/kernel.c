@@ -24,7 +24,7 @@ static const char *combined(const Emitter *e, const Node *reduce, const char *pr
 {
     Combine combine = (Combine)reduce->attributes.integer;
     if (combine <= COMBINE_PRODUCT)
-        return arena_format("%s %c %s", a, combine == COMBINE_SUM ? '+' : '*', b);
+        return wrapping(e, reduce->type, a, combine == COMBINE_SUM ? "+" : "*", b);
     return arena_format("%s%s_%s(%s, %s)", prefix, family(e, reduce->type), combine == COMBINE_MIN ? "min" : "max", a,
                         b);
 }
@@ -97,10 +97,15 @@ static void define_place(Emitter *e)
     }
 }
 
+bool allocates(const Node *launch)
+{
+    return uses_scratch(launch) || contains_op(launch, OP_BIRTH);
+}
+
 bool can_fault(const Node *launch)
 {
-    return uses_scratch(launch) || contains_op(launch, OP_CHECK_INDEX) || contains_op(launch, OP_CHECK_DIVISOR) ||
-           contains_op(launch, OP_REQUIRE) || contains_op(launch, OP_BIRTH);
+    return allocates(launch) || contains_op(launch, OP_CHECK_INDEX) || contains_op(launch, OP_CHECK_DIVISOR) ||
+           contains_op(launch, OP_REQUIRE);
 }
 
 /* After a fault, the packet runs again with the lanes that might fault before that one. */
@@ -111,7 +116,7 @@ static void emit_packet(Emitter *e)
     line(e, "vbool mask = %s;", e->launch->attributes.is_scalar ? "vbool_from_bits(1)" : mask);
     define_place(e);
     e->mask = "mask";
-    if (uses_scratch(e->launch) || contains_op(e->launch, OP_PRINT) || contains_op(e->launch, OP_BIRTH))
+    if (allocates(e->launch) || contains_op(e->launch, OP_PRINT))
         line(e, "viz_begin_packet(worker);");
     if (!can_fault(e->launch)) {
         emit_region(e, e->launch->regions[0]);
@@ -135,7 +140,7 @@ static void emit_row(Emitter *e, Values plain_images, const char *const *footpri
     e->labels = (NodeMap){0};
     e->retry = NULL;
     open_brace(e, "for (int64_t x = bounds.lo[0]; x < bounds.hi[0]; x += %s) ",
-               e->launch->attributes.is_scalar ? "1" : "shape.width");
+               e->launch->attributes.is_scalar && !is_on_device(e) ? "1" : "shape.width");
     for (int i = 0; i < plain_images.count; i++)
         line(e, "viz_prefetch_row(&%s, %s, x, y, z);", value(e, plain_images.items[i]), footprints[i]);
     emit_packet(e);
@@ -174,6 +179,7 @@ static const char *plain_test(Emitter *e, Values images, const char *const *foot
 /* Plain rows lie together, so testing a box's first and last spares the others. */
 static const char *const *declare_footprints(Emitter *e, Values images)
 {
+    e->unit->needs[HEADER_STENCILS] = true;
     const char **footprints = NEW_ARRAY(const char *, images.count);
     for (int i = 0; i < images.count; i++)
         line(e, "const VizFootprint %s = %s;", footprints[i] = fresh_name(e, "reads"),
@@ -217,6 +223,10 @@ void emit_kernel(Unit *unit, const Node *launch, const Captures *captures, const
         line(e, "viz_end_streaming(streams);");
 
     if (captures->scalars.count)
-        text_append(&unit->device_code, "typedef struct {\n%s} %s_scalars;\n\n", members, name);
+        text_append(&unit->shared_code, "typedef struct {\n%s} %s_scalars;\n\n", members, name);
     text_append(&unit->device_code, "VIZ_KERNEL(%s)\n{\n%s}\n\n", name, text_string(&e->text));
+    if (is_on_device(e))
+        text_append(&unit->device_code, "VIZ_ENTRY(%s, %s, %d, %d, %d, %d, %d)\n\n", name,
+                    captures->scalars.count ? arena_format("%s_scalars", name) : "int", captures->images.count,
+                    captures->arrays.count, launch->results.count, contains_op(launch, OP_REDUCE), allocates(launch));
 }

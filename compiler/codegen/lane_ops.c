@@ -93,7 +93,8 @@ static void emit_renewal(Emitter *e, const Node *node)
                             sample_type(module, type_int), own);
     else
         call = arena_format("viz_slice_own(worker, &%s, %s)", own, element_bytes(e, node->type));
-    e->unit->needs[HEADER_PRIMITIVES] |= node->op == OP_SORTED || node->op == OP_ORDER;
+    e->unit->needs[is_on_device(e) ? HEADER_THREAD_SORT : HEADER_PRIMITIVES] |=
+        node->op == OP_SORTED || node->op == OP_ORDER;
     end_lanes_with(e, node, call);
     define_formatted(e, node, "vseq_pack(%s)", slices);
 }
@@ -135,6 +136,7 @@ static void emit_query(Emitter *e, const Node *node)
     close_brace(e);
     define_formatted(e, node, "vseq_pack(%s)", found);
     map_put(&e->lists, node, (char *)found);
+    e->unit->needs[HEADER_THREAD_QUERY] = true;
 }
 
 static void emit_record(Emitter *e, const Node *node)

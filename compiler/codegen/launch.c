@@ -42,15 +42,46 @@ static const char *result_list(const Emitter *e, const Node *launch)
     return text_string(&list);
 }
 
+typedef struct {
+    Values written;
+    bool may_not_end;
+} Effects;
+
+static void note_effect(Node *node, void *context)
+{
+    Effects *effects = context;
+    if (node->op == OP_POKE || node->op == OP_STORE_STATE || node->op == OP_KEEP)
+        PUSH(effects->written, operand(node, 0));
+    effects->may_not_end |= node->op == OP_LOOP && !find_counter(node).index;
+}
+
+/* What the runtime must know to run a kernel elsewhere. */
+static const char *device_members(Emitter *e, const Node *launch, const Captures *captures, const char *name)
+{
+    Effects effects = {0};
+    visit_nodes(launch, note_effect, &effects);
+    Text writes = {0};
+    FOR_NODES (array, captures->arrays)
+        add_item(&writes, "%d", values_find(effects.written, array) >= 0);
+    line(e, "extern const void *const viz_%s_entry;", name);
+    line(e, "static const bool writes[] = {%s};", writes.length ? text_string(&writes) : "0");
+    return arena_format(".entry = &viz_%s_entry, .writes = writes, .allocates = %d, .gives_birth = %d, .is_quiet = %d",
+                        name, allocates(launch), contains_op(launch, OP_BIRTH),
+                        !can_fault(launch) && !contains_op(launch, OP_PRINT) && !effects.may_not_end);
+}
+
 static void emit_kernel_info(Emitter *e, const Node *launch, const Captures *captures, const char *name)
 {
     Phases phases = {0};
     visit_nodes(launch, note_phase, &phases);
     if (launch->results.count)
         line(e, "static const VizResult kinds[] = {%s};", result_list(e, launch));
+    const char *code = e->unit->module->target == TARGET_CPU ? arena_format(".run = %s", name)
+                                                             : device_members(e, launch, captures, name);
     open_brace(e, "static const VizKernelInfo kernel = ");
-    line(e, ".run = %s, .lanes = %s, .packing = %s, .cost = %" PRId64 ",", name,
-         launch->attributes.is_scalar ? "1" : "VIZ_LANES", launch->packs_squares ? "VIZ_SQUARES" : "VIZ_ROWS",
+    line(e, "%s,", code);
+    line(e, ".lanes = %s, .packing = %s, .cost = %" PRId64 ",", launch->attributes.is_scalar ? "1" : "VIZ_LANES",
+         launch->packs_squares ? "VIZ_SQUARES" : "VIZ_ROWS",
          launch->attributes.is_scalar ? HIGHEST_COST : cost_of(launch));
     line(e, ".over_strands = %d, .over_tasks = %d, .prints_phases = %d, .scalar_bytes = %s,",
          launch->attributes.over_strands, launch->attributes.is_scalar, phases.are_several,

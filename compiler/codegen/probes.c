@@ -119,7 +119,7 @@ static void emit_row_sums(const Probe *p)
 {
     Emitter *e = p->e;
     line(e, "quad sums[%d][%d][VIZ_LANES];", p->sums.count, p->quad_count);
-    line(e, "if (vbool_bits(mask) != VIZ_FULL)");
+    line(e, "if (VIZ_LANES > 1 && vbool_bits(mask) != VIZ_FULL)");
     line(e, "    VIZ_LIBC(memset)(sums, 0, sizeof sums);");
     text_append(&e->text, "#define SUMS(Sample) \\\n");
     for (int quad = 0; quad < p->quad_count; quad++) {
@@ -215,7 +215,7 @@ const char *probe_function(Unit *unit, const Node *probes)
     if (!*name) {
         static const char *const positions[] = {"vreal x", "vreal x, vreal y", "vreal x, vreal y, vreal z"};
         *name = arena_format("probe%d_%s", ++unit->probe_count, p.kernel->name);
-        text_append(&unit->device_code,
+        text_append(&unit->shared_code,
                     "static VIZ_DEVICE void %s(const VizView *image, vbool mask, %s, vreal *out)\n{\n%s}\n\n",
                     (char *)*name, positions[p.dimension - 1], text_string(&e.text));
     }

@@ -1,4 +1,5 @@
 list(JOIN VIZ_PROGRAM_LIBRARIES "\", \"" VIZ_LINK_FLAGS)
+list(JOIN VIZ_CUDA_LIBRARIES "\", \"" cuda_link_flags)
 
 # The default compiler of a sanitized build is the one whose sanitizers the runtime has.
 list(JOIN VIZ_SANITIZER_FLAGS " " sanitizer_flags)
@@ -18,3 +19,6 @@ set_target_properties(vizc PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BIN
 target_include_directories(vizc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(vizc PRIVATE vizc_codegen)
 add_dependencies(vizc viz viz_headers viz_stdlib viz_binding)
+if(VIZ_CUDA)
+    add_dependencies(vizc viz_cuda)
+endif()

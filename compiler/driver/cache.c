@@ -35,8 +35,8 @@ static void hash_contents(XXH3_state_t *state, const char *path)
         fclose(stream);
 }
 
-/* Asking the compiler for its version would take longer than all the rest of a hit. */
-static void hash_compiler(XXH3_state_t *state, const char *path)
+/* Asking a compiler for its version, or reading a large archive, would take longer than all the rest of a hit. */
+static void hash_identity(XXH3_state_t *state, const char *path)
 {
     struct stat status = {0};
     stat(path, &status);
@@ -86,8 +86,13 @@ static const char *entry_name(const Toolchain *toolchain, const char *c_text)
     hash_words(&state, toolchain->compile);
     hash_words(&state, toolchain->link);
     hash_words(&state, toolchain->libraries);
-    hash_compiler(&state, toolchain->compiler_path);
+    hash_identity(&state, toolchain->compiler_path);
     hash_cpu(&state);
+    hash_words(&state, toolchain->compile_device);
+    if (toolchain->adapter_library) {
+        hash_identity(&state, toolchain->device_compiler_path);
+        hash_identity(&state, toolchain->adapter_library);
+    }
     hash_contents(&state, toolchain->runtime_library);
     hash_folder(&state, arena_format("%s/viz", toolchain->include_folder));
     XXH128_hash_t hash = XXH3_128bits_digest(&state);

@@ -46,6 +46,7 @@ Module *compile_module(const CompileOptions *options)
         PUSH(*options->sources, program->paths.items[i]);
     Module module = {.use_double = options->use_double, .long_int = options->frontend.long_int};
     module.is_sequential = options->is_sequential;
+    module.target = options->target;
     lower_program(&module, program);
     const Module lowered = module;
     for (int i = 0; i < COUNT_OF(passes) && !error_count(); i++) {
@@ -63,7 +64,7 @@ Module *compile_module(const CompileOptions *options)
     return error_count() ? NULL : arena_copy(&module, sizeof module);
 }
 
-const char *module_to_c(Module *module, const CompileOptions *options)
+const char *module_to_c(Module *module, const CompileOptions *options, const char *more_host_code)
 {
-    return generate_c(module, options->lanes, options->debug);
+    return generate_c(module, options->lanes, options->debug, more_host_code);
 }

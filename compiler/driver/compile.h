@@ -7,6 +7,7 @@
 typedef struct {
     FrontendOptions frontend;
     bool use_double;
+    Target target;
     bool is_sequential;  /* one thread is the default */
     int lanes;           /* 1, 4, 8 or 16; 0 for the CPU's own width */
     bool explain;        /* print what became of each line */
@@ -22,4 +23,4 @@ const char *pass_name(int index);
 /* The program after its last pass, or NULL if an error was reported. */
 Module *compile_module(const CompileOptions *options);
 /* It as one C file. */
-const char *module_to_c(Module *module, const CompileOptions *options);
+const char *module_to_c(Module *module, const CompileOptions *options, const char *more_host_code);

@@ -54,7 +54,7 @@ static bool plan_library(const char *root, const Options *options, const char *n
                                  .command = options->command,
                                  .version = VIZ_VERSION,
                                  .link_flags = options->is_static ? joined(plan->toolchain.libraries) : NULL});
-    plan->code = arena_format("%s%s", module_to_c(module, &options->compile), library_code(&library));
+    plan->code = module_to_c(module, &options->compile, library_code(&library));
     PUSH(plan->files, (File){arena_format("%s.%s", name, options->is_static ? "o" : "so"), NULL});
     PUSH(plan->files, (File){arena_format("%s.h", name), library_header(&library, client_types)});
     PUSH(plan->files, (File){arena_format("%s.json", name), library_manifest(&library)});

@@ -11,7 +11,7 @@
 static const char *generate_c(const Options *options)
 {
     Module *module = compile_module(&options->compile);
-    return module ? module_to_c(module, &options->compile) : NULL;
+    return module ? module_to_c(module, &options->compile, "") : NULL;
 }
 
 static bool emit_c(const Options *options)

@@ -18,6 +18,7 @@ typedef enum {
     FLAG_EMIT_C,
     FLAG_EXEC,
     FLAG_EXPLAIN,
+    FLAG_GPU,
     FLAG_LANES,
     FLAG_LONG_INT,
     FLAG_NAMESPACE,
@@ -45,6 +46,7 @@ static const struct option flags[] = {
     {"emit-c", no_argument, NULL, FLAG_EMIT_C},
     {"exec", no_argument, NULL, FLAG_EXEC},
     {"explain", no_argument, NULL, FLAG_EXPLAIN},
+    {"gpu", required_argument, NULL, FLAG_GPU},
     {"help", no_argument, NULL, FLAG_HELP},
     {"json", no_argument, NULL, FLAG_NEVER_NEEDED},
     {"lanes", required_argument, NULL, FLAG_LANES},
@@ -90,7 +92,10 @@ static const char usage[] =
     "  --double           reals have 64 bits\n"
     "  --long-int         ints have 64 bits\n"
     "  --CNAME=VALUE      set the constant NAME\n"
-    "  --target=TARGET    parallel or pthread, the default; sequential or c, for one thread unless -n asks for more\n"
+    "  --target=TARGET    parallel or pthread, the default; sequential or c, for one thread unless -n asks for more;\n"
+    "                     cuda, for an NVIDIA GPU; mock-device, a test fixture that takes a GPU's path on the CPU\n"
+    "  --gpu=NAME         build for a GPU that nvcc's -arch names, such as native or sm_90; by default sm_75, whose\n"
+    "                     code the driver adapts to any later GPU\n"
     "  --cpu=NAME         build for a CPU that the C compiler's -march names, such as x86-64-v3; by default, native\n"
     "  --lanes=N          run 1, 4, 8 or 16 elements at once; by default, as many as the CPU's vectors hold\n"
     "  --scalar           the same as --lanes=1\n"
@@ -105,6 +110,7 @@ static const char usage[] =
     "\n"
     "Environment:\n"
     "  CC                 the C compiler; by default clang, or else cc\n"
+    "  NVCC               the CUDA compiler; by default the one that vizc was built with, or else nvcc\n"
     "  VIZC_CACHE         the cache's folder; by default $XDG_CACHE_HOME/vizc, or ~/.cache/vizc\n";
 
 static const char *pass_list(void)
@@ -152,11 +158,13 @@ static bool set_text(const char **setting, const char *flag)
 static bool set_target(Options *options, const char *name)
 {
     options->compile.is_sequential = strcmp(name, "sequential") == 0 || strcmp(name, "c") == 0;
-    if (options->compile.is_sequential || strcmp(name, "parallel") == 0 || strcmp(name, "pthread") == 0)
+    options->compile.target = strcmp(name, "cuda") == 0          ? TARGET_CUDA
+                              : strcmp(name, "mock-device") == 0 ? TARGET_MOCK
+                                                                 : TARGET_CPU;
+    if (options->compile.is_sequential || options->compile.target != TARGET_CPU || strcmp(name, "parallel") == 0 ||
+        strcmp(name, "pthread") == 0)
         return true;
-    if (strcmp(name, "cuda") == 0)
-        return complain("this version cannot compile for CUDA; the targets are parallel and sequential");
-    return complain("unknown target '%s'; the targets are parallel and sequential", name);
+    return complain("unknown target '%s'; the targets are parallel, sequential and cuda", name);
 }
 
 static bool set_lanes(Options *options, const char *word)
@@ -238,6 +246,8 @@ static bool apply_flag(Parser *parser, int flag, const char *word)
         return true;
     case FLAG_CPU:
         return set_text(&options->cpu, "--cpu");
+    case FLAG_GPU:
+        return set_text(&options->gpu, "--gpu");
     case FLAG_DEPFILE:
         return set_text(&options->depfile, "--depfile");
     case FLAG_SONAME:
@@ -283,6 +293,8 @@ static bool check_whole(const Parser *parser)
         return complain("with 'run', -o names the program's output, and comes after the program's name");
     if (options->depfile && (!options->output || strcmp(options->output, "-") == 0 || options->action == ACTION_CHECK))
         return complain("--depfile describes the file that -o names, so it needs one to be written");
+    if (options->gpu && options->compile.target != TARGET_CUDA)
+        return complain("--gpu goes with --target=cuda");
     if (options->soname && (options->action != ACTION_LIBRARY || options->is_static))
         return complain("--soname goes with a shared library");
     return true;

@@ -22,6 +22,7 @@ typedef struct {
     const char *depfile; /* or NULL */
     const char *soname;  /* or NULL */
     const char *cpu;     /* as the C compiler names it */
+    const char *gpu;     /* as nvcc names it, or NULL */
     const char *prefix;  /* of a library's names */
     const char *command; /* the whole command line */
     bool is_static, is_cached;

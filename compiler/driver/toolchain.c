@@ -22,7 +22,16 @@ static const char *const link_flags[] = {VIZ_LINK_FLAGS};
 static const char *const library_flags[] = {"-fPIC", "-fvisibility=hidden"};
 /* OpenMP's threads outlive a world, so their code must never be unloaded. */
 static const char *const shared_flags[] = {"-shared", "-Wl,-z,nodelete"};
-static const char *const object_flags[] = {"-r", "-nostdlib"};
+static const char *const object_flags[] = {"-r", "-nostdlib", "-Wl,--force-group-allocation"};
+
+/* Kernels place their own fused multiply-adds, and jump past variables that they then leave alone. */
+static const char *const nvcc_flags[] = {
+    "-x", "cu", "-std=c++20", "-O2", "-fmad=false", "-w", "-Xcompiler=-fPIC,-fvisibility=hidden"};
+static const char *const cuda_link_flags[] = {VIZ_CUDA_LINK_FLAGS};
+/* What would be undefined or fatal on a GPU stops the mock device too. */
+static const char *const mock_flags[] = {"-DVIZ_ON_DEVICE", "-fno-wrapv",
+                                         "-fsanitize=signed-integer-overflow,alignment",
+                                         "-fsanitize-undefined-trap-on-error"};
 
 static void append(Words *words, const char *const *more, int count)
 {
@@ -54,6 +63,28 @@ static bool is_object(Product product)
     return product == PRODUCT_MAIN_OBJECT || product == PRODUCT_OBJECT;
 }
 
+static bool find_cuda(const char *root, const Options *options, Toolchain *toolchain)
+{
+    if (!*VIZ_NVCC)
+        return complain(
+            "this vizc was built without CUDA; install the CUDA Toolkit, 12.1 or later, and build vizc again");
+    Words *command = &toolchain->compile_device;
+    *command = split(getenv("NVCC"));
+    if (command->count == 0)
+        PUSH(*command, find_command(VIZ_NVCC) ? VIZ_NVCC : "nvcc");
+    toolchain->device_compiler_path = find_command(command->items[0]);
+    if (!toolchain->device_compiler_path)
+        return complain("cannot find the CUDA compiler '%s'; install the CUDA Toolkit, or name its nvcc in NVCC",
+                        command->items[0]);
+    append(command, nvcc_flags, COUNT_OF(nvcc_flags));
+    PUSH(*command, arena_format("-arch=%s", options->gpu ? options->gpu : "sm_75"));
+    if (options->compile.debug)
+        PUSH(*command, "-lineinfo");
+    append(&toolchain->libraries, cuda_link_flags, COUNT_OF(cuda_link_flags));
+    toolchain->adapter_library = arena_format("%s/lib/libviz_cuda.a", root);
+    return access(toolchain->adapter_library, R_OK) == 0 || complain_of_errno("read", toolchain->adapter_library);
+}
+
 bool find_toolchain(const char *root, const Options *options, Product product, Toolchain *toolchain)
 {
     *toolchain = (Toolchain){
@@ -79,6 +110,12 @@ bool find_toolchain(const char *root, const Options *options, Product product, T
     append(&toolchain->libraries, link_flags, COUNT_OF(link_flags));
     if (product != PRODUCT_EXECUTABLE)
         append(&toolchain->compile, library_flags, COUNT_OF(library_flags));
+    if (options->compile.target == TARGET_CUDA && !find_cuda(root, options, toolchain))
+        return false;
+    if (options->compile.target == TARGET_MOCK) {
+        append(&toolchain->compile_device, toolchain->compile.items, toolchain->compile.count);
+        append(&toolchain->compile_device, mock_flags, COUNT_OF(mock_flags));
+    }
     if (product == PRODUCT_SHARED)
         append(&toolchain->link, shared_flags, COUNT_OF(shared_flags));
     if (options->soname) {
@@ -102,19 +139,32 @@ static bool hide_runtime(const Toolchain *toolchain, const char *object)
     return run_command(command, toolchain->verbose);
 }
 
+/* Adds the object to the link. */
+static bool compile(const Toolchain *toolchain, Words compiler, const char *source, const char *object, Words *link)
+{
+    const char *const files[] = {"-I", toolchain->include_folder, "-c", source, "-o", object};
+    Words command = {0};
+    append(&command, compiler.items, compiler.count);
+    append(&command, files, COUNT_OF(files));
+    PUSH(*link, object);
+    return run_command(command, toolchain->verbose);
+}
+
 static bool compile_and_link(const Toolchain *toolchain, const char *source, const char *product)
 {
-    const char *object = arena_format("%s.o", product);
-    const char *const compile_files[] = {"-I", toolchain->include_folder, "-c", source, "-o", object};
-    const char *const link_files[] = {"-o", product, object, toolchain->runtime_library};
-    Words compile = {0}, link = {0};
-    append(&compile, toolchain->compile.items, toolchain->compile.count);
-    append(&compile, compile_files, COUNT_OF(compile_files));
+    Words link = {0};
     append(&link, toolchain->link.items, toolchain->link.count);
-    append(&link, link_files, COUNT_OF(link_files));
+    append(&link, (const char *const[]){"-o", product}, 2);
+    if (!compile(toolchain, toolchain->compile, source, arena_format("%s.o", product), &link) ||
+        (toolchain->compile_device.count > 0 &&
+         !compile(toolchain, toolchain->compile_device, source, arena_format("%s-device.o", product), &link)))
+        return false;
+    if (toolchain->adapter_library)
+        PUSH(link, toolchain->adapter_library);
+    PUSH(link, toolchain->runtime_library);
     if (!is_object(toolchain->product))
         append(&link, toolchain->libraries.items, toolchain->libraries.count);
-    return run_command(compile, toolchain->verbose) && run_command(link, toolchain->verbose) &&
+    return run_command(link, toolchain->verbose) &&
            (toolchain->product != PRODUCT_OBJECT || hide_runtime(toolchain, product));
 }
 

@@ -11,7 +11,10 @@ typedef struct {
     const char *compiler_path;
     const char *include_folder, *runtime_library;
     Words compile, link; /* the commands, up to their files */
-    Words libraries;     /* what follows the runtime in the link; for an object, in the host program's */
+    /* With an accelerator: the command for its part of the program, and any archive of its adapter. */
+    Words compile_device;
+    const char *device_compiler_path, *adapter_library;
+    Words libraries; /* what follows the runtime in the link; for an object, in the host program's */
     bool verbose;
 } Toolchain;
 

@@ -106,6 +106,7 @@ typedef enum {
 
     /* Intrinsics, which stdlib/primitives.viz describes. */
     BUILTIN_IN_WORKER, /* no arguments; gives a bool */
+    BUILTIN_ON_DEVICE, /* likewise */
     BUILTIN_THREADS,   /* no arguments; gives an int */
     BUILTIN_TASKS,     /* (int) gives int[] */
     BUILTIN_LANES,     /* (E[]) */

@@ -158,6 +158,7 @@ static Expr *require(const Application *use)
 
 const Signature library_signatures[] = {
     {"_in_worker", BUILTIN_IN_WORKER, BOOL, {NOTHING}, NULL},
+    {"_on_device", BUILTIN_ON_DEVICE, BOOL, {NOTHING}, NULL},
     {"_threads", BUILTIN_THREADS, INT, {NOTHING}, NULL},
     {"_tasks", BUILTIN_TASKS, BY_RULE, {INT}, indices_of},
     {"_lanes", BUILTIN_LANES, BY_RULE, {A_SEQUENCE}, same_type},

@@ -37,9 +37,13 @@ typedef struct {
 /* Which ops a module may still hold. */
 typedef enum { STAGE_TENSORS, STAGE_FIELDS, STAGE_SCALARS } Stage;
 
+/* What runs the kernels. The mock device is a test fixture, which takes an accelerator's path on the CPU. */
+typedef enum { TARGET_CPU, TARGET_CUDA, TARGET_MOCK } Target;
+
 typedef struct {
     const Source *source;
     bool use_double, long_int, is_sequential;
+    Target target;
     Stage stage;
     Node *functions[FUNCTION_COUNT]; /* any may be NULL */
     Ports inputs, outputs;

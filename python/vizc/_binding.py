@@ -147,6 +147,8 @@ class _Data(ctypes.Structure):
         ("origin", ctypes.c_double * 3),
         ("directions", ctypes.c_double * 3 * 3),
         ("owner", ctypes.c_void_p),
+        ("is_on_device", ctypes.c_bool),
+        ("device", ctypes.c_int),
     )
 
 

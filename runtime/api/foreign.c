@@ -1,6 +1,7 @@
 #include "api/foreign.h"
 #include "api/packed_strings.h"
-#include "device/budget.h"
+#include "data/remote.h"
+#include "passes/run.h"
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -64,11 +65,24 @@ static bool complete_strides(VizWorld *world, VizData *data)
     return true;
 }
 
+static bool check_device(VizWorld *world, const VizPort *port, const VizData *data)
+{
+    if (!viz_is_accelerated(world))
+        return viz_fail(world, "the array is on a device, but the program was not built with --target=cuda");
+    if (port->scalar == VIZ_STRING)
+        return viz_fail(world, "strings must be given in the host's memory");
+    uint64_t places = (uintptr_t)data->data |
+                      (uint64_t)(data->component_stride | data->strides[0] | data->strides[1] | data->strides[2]);
+    return places % viz_sample_bytes(data->type) == 0 ||
+           viz_fail(world, "the numbers of an array on a device must be aligned");
+}
+
 bool viz_check_foreign(VizWorld *world, const VizPort *port, const VizData *data, VizData *checked)
 {
     *checked = *data;
     checked->components += checked->components == 0;
     return check_shape(world, port, checked) && complete_strides(world, checked) &&
+           (!data->is_on_device || check_device(world, port, checked)) &&
            (data->data || data->sizes[0] == 0 || viz_fail(world, "the array's data is a null pointer"));
 }
 
@@ -149,19 +163,59 @@ static VizArray *dense_copy(VizWorld *world, const VizData *data)
     return array;
 }
 
+static bool is_dense(const VizData *data)
+{
+    return span_in_place(data) == element_count(data) * data->strides[0];
+}
+
+/* A sequence gets the program's own type here, since later conversions are the host's. */
+static VizArray *take_from_device(VizWorld *world, const VizPort *port, const VizData *data, bool must_copy)
+{
+    VizDevice *device = viz_device(world);
+    int64_t count = element_count(data);
+    const char *problem =
+        device && count > 0 ? world->remote->adapter->admit(world->remote->session, data->data) : NULL;
+    if (problem)
+        viz_fail(world, "%s", problem);
+    if (problem || !device)
+        return NULL;
+    VizSampleType type = port->kind == VIZ_IMAGE ? data->type : port->stored;
+    bool is_bool = port->kind != VIZ_IMAGE && type == VIZ_UINT8;
+    if (!must_copy && count > 0 && type == data->type && !is_bool && is_dense(data)) {
+        VizArray *array = viz_array_adopt(world, type, data->components, count, NULL, (VizBuffer){0});
+        if (array)
+            array->handle.remote =
+                (VizBuffer){(char *)data->data, (size_t)span_in_place(data), .kind = VIZ_BUFFER_BORROWED};
+        return array;
+    }
+    VizArray *copy = viz_padded_array(world, type, data->components, count);
+    if (copy)
+        VIZ_RUN(device, convert, count * data->components, viz_to_write(copy), data->data, type, data->type,
+                is_bool ? VIZ_AS_BOOL : VIZ_AS_CAST, 1 + data->axis_count,
+                {data->components, data->sizes[0], data->sizes[1], data->sizes[2]},
+                {data->component_stride, data->strides[0], data->strides[1], data->strides[2]});
+    if (viz_remote_wait(world))
+        return copy;
+    viz_array_release(copy);
+    return NULL;
+}
+
 VizScalar viz_take_foreign(VizWorld *world, const VizPort *port, const VizData *data, bool must_copy)
 {
-    int64_t span = must_copy ? 0 : span_in_place(data);
+    /* An accelerator's copy of an image has no gaps, so neither has the host's. */
+    bool is_in_place = !must_copy && !data->is_on_device && (!viz_is_accelerated(world) || is_dense(data));
+    int64_t span = is_in_place ? span_in_place(data) : 0;
     VizBuffer memory = {.start = (char *)data->data, .readable = (size_t)span, .kind = VIZ_BUFFER_BORROWED};
     VizArray *array =
-        span ? viz_array_adopt(world, data->type, data->components, element_count(data), memory.start, memory)
-             : dense_copy(world, data);
+        data->is_on_device ? take_from_device(world, port, data, must_copy)
+        : span ? viz_array_adopt(world, data->type, data->components, element_count(data), memory.start, memory)
+               : dense_copy(world, data);
     if (!array)
         return (VizScalar){0};
     if (port->scalar == VIZ_STRING)
         return (VizScalar){.array = viz_unpack_strings(world, array, port->width)};
     if (port->kind == VIZ_SEQUENCE)
-        return (VizScalar){.array = viz_array_as_elements(world, array, port->stored)};
+        return (VizScalar){.array = data->is_on_device ? array : viz_array_as_elements(world, array, port->stored)};
     VizOrientation orientation = orientation_of(data);
     VizImage *image = viz_image_new(world, array, port->dimension, data->sizes, &orientation);
     viz_array_release(array);

@@ -302,6 +302,8 @@ static void map_held_strings(VizWorld *world, int64_t (*map)(VizWorld *, int64_t
         if (port->scalar != VIZ_STRING || world->settings[i].state != VIZ_HELD)
             continue;
         VizArray *array = held_array(world, i);
+        if (array)
+            viz_array_only_on(array, false);
         for (int slot = port->first; !array && slot < port->first + port->width; slot++)
             world->given[slot].integer = map(world, world->given[slot].integer);
         for (int64_t k = 0; array && k < array->length * array->width; k++)

@@ -12,7 +12,7 @@ enum { PRINTED_BYTES = 4096, LONGEST_CHARACTER = 4 };
 
 struct VizInstance {
     VizWorld *world;
-    bool is_initialised, is_verbose;
+    bool is_initialised, is_verbose, views_on_device;
     bool (*printer)(void *, char *);
     void *printer_data;
 
@@ -259,6 +259,17 @@ bool viz_instance_get_nrrd(VizInstance *instance, int output, bool snapshot, voi
            leave(instance, viz_world_fill_nrrds(instance->world, output, snapshot, spans, nrrd));
 }
 
+bool viz_instance_view_on_device(VizInstance *instance, bool on_device)
+{
+    if (!is_idle(instance))
+        return false;
+    if (on_device && !instance->world->program->adapter)
+        return report(instance, "",
+                      "outputs cannot be on a device, since the program was not built with --target=cuda");
+    instance->views_on_device = on_device;
+    return true;
+}
+
 bool viz_instance_view(VizInstance *instance, int output, bool snapshot, VizData *spans, VizData *data)
 {
     /* A view that failed can then be released like any other. */
@@ -266,7 +277,8 @@ bool viz_instance_view(VizInstance *instance, int output, bool snapshot, VizData
         *spans = (VizData){0};
     if (data)
         *data = (VizData){0};
-    return enter_if_usable(instance) && leave(instance, viz_world_lend(instance->world, output, snapshot, spans, data));
+    return enter_if_usable(instance) &&
+           leave(instance, viz_world_lend(instance->world, output, snapshot, instance->views_on_device, spans, data));
 }
 
 void viz_data_release(VizData *data)

@@ -4,6 +4,6 @@
 #include "data/world.h"
 
 /* Shares the world's memory, through each VizData's `owner`. What they show never changes, and outlives the world. */
-bool viz_world_lend(VizWorld *world, int output, bool snapshot, VizData *spans, VizData *data);
+bool viz_world_lend(VizWorld *world, int output, bool snapshot, bool on_device, VizData *spans, VizData *data);
 /* Copies into Teem's Nrrds. */
 bool viz_world_fill_nrrds(VizWorld *world, int output, bool snapshot, void *spans, void *nrrd);

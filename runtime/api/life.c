@@ -2,6 +2,7 @@
 #include "api/cpu.h"
 #include "api/inputs.h"
 #include "api/stage.h"
+#include "data/remote.h"
 #include "data/strings.h"
 #include "strands/strands.h"
 #include <stdlib.h>
@@ -20,9 +21,11 @@ bool viz_require_stage(VizWorld *world, VizWorldStage earliest, VizWorldStage la
     return true;
 }
 
-/* Code that fails leaves the globals half made, so the world can then only be reset or freed. */
+/* Code that fails leaves the globals half made, so the world can then only be reset or freed. No work stays queued
+ * once the host program has control, since it may then free what it lent. */
 static bool settle(VizWorld *world, bool succeeded, VizWorldStage next)
 {
+    succeeded &= viz_remote_wait(world);
     world->stage = succeeded ? next : VIZ_WORLD_FAILED;
     return succeeded;
 }
@@ -58,6 +61,7 @@ void viz_world_free(VizWorld *world)
     while (world->handles)
         viz_handle_free(world->handles);
     viz_pool_drain(&world->pool);
+    viz_remote_close(world);
     viz_strings_free(world);
     free(world->settings);
     free(world->given);
@@ -89,8 +93,9 @@ void viz_world_set_progress(VizWorld *world, VizProgressCallback *callback, void
 
 bool viz_world_set_up(VizWorld *world)
 {
-    return viz_require_stage(world, VIZ_WORLD_NEW, VIZ_WORLD_NEW, "set up") && viz_complete_inputs(world) &&
-           settle(world, call(world, world->program->setup), VIZ_WORLD_SET_UP);
+    return viz_require_stage(world, VIZ_WORLD_NEW, VIZ_WORLD_NEW, "set up") &&
+           (!viz_is_accelerated(world) || viz_remote(world) || settle(world, false, VIZ_WORLD_NEW)) &&
+           viz_complete_inputs(world) && settle(world, call(world, world->program->setup), VIZ_WORLD_SET_UP);
 }
 
 bool viz_world_run(VizWorld *world, int64_t limit, int64_t *steps_taken)
@@ -115,6 +120,7 @@ bool viz_world_reset(VizWorld *world)
         viz_device_reset(world);
     viz_keep_only_settings(world);
     world->is_cancelled = false;
+    world->breakage[0] = 0;
     VizHostFunction *defaults = world->program->defaults;
     if (!settle(world, viz_require_cpu(world) && (!defaults || defaults(world)), VIZ_WORLD_NEW))
         return false;

@@ -8,7 +8,6 @@
 static void view_values(VizOutput *view, VizArray *values)
 {
     view->held[0] = values;
-    view->data = values->data;
     view->type = values->type;
     view->width = values->width;
     view->count = values->length;
@@ -21,7 +20,6 @@ static bool view_strands(VizWorld *world, const VizPort *port, bool snapshot, Vi
         return false;
     view_values(view, gathered.values);
     view->held[1] = gathered.spans;
-    view->spans = gathered.spans ? gathered.spans->data : NULL;
     if (gathered.axis_count > VIZ_MAX_AXES) {
         viz_output_release(view);
         return viz_fail(world, "output '%s' has more than %d axes", port->name, VIZ_MAX_AXES);
@@ -72,7 +70,27 @@ bool viz_view_slots(VizWorld *world, const VizPort *port, const VizScalar *slots
     return true;
 }
 
+bool viz_view_on_host(VizWorld *world, const VizPort *port, VizOutput *view)
+{
+    bool ok = !viz_is_broken(world);
+    for (int i = 0; i < 2; i++)
+        ok = ok && (!view->held[i] || viz_array_to_host(view->held[i]));
+    for (int i = 0; view->members && i < port->member_count; i++)
+        ok = ok && viz_array_to_host(view->members[i].array);
+    view->data = view->held[0] && !view->members ? view->held[0]->data : NULL;
+    view->spans = view->held[1] ? view->held[1]->data : NULL;
+    if (!ok)
+        viz_output_release(view);
+    return ok;
+}
+
 bool viz_world_output(VizWorld *world, int output, bool snapshot, VizOutput *view)
+{
+    return viz_hold_output(world, output, snapshot, view) &&
+           viz_view_on_host(world, &world->program->outputs[output], view);
+}
+
+bool viz_hold_output(VizWorld *world, int output, bool snapshot, VizOutput *view)
 {
     const VizPort *port = &world->program->outputs[output];
     *view = (VizOutput){0};

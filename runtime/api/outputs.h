@@ -4,3 +4,7 @@
 
 /* Views a port that is not the strands', whose own first slot is slots[port->first]. False after a message. */
 bool viz_view_slots(VizWorld *world, const VizPort *port, const VizScalar *slots, VizOutput *view);
+/* Likewise for an output. Neither view has its `data` and `spans`, which may be on a device, until the last call. That
+ * releases the view if it fails. */
+bool viz_hold_output(VizWorld *world, int output, bool snapshot, VizOutput *view);
+bool viz_view_on_host(VizWorld *world, const VizPort *port, VizOutput *view);

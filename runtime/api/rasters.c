@@ -19,7 +19,7 @@ VizRasters viz_view_rasters(const VizProgram *program, const VizPort *port, cons
     values.type = view->type;
     values.sizes = view->sizes;
     values.orientation = view->image ? &view->image->orientation : NULL;
-    if (!view->spans)
+    if (!view->held[1])
         return (VizRasters){.values = values};
 
     VizRaster spans = values;

@@ -1,5 +1,6 @@
 /* A launch runs as blocks of whole tasks, one after another. Where there are several, each sees only a copy of what its
  * footprints need, as it would on a device or a rank of its own. */
+#include "accelerator/accelerator.h"
 #include "blocks/footprints.h"
 #include "blocks/margins.h"
 #include "device/job.h"
@@ -59,5 +60,6 @@ static bool run_blocks(VizJob *job)
 bool viz_launch(VizWorld *world, const VizLaunch *launch, VizScalar *results)
 {
     VizJob job;
-    return viz_job_begin(&job, world, launch, results) && run_blocks(&job) && viz_job_end(&job);
+    return viz_job_begin(&job, world, launch, results) &&
+           (job.device->accelerator ? viz_accelerated_job(&job) : run_blocks(&job)) && viz_job_end(&job);
 }

@@ -1,4 +1,5 @@
 #include "blocks/margins.h"
+#include "viz/borders.h"
 
 enum { MOST_NUMBERS = 1 << 16, WORK_FOR_EACH_NUMBER = 1000 };
 
@@ -8,8 +9,8 @@ static VizBox box_with_margin(const VizWindow *window)
     VizBox box = window->box;
     for (int axis = 0; axis < window->dimension; axis++) {
         box.lo[axis] = -VIZ_MARGIN;
-        box.hi[axis] =
-            box.hi[axis] * (window->border == VIZ_MIRROR || window->border == VIZ_REFLECT ? 2 : 1) + VIZ_MARGIN;
+        int32_t period = (int32_t)viz_border_period(window, axis);
+        box.hi[axis] = (period > box.hi[axis] ? period : box.hi[axis]) + VIZ_MARGIN;
     }
     return box;
 }
@@ -45,6 +46,6 @@ bool viz_copy_with_margin(VizWorld *world, const VizImage *image, VizWindow *win
                     viz_fetch_double(&image->window, at, 1, (double *)to);
     *window = viz_image_part(image, &box);
     window->type = type;
-    viz_point_window_at(window, *copy);
+    viz_point_window_at(window, *copy, false);
     return true;
 }

@@ -1,13 +1,17 @@
 #include "data/array.h"
+#include "data/remote.h"
 #include <inttypes.h>
 #include <string.h>
 
-static bool allocate_elements(VizWorld *world, size_t element_bytes, int64_t count, VizBuffer *buffer)
+static bool allocate_elements(VizWorld *world, bool on_device, size_t element_bytes, int64_t count, VizBuffer *buffer)
 {
     size_t bytes;
-    bool ok = !__builtin_mul_overflow(element_bytes, count, &bytes) && viz_buffer_allocate(&world->pool, bytes, buffer);
+    bool ok =
+        !__builtin_mul_overflow(element_bytes, count, &bytes) &&
+        (on_device ? viz_remote_try_allocate(world, bytes, buffer) : viz_buffer_allocate(&world->pool, bytes, buffer));
     if (!ok)
-        viz_fail(world, "out of memory for %" PRId64 " elements of %zu bytes", count, element_bytes);
+        viz_fail(world, "out of %smemory for %" PRId64 " elements of %zu bytes", on_device ? "device " : "", count,
+                 element_bytes);
     return ok;
 }
 
@@ -26,12 +30,23 @@ VizArray *viz_array_adopt(VizWorld *world, VizSampleType type, int width, int64_
     return array;
 }
 
+VizArray *viz_array_new_on(VizWorld *world, bool on_device, VizSampleType type, int width, int64_t length)
+{
+    VizArray *array = viz_array_adopt(world, type, width, length, NULL, (VizBuffer){0});
+    if (!array)
+        return NULL;
+    VizBuffer *buffer = on_device ? &array->handle.remote : &array->handle.buffer;
+    if (!allocate_elements(world, on_device, viz_array_element_bytes(array), length, buffer)) {
+        viz_array_release(array);
+        return NULL;
+    }
+    array->data = array->handle.buffer.start;
+    return array;
+}
+
 VizArray *viz_array_new(VizWorld *world, VizSampleType type, int width, int64_t length)
 {
-    VizBuffer buffer = {0};
-    if (!allocate_elements(world, viz_sample_bytes(type) * (size_t)width, length, &buffer))
-        return NULL;
-    return viz_array_adopt(world, type, width, length, buffer.start, buffer);
+    return viz_array_new_on(world, false, type, width, length);
 }
 
 VizArray *viz_array_empty(VizWorld *world, VizSampleType type, int width)
@@ -56,40 +71,45 @@ int64_t viz_array_length(const VizArray *array)
     return array->length;
 }
 
-VizScalar viz_array_get(const VizArray *array, int64_t index, int component)
+VizScalar viz_array_get(VizArray *array, int64_t index, int component)
 {
-    return viz_sample_load(array->data, array->type, index * array->width + component);
+    int64_t number = index * array->width + component;
+    return array->data ? viz_sample_load(array->data, array->type, number) : viz_array_get_remote(array, number);
 }
 
-/* How many elements the array could hold where it is. Memory that is not its own cannot be written. */
+/* How many elements an array with one copy could hold where it is. Memory that is not its own cannot be written. */
 static int64_t capacity(const VizArray *array)
 {
-    const VizBuffer *buffer = &array->handle.buffer;
+    const VizBuffer *buffer = array->data ? &array->handle.buffer : &array->handle.remote;
     size_t element_bytes = viz_array_element_bytes(array);
     if (element_bytes == 0)
         return INT64_MAX;
     if (!viz_buffer_is_writable(buffer))
         return 0;
     const char *end = buffer->start + buffer->readable - VIZ_BUFFER_MARGIN;
-    return (end - (const char *)array->data) / (int64_t)element_bytes;
+    return (end - (array->data ? (const char *)array->data : buffer->start)) / (int64_t)element_bytes;
 }
 
 static bool move_elements(VizArray *array, int64_t new_capacity)
 {
-    size_t element_bytes = viz_array_element_bytes(array);
+    VizWorld *world = array->handle.world;
+    VizArray old = *array;
     VizBuffer buffer = {0};
-    if (!allocate_elements(array->handle.world, element_bytes, new_capacity, &buffer))
+    if (!allocate_elements(world, !array->data, viz_array_element_bytes(array), new_capacity, &buffer))
         return false;
-    memcpy(buffer.start, array->data, (size_t)array->length * element_bytes);
-    viz_buffer_release(NULL, &array->handle.buffer);
-    array->handle.buffer = buffer;
-    array->data = buffer.start;
-    return true;
+    *(array->data ? &array->handle.buffer : &array->handle.remote) = buffer;
+    array->data = array->handle.buffer.start;
+    bool ok = viz_array_move_bytes(array, 0, &old, 0, (size_t)array->length * viz_array_element_bytes(array));
+    viz_buffer_release(NULL, &old.handle.buffer);
+    viz_remote_release(world, &old.handle.remote);
+    return ok;
 }
 
 bool viz_array_resize(VizArray *array, int64_t length)
 {
     int64_t ample = array->length + array->length / 2;
+    if (viz_array_remote(array) && !viz_array_only_on(array, true))
+        return false;
     if (length > array->length && length > capacity(array) && !move_elements(array, length > ample ? length : ample))
         return false;
     array->length = length;
@@ -98,60 +118,71 @@ bool viz_array_resize(VizArray *array, int64_t length)
 
 bool viz_array_unshare(VizArray *array)
 {
-    return !viz_buffer_is_shared(&array->handle.buffer) || move_elements(array, capacity(array));
+    if (viz_array_remote(array) && !viz_array_only_on(array, true))
+        return false;
+    return !viz_buffer_is_shared(array->data ? &array->handle.buffer : &array->handle.remote) ||
+           move_elements(array, capacity(array));
+}
+
+VizArray *viz_array_copy_on(VizWorld *world, bool on_device, const VizArray *array, int64_t first, int64_t count,
+                            int64_t length)
+{
+    size_t bytes = viz_array_element_bytes(array);
+    VizArray *copy = viz_array_new_on(world, on_device, array->type, array->width, length);
+    if (!copy || viz_array_move_bytes(copy, 0, array, (size_t)first * bytes, (size_t)count * bytes))
+        return copy;
+    viz_array_release(copy);
+    return NULL;
 }
 
 VizArray *viz_array_copy(VizWorld *world, const VizArray *array, int64_t length)
 {
-    VizArray *copy = viz_array_new(world, array->type, array->width, length);
-    if (copy)
-        memcpy(copy->data, array->data, (size_t)array->length * viz_array_element_bytes(array));
-    return copy;
+    return viz_array_copy_on(world, !array->data, array, 0, array->length, length);
 }
 
 /* The array, or a copy if something else holds it, with room for `count` more elements. Consumes `array`. */
-static VizArray *lengthened(VizWorld *world, VizArray *array, int64_t count)
+static VizArray *lengthened(VizWorld *world, bool on_device, VizArray *array, int64_t count)
 {
     int64_t length = array->length + count;
     VizArray *result = NULL;
     if (length > INT32_MAX) {
         viz_fail(world, "a sequence would have %" PRId64 " elements, but must have fewer than 2^31", length);
     } else if (array->handle.references > 1) {
-        result = viz_array_copy(world, array, length);
-    } else if (viz_array_resize(array, length)) {
-        return array;
+        result = viz_array_copy_on(world, on_device, array, 0, array->length, length);
+    } else {
+        /* Moving to the device counts as a use there, but a loop of appends must still bring it back. */
+        int touches = array->touches;
+        bool is_placed = !(on_device || viz_array_remote(array)) || viz_array_only_on(array, on_device);
+        if (is_placed && viz_array_resize(array, length)) {
+            array->touches = touches;
+            return array;
+        }
     }
     viz_array_release(array);
     return result;
 }
 
-static void set_last_elements(VizArray *array, const void *elements, int64_t count)
+/* The tail may be the array itself, whose elements may move as it grows. */
+static VizArray *followed_by(VizWorld *world, bool on_device, VizArray *array, const VizArray *tail)
 {
-    size_t element_bytes = viz_array_element_bytes(array);
-    memcpy((char *)array->data + (size_t)(array->length - count) * element_bytes, elements,
-           (size_t)count * element_bytes);
+    size_t bytes = viz_array_element_bytes(array), before = (size_t)array->length * bytes;
+    int64_t count = tail->length;
+    VizArray *result = lengthened(world, on_device, array, count);
+    if (!result || viz_array_move_bytes(result, before, tail == array ? result : tail, 0, (size_t)count * bytes))
+        return result;
+    viz_array_release(result);
+    return NULL;
 }
 
 VizArray *viz_array_append(VizWorld *world, VizArray *array, const void *elements, int64_t count)
 {
-    if (count == 0)
-        return array;
-    array = lengthened(world, array, count);
-    if (array)
-        set_last_elements(array, elements, count);
-    return array;
+    const VizArray tail = {.data = (void *)elements, .length = count};
+    return count == 0 ? array : followed_by(world, viz_array_stays_on_device(array), array, &tail);
 }
 
-VizArray *viz_array_concat(VizWorld *world, VizArray *array, const VizArray *tail)
+VizArray *viz_array_concat(VizWorld *world, VizArray *array, VizArray *tail)
 {
-    if (tail != array)
-        return viz_array_append(world, array, tail->data, tail->length);
-    /* The elements to be added may move as the array grows. */
-    int64_t count = array->length;
-    array = lengthened(world, array, count);
-    if (array)
-        set_last_elements(array, array->data, count);
-    return array;
+    return tail->length == 0 ? array : followed_by(world, !tail->data || viz_array_stays_on_device(array), array, tail);
 }
 
 VizArray *viz_array_cast(VizWorld *world, VizArray *array, VizSampleType type)

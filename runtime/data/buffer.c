@@ -126,6 +126,8 @@ void viz_buffer_release(VizBufferPool *pool, VizBuffer *buffer)
     buffer->share = NULL;
     if (buffer->kind == VIZ_BUFFER_HEAP)
         free(buffer->start - buffer->heap_lead);
+    else if (buffer->kind == VIZ_BUFFER_REMOTE)
+        buffer->free(buffer->start);
     else if (buffer->kind == VIZ_BUFFER_PAGES && pool && pool->count < VIZ_POOL_CAPACITY)
         pool->spares[pool->count++] = *buffer;
     else if (buffer->kind != VIZ_BUFFER_BORROWED)

@@ -10,7 +10,8 @@ typedef enum {
     VIZ_BUFFER_BORROWED, /* someone else frees it; a zeroed buffer is one */
     VIZ_BUFFER_HEAP,     /* from malloc */
     VIZ_BUFFER_PAGES,    /* a large one, which the pool may keep */
-    VIZ_BUFFER_FILE      /* a mapped file, which is read-only */
+    VIZ_BUFFER_FILE,     /* a mapped file, which is read-only */
+    VIZ_BUFFER_REMOTE    /* in an accelerator's memory */
 } VizBufferKind;
 
 typedef struct VizShare VizShare;
@@ -19,13 +20,14 @@ typedef struct {
     char *start;
     size_t readable; /* in bytes, the margin included */
     VizBufferKind kind;
-    int heap_lead;   /* the bytes between malloc's block and `start` */
-    VizShare *share; /* NULL unless it has ever had a second holder */
+    int heap_lead;             /* the bytes between malloc's block and `start` */
+    VizShare *share;           /* NULL unless it has ever had a second holder */
+    void (*free)(void *start); /* of a remote one, which may outlive its world */
 } VizBuffer;
 
 static inline bool viz_buffer_is_writable(const VizBuffer *buffer)
 {
-    return buffer->kind == VIZ_BUFFER_HEAP || buffer->kind == VIZ_BUFFER_PAGES;
+    return buffer->kind != VIZ_BUFFER_BORROWED && buffer->kind != VIZ_BUFFER_FILE;
 }
 
 /* Large buffers that were just released, so that a loop that replaces an image does not fault its pages in again. A

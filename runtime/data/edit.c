@@ -1,29 +1,30 @@
 /* Arrays that host code and kernels write into, and parts of arrays. */
 #include "data/array.h"
-#include "viz/host.h"
-#include <string.h>
+#include "data/remote.h"
 
 VizArray *viz_array_blank(VizWorld *world, VizSampleType type, int width, int64_t length, int site)
 {
-    VizArray *array = length <= INT32_MAX ? viz_array_new(world, type, width, length < 0 ? 0 : length) : NULL;
+    VizArray *array = length <= INT32_MAX
+                          ? viz_array_new_on(world, viz_is_accelerated(world), type, width, length < 0 ? 0 : length)
+                          : NULL;
     if (!array)
         viz_host_fault(world, site, length, 0);
     return array;
 }
 
-VizArray *viz_array_slice(VizWorld *world, const VizArray *array, int64_t first, int64_t count)
+VizArray *viz_array_slice(VizWorld *world, VizArray *array, int64_t first, int64_t count)
 {
-    size_t bytes = viz_array_element_bytes(array);
-    VizArray *copy = viz_array_new(world, array->type, array->width, count);
-    if (copy)
-        memcpy(copy->data, (const char *)array->data + (size_t)first * bytes, (size_t)count * bytes);
-    return copy;
+    return viz_array_copy_on(world, viz_array_stays_on_device(array) || !array->data, array, first, count, count);
+}
+
+static bool may_be_written(const VizBuffer *buffer)
+{
+    return !buffer->start || (viz_buffer_is_writable(buffer) && !viz_buffer_is_shared(buffer));
 }
 
 VizArray *viz_array_own(VizWorld *world, VizArray *array)
 {
-    const VizBuffer *buffer = &array->handle.buffer;
-    if (array->handle.references == 1 && viz_buffer_is_writable(buffer) && !viz_buffer_is_shared(buffer))
+    if (array->handle.references == 1 && may_be_written(&array->handle.buffer) && may_be_written(&array->handle.remote))
         return array;
     VizArray *copy = viz_array_slice(world, array, 0, array->length);
     viz_array_release(array);
@@ -32,5 +33,9 @@ VizArray *viz_array_own(VizWorld *world, VizArray *array)
 
 void viz_array_set(VizArray *array, int64_t index, int component, VizScalar value)
 {
-    viz_sample_store(array->data, array->type, index * array->width + component, value);
+    int64_t number = index * array->width + component;
+    if (viz_array_remote(array))
+        viz_array_set_remote(array, number, value);
+    if (array->data)
+        viz_sample_store(array->data, array->type, number, value);
 }

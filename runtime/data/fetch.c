@@ -1,41 +1,6 @@
 /* Reading samples by the border rule. The loops are written once, and inlined for each pair of stored and real type. */
 #include "data/samples.h"
-#include "viz/kernel.h"
-
-#define SPECIALISED static inline __attribute__((always_inline))
-
-/* In place of an offset, where the pad stands for the sample. Three of them may be added. */
-static const int64_t padded = INT64_MIN / 4;
-
-/* Within a period of the image, which is nearly always, this needs no division. */
-static inline int64_t modulo(int64_t index, int64_t period)
-{
-    if (index < -period || index >= 2 * period)
-        index %= period;
-    return index < 0 ? index + period : index >= period ? index - period : index;
-}
-
-/* The offset that an index on one axis contributes, or `padded`. */
-SPECIALISED int64_t axis_offset(const VizWindow *window, int axis, int64_t index)
-{
-    int64_t size = window->size[axis];
-    if (window->border != VIZ_CLAMP && (uint64_t)index >= (uint64_t)size) {
-        if (window->border == VIZ_PAD)
-            return padded;
-        if (window->border == VIZ_WRAP) {
-            index = modulo(index, size);
-        } else if (size > 1) {
-            int64_t repeated_edge = window->border == VIZ_MIRROR;
-            int64_t period = 2 * (size - 1 + repeated_edge);
-            index = modulo(index, period);
-            index = index < size ? index : period - repeated_edge - index;
-        }
-    }
-    /* This is VIZ_CLAMP, and it also keeps an idle lane's index within a window on part of the image. */
-    int64_t lo = window->box.lo[axis], last = window->box.hi[axis] - 1;
-    index = index > last ? last : index;
-    return (index < lo ? lo : index) * window->stride[axis];
-}
+#include "viz/borders.h"
 
 typedef struct {
     const char *origin;
@@ -44,7 +9,7 @@ typedef struct {
     bool is_double;
 } Transfer;
 
-SPECIALISED void put_pad(Transfer transfer, int64_t to, double value)
+VIZ_INLINE void put_pad(Transfer transfer, int64_t to, double value)
 {
     if (transfer.is_double)
         ((double *)transfer.out)[to] = value;
@@ -53,7 +18,7 @@ SPECIALISED void put_pad(Transfer transfer, int64_t to, double value)
 }
 
 /* With a constant count, the loads and then the stores become single vector instructions. */
-SPECIALISED void put_few(Transfer transfer, int64_t to, int64_t from, int count)
+VIZ_INLINE void put_few(Transfer transfer, int64_t to, int64_t from, int count)
 {
     switch (transfer.type) {
 #define PUT(name, Type) \
@@ -73,7 +38,7 @@ SPECIALISED void put_few(Transfer transfer, int64_t to, int64_t from, int count)
     }
 }
 
-SPECIALISED void put_run(Transfer transfer, int64_t to, int64_t from, int64_t count)
+VIZ_INLINE void put_run(Transfer transfer, int64_t to, int64_t from, int64_t count)
 {
     int64_t i = 0;
     for (; i + 4 <= count; i += 4)
@@ -94,7 +59,7 @@ typedef struct {
 } Stencil;
 
 /* The commonest probes, with a constant count of taps: of scalars, and with no pad. */
-SPECIALISED void put_scalar_stencil(Transfer transfer, Stencil stencil, int taps)
+VIZ_INLINE void put_scalar_stencil(Transfer transfer, Stencil stencil, int taps)
 {
     if (stencil.rows_are_runs) {
         for (int64_t r = 0; r < stencil.row_count; r++)
@@ -106,7 +71,7 @@ SPECIALISED void put_scalar_stencil(Transfer transfer, Stencil stencil, int taps
             put_few(transfer, r * taps + tap, stencil.rows[r] + stencil.columns[tap], 1);
 }
 
-SPECIALISED void put_any_stencil(Transfer transfer, const VizWindow *window, Stencil stencil)
+VIZ_INLINE void put_any_stencil(Transfer transfer, const VizWindow *window, Stencil stencil)
 {
     int64_t components = window->components, row_length = stencil.taps * components;
     for (int64_t r = 0, to = 0; r < stencil.row_count; r++, to += row_length) {
@@ -129,7 +94,7 @@ SPECIALISED void put_any_stencil(Transfer transfer, const VizWindow *window, Ste
     }
 }
 
-SPECIALISED void put_stencil(Transfer transfer, const VizWindow *window, Stencil stencil)
+VIZ_INLINE void put_stencil(Transfer transfer, const VizWindow *window, Stencil stencil)
 {
     int scalar_taps = window->components == 1 && window->border != VIZ_PAD ? stencil.taps : 0;
     if (scalar_taps == 2)
@@ -145,17 +110,17 @@ static inline bool holds_run(const VizWindow *window, int64_t x, int count)
     return x >= window->box.lo[0] && x + count <= window->box.hi[0];
 }
 
-SPECIALISED void fetch(const VizWindow *window, const int32_t first[3], int taps, void *out, bool is_double)
+VIZ_INLINE void fetch(const VizWindow *window, const int32_t first[3], int taps, void *out, bool is_double)
 {
     int y_taps = window->dimension > 1 ? taps : 1, z_taps = window->dimension > 2 ? taps : 1;
     int64_t columns[taps], y_offsets[y_taps], rows[y_taps * z_taps];
     Stencil stencil = {rows, columns, y_taps * z_taps, taps, holds_run(window, first[0], taps)};
     for (int x = 0; x < taps; x++)
-        columns[x] = axis_offset(window, 0, first[0] + x);
+        columns[x] = viz_axis_offset(window, 0, first[0] + x);
     for (int y = 0; y < y_taps; y++)
-        y_offsets[y] = window->dimension > 1 ? axis_offset(window, 1, first[1] + y) : 0;
+        y_offsets[y] = window->dimension > 1 ? viz_axis_offset(window, 1, first[1] + y) : 0;
     for (int z = 0; z < z_taps; z++) {
-        int64_t z_offset = window->dimension > 2 ? axis_offset(window, 2, first[2] + z) : 0;
+        int64_t z_offset = window->dimension > 2 ? viz_axis_offset(window, 2, first[2] + z) : 0;
         for (int y = 0; y < y_taps; y++)
             rows[z * y_taps + y] = z_offset + y_offsets[y];
     }
@@ -179,14 +144,14 @@ void viz_fetch_double(const VizWindow *window, const int32_t first[3], int taps,
     fetch(window, first, taps, out, true);
 }
 
-SPECIALISED void put_row(Transfer transfer, const VizWindow *window, int64_t x, int64_t row, int component, int count)
+VIZ_INLINE void put_row(Transfer transfer, const VizWindow *window, int64_t x, int64_t row, int component, int count)
 {
     int64_t stride = window->components;
     for (int64_t i = 0; i < count;) {
         int64_t run = window->box.hi[0] - (x + i);
         run = run < count - i ? run : count - i;
         if (row < 0 || run <= 0 || x + i < window->box.lo[0]) {
-            int64_t from = row + axis_offset(window, 0, x + i);
+            int64_t from = row + viz_axis_offset(window, 0, x + i);
             if (from < 0)
                 put_pad(transfer, i++, window->pad[component]);
             else
@@ -201,11 +166,11 @@ SPECIALISED void put_row(Transfer transfer, const VizWindow *window, int64_t x, 
     }
 }
 
-SPECIALISED void fetch_row(const VizWindow *window, int32_t x, int32_t y, int32_t z, int component, int count,
-                           void *out, bool is_double)
+VIZ_INLINE void fetch_row(const VizWindow *window, int32_t x, int32_t y, int32_t z, int component, int count, void *out,
+                          bool is_double)
 {
-    int64_t row = (window->dimension > 1 ? axis_offset(window, 1, y) : 0) +
-                  (window->dimension > 2 ? axis_offset(window, 2, z) : 0);
+    int64_t row = (window->dimension > 1 ? viz_axis_offset(window, 1, y) : 0) +
+                  (window->dimension > 2 ? viz_axis_offset(window, 2, z) : 0);
     switch (window->type) {
 #define FETCH(name, Type) \
     case name: \

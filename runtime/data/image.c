@@ -56,7 +56,7 @@ static bool check_count(VizWorld *world, const VizArray *samples, int dimension,
            viz_fail(world, "an image of %" PRId64 " samples cannot be made from %" PRId64, count, samples->length);
 }
 
-void viz_point_window_at(VizWindow *window, const VizArray *array)
+void viz_point_window_at(VizWindow *window, const VizArray *array, bool on_device)
 {
     int64_t stride = array->width, first = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -64,10 +64,11 @@ void viz_point_window_at(VizWindow *window, const VizArray *array)
         first += window->box.lo[axis] * stride;
         stride *= window->box.hi[axis] - window->box.lo[axis];
     }
-    const VizBuffer *buffer = &array->handle.buffer;
+    const VizBuffer *buffer = on_device ? &array->handle.remote : &array->handle.buffer;
+    uintptr_t data = (uintptr_t)(on_device ? buffer->start : array->data);
     int64_t sample_bytes = (int64_t)viz_sample_bytes(array->type);
-    window->origin = (const char *)((uintptr_t)array->data - (uintptr_t)(first * sample_bytes));
-    window->readable = first + (buffer->start + buffer->readable - (const char *)array->data) / sample_bytes;
+    window->origin = (const char *)(data - (uintptr_t)(first * sample_bytes));
+    window->readable = first + (int64_t)((uintptr_t)buffer->start + buffer->readable - data) / sample_bytes;
 }
 
 VizImage *viz_image_new(VizWorld *world, VizArray *samples, int dimension, const int64_t *sizes,
@@ -87,7 +88,7 @@ VizImage *viz_image_new(VizWorld *world, VizArray *samples, int dimension, const
     window->pad = image->pad;
     for (int axis = 0; axis < 3; axis++)
         window->size[axis] = window->box.hi[axis] = axis < dimension ? (int32_t)sizes[axis] : 1;
-    viz_point_window_at(window, samples);
+    viz_point_window_at(window, samples, false);
     return image;
 }
 
@@ -196,32 +197,9 @@ VizArray *viz_image_samples(VizWorld *world, const VizImage *image)
     return viz_image_copy_part(world, image, &image->window.box, &window, &copy) ? copy : NULL;
 }
 
-/* Converts the whole image as one run or, if it has gaps, each row. */
-static void convert_samples(VizArray *to, const VizWindow *from)
+VizImage *viz_image_with_samples(VizWorld *world, const VizImage *image, VizArray *samples)
 {
-    int64_t run = has_gaps(from) ? from->size[0] : to->length;
-    for (int64_t row = 0; row * run < to->length; row++) {
-        char *target = (char *)to->data + (size_t)(row * run) * viz_array_element_bytes(to);
-        const char *source = sample_address(from, 0, row % from->size[1], row / from->size[1]);
-        if (viz_sample_is_real(to->type))
-            viz_samples_cast(target, to->type, source, from->type, run * to->width);
-        else
-            viz_samples_round(target, to->type, source, from->type, run * to->width, 1);
-    }
-}
-
-VizImage *viz_image_stored_as(VizWorld *world, VizImage *image, VizSampleType type)
-{
-    const VizArray *from = image->samples;
-    if (from->type == type)
-        return viz_image_retain(image);
-    VizArray *samples = viz_array_new(world, type, from->width, from->length);
-    if (!samples)
-        return NULL;
-    convert_samples(samples, &image->window);
-    VizImage *result = with_border(viz_image_like(world, samples, image), image->window.border, image->pad);
-    viz_array_release(samples);
-    return result;
+    return with_border(viz_image_like(world, samples, image), image->window.border, image->pad);
 }
 
 int32_t viz_image_size(const VizImage *image, int axis)
@@ -244,8 +222,18 @@ double viz_image_to_index(const VizImage *image, int row, int column)
     return image->to_index[row][column];
 }
 
+VizBorder viz_image_border(const VizImage *image)
+{
+    return image->window.border;
+}
+
 const VizWindow *viz_image_window(VizImage *image)
 {
+    if (viz_array_remote(image->samples)) {
+        if (!viz_array_to_host(image->samples))
+            return NULL;
+        viz_point_window_at(&image->window, image->samples, false);
+    }
     return &image->window;
 }
 
@@ -270,6 +258,6 @@ bool viz_image_copy_part(VizWorld *world, const VizImage *image, const VizBox *b
         for (int64_t y = box->lo[1]; y < box->hi[1]; y++, to += row_bytes)
             memcpy(to, sample_address(whole, box->lo[0], y, z), row_bytes);
     *window = viz_image_part(image, box);
-    viz_point_window_at(window, *copy);
+    viz_point_window_at(window, *copy, false);
     return true;
 }

@@ -11,9 +11,10 @@ typedef struct {
 
 struct VizImage {
     VizHandle handle;
-    VizArray
-        *samples;     /* x runs fastest; borrowed ones may have gaps, so read them by the window or viz_image_samples */
-    VizWindow window; /* the whole image: its sizes, type and border rule */
+    /* x runs fastest. Borrowed samples may have gaps, but not with an accelerator. */
+    VizArray *samples;
+    /* The whole image: its sizes, type and border rule. Only viz_image_window makes sure of its origin. */
+    VizWindow window;
     VizOrientation orientation;
     double to_index[3][3];
     double pad[]; /* one for each component */
@@ -30,13 +31,16 @@ bool viz_image_check(VizWorld *world, int components, int dimension, const int64
 VizImage *viz_image_new(VizWorld *world, VizArray *samples, int dimension, const int64_t *sizes,
                         const VizOrientation *orientation);
 
+/* The image, with other samples and its own border. */
+VizImage *viz_image_with_samples(VizWorld *world, const VizImage *image, VizArray *samples);
+
 /* The samples with no gaps, which are the caller's to release; or NULL after a message. */
 VizArray *viz_image_samples(VizWorld *world, const VizImage *image);
 
 /* A window on a box within the image, which reads the image's own memory. */
 VizWindow viz_image_part(const VizImage *image, const VizBox *box);
-/* Makes a window read its box from a dense array. */
-void viz_point_window_at(VizWindow *window, const VizArray *array);
+/* Makes a window read its box from one side's copy of a dense array. */
+void viz_point_window_at(VizWindow *window, const VizArray *array, bool on_device);
 /* A window on a dense copy of such a box, as a device with memory of its own would hold it. `*copy` gets the array
  * that the window reads, which is the caller's to release. False after a message. */
 bool viz_image_copy_part(VizWorld *world, const VizImage *image, const VizBox *box, VizWindow *window, VizArray **copy);

@@ -1,37 +1,56 @@
-/* The ten ways to store a number. */
+/* Converting numbers from one stored type to another. */
 #pragma once
-#include "viz/base.h"
+#include "viz/numbers.h"
 
-/* X(VizSampleType, C type) */
-#define VIZ_SAMPLE_TYPES(X) \
-    X(VIZ_INT8, int8_t) \
-    X(VIZ_UINT8, uint8_t) \
-    X(VIZ_INT16, int16_t) \
-    X(VIZ_UINT16, uint16_t) \
-    X(VIZ_INT32, int32_t) \
-    X(VIZ_UINT32, uint32_t) \
-    X(VIZ_INT64, int64_t) \
-    X(VIZ_UINT64, uint64_t) \
-    X(VIZ_FLOAT, float) \
-    X(VIZ_DOUBLE, double)
-
-static inline size_t viz_sample_bytes(VizSampleType type)
+/* Of integer types. */
+VIZ_INLINE bool viz_is_signed(VizSampleType type)
 {
-#define VIZ_SIZE_ENTRY(name, Type) [name] = sizeof(Type),
-    static const uint8_t sizes[] = {VIZ_SAMPLE_TYPES(VIZ_SIZE_ENTRY)};
-#undef VIZ_SIZE_ENTRY
-    return sizes[type];
+    return type == VIZ_INT8 || type == VIZ_INT16 || type == VIZ_INT32 || type == VIZ_INT64;
 }
 
-static inline bool viz_sample_is_real(VizSampleType type)
+VIZ_INLINE uint64_t viz_greatest_integer(VizSampleType type)
 {
-    return type == VIZ_FLOAT || type == VIZ_DOUBLE;
+    return UINT64_MAX >> (64 - 8 * viz_sample_bytes(type) + viz_is_signed(type));
 }
 
-/* Number `index` of `data`: in `real` if the type is a real one, and otherwise in `integer`. */
-VizScalar viz_sample_load(const void *data, VizSampleType type, int64_t index);
-void viz_sample_store(void *data, VizSampleType type, int64_t index, VizScalar value);
-double viz_sample_as_double(const void *data, VizSampleType type, int64_t index);
+VIZ_INLINE int64_t viz_least_integer(VizSampleType type)
+{
+    return viz_is_signed(type) ? -(int64_t)viz_greatest_integer(type) - 1 : 0;
+}
+
+VIZ_INLINE int64_t viz_truncated(double value, VizSampleType type)
+{
+    if (value <= (double)viz_least_integer(type))
+        return viz_least_integer(type);
+    if (value >= (double)viz_greatest_integer(type))
+        return (int64_t)viz_greatest_integer(type);
+    if (value != value)
+        return 0;
+    return type == VIZ_UINT64 ? (int64_t)(uint64_t)value : (int64_t)value;
+}
+
+/* One number of viz_samples_cast, and one of viz_samples_round. */
+VIZ_INLINE VizScalar viz_cast(VizScalar value, VizSampleType from_type, VizSampleType to_type)
+{
+    if (viz_sample_is_real(to_type))
+        value.real = viz_to_double(value, from_type);
+    else if (viz_sample_is_real(from_type))
+        value.integer = viz_truncated(value.real, to_type);
+    return value;
+}
+
+VIZ_INLINE VizScalar viz_rounded(VizScalar value, VizSampleType from_type, VizSampleType to_type, double scale)
+{
+    if (viz_sample_is_real(from_type)) {
+        double scaled = value.real * scale;
+        value.integer = viz_truncated(VIZ_LIBC(rint)(from_type == VIZ_FLOAT ? (double)(float)scaled : scaled), to_type);
+    } else if (value.integer < 0 && from_type != VIZ_UINT64) {
+        value.integer = value.integer < viz_least_integer(to_type) ? viz_least_integer(to_type) : value.integer;
+    } else if ((uint64_t)value.integer > viz_greatest_integer(to_type)) {
+        value.integer = (int64_t)viz_greatest_integer(to_type);
+    }
+    return value;
+}
 
 /* Converts as a C cast does. Where C leaves that undefined, a real saturates, and NaN gives 0. */
 void viz_samples_cast(void *to, VizSampleType to_type, const void *from, VizSampleType from_type, int64_t count);

@@ -110,6 +110,8 @@ void viz_text_free(VizText *text)
 
 bool viz_write_text(VizWorld *world, const char *bytes, size_t length)
 {
+    if (viz_is_broken(world))
+        return false;
     if (length == 0 || !world->printer || world->printer(world->printer_data, bytes, length))
         return true;
     return viz_fail(world, "printed text could not be written");

@@ -1,5 +1,6 @@
 /* A world's messages and handles. */
 #include "data/world.h"
+#include "data/remote.h"
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +13,7 @@ VizScalar *viz_slots(VizWorld *world)
 
 const char *viz_world_error(const VizWorld *world)
 {
-    return world->error;
+    return viz_is_broken(world) ? world->breakage : world->error;
 }
 
 bool viz_fail(VizWorld *world, const char *format, ...)
@@ -26,6 +27,16 @@ bool viz_fail(VizWorld *world, const char *format, ...)
     return false;
 }
 
+bool viz_break(VizWorld *world, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (!viz_is_broken(world))
+        vsnprintf(world->breakage, sizeof world->breakage, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
 bool viz_fail_memory(VizWorld *world)
 {
     return viz_fail(world, "out of memory");
@@ -33,7 +44,7 @@ bool viz_fail_memory(VizWorld *world)
 
 bool viz_may_go_on(VizWorld *world)
 {
-    return !viz_is_cancelled(world) || viz_fail(world, "the run was cancelled");
+    return !viz_is_broken(world) && (!viz_is_cancelled(world) || viz_fail(world, "the run was cancelled"));
 }
 
 bool viz_fail_within(VizWorld *world, const char *format, ...)
@@ -70,5 +81,6 @@ void viz_handle_free(VizHandle *handle)
     if (handle->next)
         handle->next->previous = handle->previous;
     viz_buffer_release(&world->pool, &handle->buffer);
+    viz_remote_release(world, &handle->remote);
     free(handle);
 }

@@ -11,6 +11,7 @@ typedef struct VizHandle {
     VizWorld *world;
     int64_t references;
     VizBuffer buffer; /* the memory that goes with it, if any */
+    VizBuffer remote; /* and that on an accelerator */
 } VizHandle;
 
 /* Which way x and y point in anatomical images: right or left, and anterior or posterior. */
@@ -28,7 +29,8 @@ struct VizWorld {
     VizScalar *given;            /* by slot, the values and handles that the settings hold */
     struct VizStrings *strings;  /* NULL until one is added */
     char error[VIZ_ERROR_BYTES];
-    atomic_bool is_cancelled; /* any thread may set or read it */
+    char breakage[VIZ_ERROR_BYTES / 4]; /* why the accelerator can do no more in this run; or empty */
+    atomic_bool is_cancelled;           /* any thread may set or read it */
 
     int thread_count; /* 0 for every core */
     int block_count;  /* at least 1: each launch runs as this many separate blocks */
@@ -40,7 +42,8 @@ struct VizWorld {
 
     VizHandle *handles;
     VizBufferPool pool;
-    VizFrame frame; /* that of the first image read that had one */
+    struct VizRemote *remote; /* NULL until an accelerator is needed */
+    VizFrame frame;           /* that of the first image read that had one */
 
     /* Both start as NULL, and belong to the folders that they are named after. */
     struct VizDevice *device;
@@ -51,6 +54,14 @@ struct VizWorld {
 bool viz_fail(VizWorld *world, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Leaves the message "out of memory", and returns false. */
 bool viz_fail_memory(VizWorld *world);
+
+/* Leaves a message that no later one replaces until a reset, and returns false. data/remote.h says why. */
+bool viz_break(VizWorld *world, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+static inline bool viz_is_broken(const VizWorld *world)
+{
+    return world->breakage[0];
+}
 
 static inline bool viz_is_cancelled(const VizWorld *world)
 {

@@ -1,5 +1,6 @@
 #include "device/device.h"
 
+#include "accelerator/accelerator.h"
 #include "device/machine.h"
 #include "device/slices.h"
 
@@ -43,7 +44,7 @@ static bool replace_workers(VizDevice *device, int count)
 
 static int wanted_threads(VizDevice *device)
 {
-    int count = device->world->thread_count;
+    int count = viz_is_accelerated(device->world) ? 1 : device->world->thread_count;
     if (count > 0)
         return count < MOST_THREADS ? count : MOST_THREADS;
     if (device->cpu_count == 0)
@@ -56,6 +57,9 @@ VizDevice *viz_device(VizWorld *world)
     if (!world->device)
         world->device = new_device(world);
     VizDevice *device = world->device;
+    if (device && viz_is_accelerated(world) && !device->accelerator &&
+        !(device->accelerator = viz_accelerator_new(world)))
+        return NULL;
     if (device) {
         int count = wanted_threads(device);
         if (count == device->thread_count || replace_workers(device, count))
@@ -71,6 +75,7 @@ void viz_device_free(VizWorld *world)
     if (!device)
         return;
     free_workers(device);
+    viz_accelerator_free(device->accelerator);
     viz_scratch_free(&device->bookkeeping);
     viz_transcript_free(&device->transcript);
     free(device);
@@ -86,6 +91,8 @@ void viz_device_reset(VizWorld *world)
     device->strand_ranks = NULL;
     device->strands_read_neighbours = false;
     device->steps = 0;
+    viz_accelerator_free(device->accelerator);
+    device->accelerator = NULL;
 }
 
 void viz_device_end_step(VizDevice *device)
@@ -101,9 +108,14 @@ void viz_device_report(const VizDevice *device, int64_t done, int64_t total)
         world->progress(world->progress_data, &(VizProgress){.steps = device->steps, .done = done, .total = total});
 }
 
+bool viz_device_has_room(VizDevice *device, double bytes)
+{
+    return device->accelerator || viz_world_has_room(device->world, bytes);
+}
+
 VizArray *viz_padded_array(VizWorld *world, VizSampleType type, int width, int64_t length)
 {
-    VizArray *array = viz_array_new(world, type, width, length + VIZ_MAX_LANES);
+    VizArray *array = viz_array_new_on(world, viz_is_accelerated(world), type, width, length + VIZ_MAX_LANES);
     if (array)
         array->length = length;
     return array;
@@ -119,6 +131,8 @@ bool viz_padded_resize(VizArray *array, int64_t length)
 
 int viz_threads(VizWorld *world)
 {
+    if (viz_is_accelerated(world))
+        return world->program->adapter->task_threads;
     const VizDevice *device = viz_device(world);
     return device ? device->thread_count : 1;
 }

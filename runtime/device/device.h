@@ -1,4 +1,4 @@
-/* The CPU as a device: its threads, and what lasts from one launch to the next. */
+/* What runs a world's kernels and lasts from one launch to the next: the CPU's threads, and any accelerator. */
 #pragma once
 #include "device/instructions.h"
 #include "device/transcript.h"
@@ -14,7 +14,8 @@ typedef struct {
 
 typedef struct VizDevice {
     VizWorld *world;
-    int cpu_count; /* 0 until it is needed */
+    struct VizAccelerator *accelerator; /* or NULL; with one, there is a single thread */
+    int cpu_count;                      /* 0 until it is needed */
     int thread_count;
     VizInstructions instructions;
     VizWorker *workers; /* by thread; the world's own thread is number 0 */
@@ -45,6 +46,11 @@ typedef enum {
 typedef void VizTask(void *context, int64_t index, int thread);
 void viz_parallel_for(VizDevice *device, VizTaskOrder order, int64_t begin, int64_t end, VizTask *task, void *context);
 
-/* A new array, and a new length for one, with VIZ_MAX_LANES readable elements after the last. */
+/* Replaces each value by the sum of those up to and including it. Sums above INT32_MAX wrap. */
+void viz_sum_in_place(VizDevice *device, int32_t *values, int64_t count);
+
+/* Whether there may be room for so many bytes of such arrays. An accelerator refuses at once what it does not have. */
+bool viz_device_has_room(VizDevice *device, double bytes);
+/* A new array where kernels run, and a new length for one, with VIZ_MAX_LANES readable elements after the last. */
 VizArray *viz_padded_array(VizWorld *world, VizSampleType type, int width, int64_t length);
 bool viz_padded_resize(VizArray *array, int64_t length);

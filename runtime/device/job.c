@@ -38,7 +38,8 @@ static bool cut_domain(VizJob *job)
         job->arguments.extent[axis] = (int32_t)extent[axis];
     }
     job->element_count = extent[0] * extent[1] * extent[2];
-    job->tiling = viz_tiling(job->launch->kernel, job->arguments.extent);
+    job->tiling = job->device->accelerator ? (VizTiling){.task_count = 1}
+                                           : viz_tiling(job->launch->kernel, job->arguments.extent);
     job->arguments.packet_width = job->tiling.packet_width;
     job->arguments.streams =
         (double)job->element_count * (double)viz_sample_bytes(job->device->world->program->real_type) >=
@@ -53,10 +54,12 @@ static bool view_arrays(VizJob *job)
     if (!slices)
         return false;
     for (int i = 0; i < count; i++) {
-        const VizArray *array = job->launch->arrays[i];
+        VizArray *array = job->launch->arrays[i];
         if (array->length > INT32_MAX)
             return fail_too_large(job);
-        slices[i] = (VizSlice){.data = array->data, .length = (int32_t)array->length};
+        bool is_written = job->device->accelerator && job->launch->kernel->writes[i];
+        slices[i] =
+            (VizSlice){.data = is_written ? viz_to_write(array) : viz_to_read(array), .length = (int32_t)array->length};
     }
     job->arguments.slices = slices;
     return true;
@@ -70,7 +73,7 @@ static bool make_results(VizJob *job)
     for (int i = 0; i < kernel->result_count; i++)
         if (kernel->results[i].combine == VIZ_COLLECT)
             element_bytes += viz_sample_bytes(kernel->results[i].type) * (size_t)kernel->results[i].width;
-    if (!viz_world_has_room(world, (double)element_bytes * (double)job->element_count))
+    if (!viz_device_has_room(job->device, (double)element_bytes * (double)job->element_count))
         return fail_too_large(job);
 
     void **data = viz_job_allocate(job, kernel->result_count, sizeof *data);
@@ -83,8 +86,8 @@ static bool make_results(VizJob *job)
             continue;
         job->results[i].array = viz_padded_array(world, result->type, result->width, job->element_count);
         if (!job->results[i].array)
-            return fail_too_large(job);
-        data[i] = job->results[i].array->data;
+            return job->device->accelerator ? viz_blame_site(world, job->launch->site) : fail_too_large(job);
+        data[i] = viz_to_write(job->results[i].array);
     }
     job->arguments.results = data;
     return true;

@@ -1,9 +1,10 @@
-/* A launch in progress on the CPU. Begin it, run all its tasks in order, in one or several parts, and end it. */
+/* A launch in progress. Begin it, run all its tasks in order, in one or several parts, and end it. On an accelerator it
+ * has one task. */
 #pragma once
 #include "device/device.h"
 #include "device/tiles.h"
 
-typedef struct {
+typedef struct VizJob {
     VizDevice *device;
     const VizLaunch *launch;
     VizScalar *results;

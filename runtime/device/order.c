@@ -1,6 +1,7 @@
 /* The stable order of keys. Each key has an entry, a word of 64 bits that is never negative: its place is in the low
  * bits, and above that is a digit, with as much of the key as fits. Sorting the entries sorts by digit and then by
  * place. Keys whose digits tie are sorted again by a digit that is made for them alone. */
+#include "accelerator/accelerator.h"
 #include "device/quicksort.h"
 #include "viz/primitives.h"
 
@@ -223,13 +224,15 @@ static void order_keys(VizDevice *team, VizInstructions instructions, const VizA
     viz_team_chunks(team, array->length, unpack_chunk, &places);
 }
 
-VizArray *viz_array_order(VizWorld *world, const VizArray *keys, VizSampleType index_type)
+VizArray *viz_array_order(VizWorld *world, VizArray *keys, VizSampleType index_type)
 {
     if (index_type == VIZ_INT32 && keys->length - 1 > INT32_MAX) {
         viz_fail(world, "the order of %" PRId64 " keys does not fit in an int", keys->length);
         return NULL;
     }
     VizDevice *device = viz_device(world);
+    if (device && device->accelerator)
+        return viz_accelerated_order(device, keys, index_type);
     VizArray *entries = device ? viz_array_new(world, VIZ_INT64, 1, keys->length) : NULL;
     if (!entries)
         return NULL;

@@ -3,7 +3,9 @@
  *
  * A sum is its chunk's offset plus a sum within the chunk, and that grows by groups of four values, so that additions
  * overlap. The last sum of a group or a chunk is what the next starts from, so sums of positive values never fall. */
-#include "device/primitives.h"
+#include "accelerator/accelerator.h"
+#include "device/chunks.h"
+#include "passes/run.h"
 #include "viz/primitives.h"
 
 #include <string.h>
@@ -95,23 +97,22 @@ static Summer *summer_for(VizSampleType type, VizInstructions instructions)
 
 typedef struct {
     Summer *summer;
-    const VizArray *values;
-    void *sums;
+    VizSums job;
     _Atomic uint64_t totals[VIZ_MOST_CHUNKS]; /* the bits of a Sum */
     atomic_bool has_total[VIZ_MOST_CHUNKS];
 } Scan;
 
 static Sum add(const Scan *scan, Sum a, Sum b)
 {
-    return viz_sample_is_real(scan->values->type) ? (Sum){.real = a.real + b.real}
-                                                  : (Sum){.integer = a.integer + b.integer};
+    return viz_sample_is_real(scan->job.type) ? (Sum){.real = a.real + b.real}
+                                              : (Sum){.integer = a.integer + b.integer};
 }
 
 static Sum total_of(Scan *scan, int number)
 {
     if (!scan->has_total[number]) {
-        VizChunk chunk = viz_chunk(scan->values->length, number);
-        scan->totals[number] = scan->summer(NULL, scan->values->data, chunk, (Sum){0}).integer;
+        VizChunk chunk = viz_chunk(scan->job.count, number);
+        scan->totals[number] = scan->summer(NULL, scan->job.values, chunk, (Sum){0}).integer;
         scan->has_total[number] = true;
     }
     return (Sum){.integer = scan->totals[number]};
@@ -121,42 +122,64 @@ static void scan_shared_chunk(void *context, int64_t index, int thread)
 {
     (void)thread;
     Scan *scan = context;
-    VizChunk chunk = viz_chunk(scan->values->length, (int)index);
+    VizChunk chunk = viz_chunk(scan->job.count, (int)index);
     total_of(scan, chunk.number);
     Sum offset = {0};
     for (int number = 0; number < chunk.number; number++)
         offset = add(scan, offset, total_of(scan, number));
-    scan->summer(scan->sums, scan->values->data, chunk, offset);
+    scan->summer(scan->job.sums, scan->job.values, chunk, offset);
 }
 
 static void scan_alone(const Scan *scan)
 {
     Sum offset = {0};
-    for (int number = 0; number < viz_chunk_count(scan->values->length); number++) {
-        VizChunk chunk = viz_chunk(scan->values->length, number);
-        offset = add(scan, offset, scan->summer(scan->sums, scan->values->data, chunk, offset));
+    for (int number = 0; number < viz_chunk_count(scan->job.count); number++) {
+        VizChunk chunk = viz_chunk(scan->job.count, number);
+        offset = add(scan, offset, scan->summer(scan->job.sums, scan->job.values, chunk, offset));
     }
 }
 
-VizArray *viz_array_prefix_sums(VizWorld *world, const VizArray *values, VizPrefix kind)
+static void total_chunk(void *scan, VizChunk chunk)
+{
+    total_of(scan, chunk.number);
+}
+
+static void sum(VizDevice *device, VizSums job)
+{
+    if (device->accelerator) {
+        viz_accelerated_sums(device->world, job);
+        return;
+    }
+    Scan scan = {.summer = summer_for(job.type, device->instructions), .job = job};
+    /* One thread sums ints about as fast as memory goes, so a second does not make up for reading them twice. */
+    int least_threads = job.type == VIZ_INT32 ? 3 : 2;
+    if (device->thread_count < least_threads || job.count < LEAST_SHARED) {
+        scan_alone(&scan);
+        return;
+    }
+    /* In place, a chunk's values may be gone by the time that another thread wants their total. */
+    if (job.values == job.sums)
+        viz_parallel_chunks(device, job.count, total_chunk, &scan);
+    viz_parallel_for(device, VIZ_IN_ORDER, 0, viz_chunk_count(job.count), scan_shared_chunk, &scan);
+}
+
+void viz_sum_in_place(VizDevice *device, int32_t *values, int64_t count)
+{
+    sum(device, (VizSums){VIZ_INT32, count, values, values});
+}
+
+VizArray *viz_array_prefix_sums(VizWorld *world, VizArray *values, VizPrefix kind)
 {
     /* The other kinds are the inclusive sums after a zero. */
     int zeros = kind != VIZ_INCLUSIVE;
     VizDevice *device = viz_device(world);
-    VizArray *sums = device ? viz_array_new(world, values->type, 1, values->length + zeros) : NULL;
+    VizArray *sums = device ? viz_padded_array(world, values->type, 1, values->length + zeros) : NULL;
     if (!sums)
         return NULL;
-    size_t zero_bytes = (size_t)zeros * viz_sample_bytes(values->type);
-    memset(sums->data, 0, zero_bytes);
-    Scan scan = {.summer = summer_for(values->type, device->instructions),
-                 .values = values,
-                 .sums = (char *)sums->data + zero_bytes};
-    /* One thread sums ints about as fast as memory goes, so a second does not make up for reading them twice. */
-    int least_threads = values->type == VIZ_INT32 ? 3 : 2;
-    if (device->thread_count >= least_threads && values->length >= LEAST_SHARED)
-        viz_parallel_for(device, VIZ_IN_ORDER, 0, viz_chunk_count(values->length), scan_shared_chunk, &scan);
-    else
-        scan_alone(&scan);
+    size_t bytes = viz_sample_bytes(values->type);
+    char *first = viz_to_write(sums);
+    viz_fill(device, first, 0, zeros, bytes);
+    sum(device, (VizSums){values->type, values->length, viz_to_read(values), first + (size_t)zeros * bytes});
     sums->length -= kind == VIZ_EXCLUSIVE;
     return sums;
 }

@@ -1,6 +1,6 @@
 /* Sorting words in place, on several threads. */
 #pragma once
-#include "device/primitives.h"
+#include "device/chunks.h"
 #include "device/sorter.h"
 
 /* The device if so many words are worth sharing among its threads, and otherwise NULL. Wherever sorting takes such a

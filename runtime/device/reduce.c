@@ -26,39 +26,3 @@ VizScalar viz_reduce_identity(const VizResult *result)
     int neutral = result->combine == VIZ_PRODUCT;
     return is_real ? (VizScalar){.real = neutral} : (VizScalar){.integer = neutral};
 }
-
-static double join_reals(VizCombine combine, double a, double b)
-{
-    switch (combine) {
-    case VIZ_SUM:
-        return a + b;
-    case VIZ_PRODUCT:
-        return a * b;
-    case VIZ_MIN:
-        return b < a ? b : a;
-    default:
-        return a < b ? b : a;
-    }
-}
-
-static int64_t join_integers(VizCombine combine, int64_t a, int64_t b)
-{
-    switch (combine) {
-    case VIZ_SUM:
-        return (int64_t)((uint64_t)a + (uint64_t)b);
-    case VIZ_PRODUCT:
-        return (int64_t)((uint64_t)a * (uint64_t)b);
-    case VIZ_MIN:
-        return b < a ? b : a;
-    default:
-        return a < b ? b : a;
-    }
-}
-
-VizScalar viz_reduce_join(const VizResult *result, VizScalar first, VizScalar second)
-{
-    if (viz_sample_is_real(result->type))
-        return (VizScalar){.real = join_reals(result->combine, first.real, second.real)};
-    int64_t joined = join_integers(result->combine, first.integer, second.integer);
-    return (VizScalar){.integer = result->type == VIZ_INT32 ? (int32_t)joined : joined};
-}

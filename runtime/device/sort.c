@@ -3,6 +3,8 @@
  */
 #include "device/sort.h"
 
+#include "accelerator/accelerator.h"
+
 #include <string.h>
 
 enum { BUCKETS_PER_CHUNK = 2, MOST_BUCKETS = BUCKETS_PER_CHUNK * VIZ_MOST_CHUNKS };
@@ -26,8 +28,10 @@ static int most_buckets(int chunk_count)
     return chunk_count == 1 ? 1 : BUCKETS_PER_CHUNK * chunk_count;
 }
 
-size_t viz_sort_work_bytes(int64_t count)
+size_t viz_sort_work_bytes(const VizDevice *device, int64_t count)
 {
+    if (device->accelerator)
+        return 0;
     int chunks = viz_chunk_count(count);
     return (size_t)count * sizeof(Entry) + (size_t)(most_buckets(chunks) * chunks + 1) * sizeof(int32_t);
 }
@@ -42,7 +46,7 @@ static void count_chunk(void *context, VizChunk chunk)
     for (int64_t place = chunk.begin; place < chunk.end; place++)
         counts[keys[place] >> shift]++;
     for (int bucket = 0; bucket < sorting->bucket_count; bucket++)
-        sorting->offsets[bucket * sorting->chunk_count + chunk.number] = counts[bucket];
+        sorting->offsets[bucket * sorting->chunk_count + chunk.number + 1] = counts[bucket];
 }
 
 static void deal_chunk(void *context, VizChunk chunk)
@@ -84,6 +88,10 @@ static void sort_bucket(void *context, int64_t bucket, int thread)
 
 void viz_counting_sort(VizDevice *device, VizCountingSort sort)
 {
+    if (device->accelerator) {
+        viz_accelerated_counting_sort(device, sort);
+        return;
+    }
     Sorting sorting = {.sort = sort, .chunk_count = viz_chunk_count(sort.count), .entries = sort.work};
     sorting.offsets = (int32_t *)(sorting.entries + sort.count);
     while ((sort.key_count - 1) >> sorting.shift >= (uint32_t)most_buckets(sorting.chunk_count))
@@ -92,7 +100,8 @@ void viz_counting_sort(VizDevice *device, VizCountingSort sort)
 
     int offset_count = sorting.bucket_count * sorting.chunk_count;
     viz_parallel_chunks(device, sort.count, count_chunk, &sorting);
-    sorting.offsets[offset_count] = (int32_t)viz_parallel_scan(device, sorting.offsets, offset_count);
+    sorting.offsets[0] = 0;
+    viz_sum_in_place(device, sorting.offsets + 1, offset_count);
     viz_parallel_chunks(device, sort.count, deal_chunk, &sorting);
     viz_parallel_for(device, VIZ_BY_RANGES, 0, sorting.bucket_count, sort_bucket, &sorting);
     sort.starts[sort.key_count] = (int32_t)sort.count;

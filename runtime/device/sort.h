@@ -1,6 +1,6 @@
 /* A parallel, stable counting sort. */
 #pragma once
-#include "device/primitives.h"
+#include "device/chunks.h"
 
 typedef struct {
     const uint32_t *keys; /* each is below `key_count` */
@@ -11,5 +11,5 @@ typedef struct {
     void *work;      /* of viz_sort_work_bytes */
 } VizCountingSort;
 
-size_t viz_sort_work_bytes(int64_t count);
+size_t viz_sort_work_bytes(const VizDevice *device, int64_t count);
 void viz_counting_sort(VizDevice *device, VizCountingSort sort);

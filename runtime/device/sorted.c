@@ -1,4 +1,5 @@
 /* Sorted keys. Their codes are sorted, and then the zeros and NaNs, whose codes may have lost bits, are copied anew. */
+#include "accelerator/accelerator.h"
 #include "device/quicksort.h"
 #include "viz/primitives.h"
 
@@ -122,9 +123,11 @@ static void sort_keys(VizDevice *team, VizInstructions instructions, void *sorte
     viz_team_chunks(viz_sorting_team(team, negatives), negatives, decode_chunk, &sorting);
 }
 
-VizArray *viz_array_sorted(VizWorld *world, const VizArray *keys)
+VizArray *viz_array_sorted(VizWorld *world, VizArray *keys)
 {
     VizDevice *device = viz_device(world);
+    if (device && device->accelerator)
+        return viz_accelerated_sorted(device, keys);
     VizArray *sorted = device ? viz_array_new(world, keys->type, 1, keys->length) : NULL;
     if (sorted)
         sort_keys(viz_sorting_team(device, keys->length), device->instructions, sorted->data, keys->data, keys->type,

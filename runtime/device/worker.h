@@ -7,15 +7,6 @@
 
 enum { VIZ_CACHE_LINE = 64 };
 
-/* Text and faults go by an element's rank: its number or, for a strand, its place in creation order. */
-#define VIZ_NO_RANK INT64_MAX
-
-typedef struct {
-    int64_t rank; /* VIZ_NO_RANK if there is no fault */
-    int site;
-    int64_t value, bound;
-} VizFault;
-
 struct VizWorker {
     alignas(VIZ_CACHE_LINE) struct VizDevice *device;
     int thread;

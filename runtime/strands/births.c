@@ -1,16 +1,11 @@
 /* Each thread logs the births that it sees, and counts them by parent. A scan of those counts then gives every birth
  * its slot. */
+#include "viz/births.h"
 #include "device/slices.h"
 #include "strands/state.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-typedef struct {
-    int32_t parent_rank;
-    int32_t elder_siblings;
-    VizScalar entries[]; /* the columns after the status, each as it is stored, in as many of these as it needs */
-} Birth;
 
 enum {
     FIRST_CAPACITY = 64,
@@ -18,16 +13,11 @@ enum {
     QUERY_WORK_BYTES = 64 /* and its part of the grid */
 };
 
-static size_t entry_words(const VizColumn *column)
-{
-    return (viz_column_entry_bytes(column) + sizeof(VizScalar) - 1) / sizeof(VizScalar);
-}
-
 static size_t birth_bytes(const VizStrandType *type)
 {
-    size_t bytes = sizeof(Birth);
+    size_t bytes = sizeof(VizBirth);
     for (int i = 1; i < type->column_count; i++)
-        bytes += entry_words(&type->columns[i]) * sizeof(VizScalar);
+        bytes += viz_birth_entry_bytes(&type->columns[i]);
     return bytes;
 }
 
@@ -46,14 +36,30 @@ static size_t lifetime_bytes(const VizStrandType *type)
     return type->position_dimension > 0 ? bytes + state_bytes(type) + QUERY_WORK_BYTES : bytes;
 }
 
+static bool tell_accelerator(VizStrands *strands, VizAccelerator *accelerator)
+{
+    const VizStrandType *type = strands->type;
+    size_t bytes = (size_t)type->column_count * sizeof *type->columns;
+    if (!strands->column_table &&
+        !(viz_strands_reserve(strands, &strands->column_table, VIZ_UINT8, 1, (int64_t)bytes) &&
+          viz_remote_copy(strands->world, viz_to_write(strands->column_table), type->columns, bytes, VIZ_UPLOAD)))
+        return false;
+    accelerator->strands.columns = viz_to_read(strands->column_table);
+    accelerator->strands.column_count = type->column_count;
+    accelerator->strands.birth_bytes = (int64_t)birth_bytes(type);
+    accelerator->strands.birth_counts = viz_to_write(strands->birth_counts);
+    accelerator->birth_counts = strands->birth_counts;
+    return true;
+}
+
 bool viz_births_prepare(VizStrands *strands)
 {
     if (strands->type->is_grid || strands->type->schedule != VIZ_LOCKSTEP)
         return true;
     if (!viz_strands_reserve(strands, &strands->birth_counts, VIZ_INT32, 1, strands->slot_count))
         return false;
-    viz_parallel_fill(strands->device, strands->birth_counts->data, 0, strands->slot_count, sizeof(int32_t));
-    return true;
+    viz_fill(strands->device, viz_to_write(strands->birth_counts), 0, strands->slot_count, sizeof(int32_t));
+    return !strands->device->accelerator || tell_accelerator(strands, strands->device->accelerator);
 }
 
 /* This is where a population that outgrows the machine must stop, since only here is the `new` known. */
@@ -79,14 +85,12 @@ static bool grow_log(VizStrands *strands, VizThreadLog *log)
     return true;
 }
 
-static void free_sequences(const VizStrands *strands, Birth *birth)
+static void free_sequences(const VizStrands *strands, VizBirth *birth)
 {
-    VizScalar *entry = birth->entries;
-    for (int i = 1; i < strands->type->column_count; i++) {
+    char *entry = (char *)(birth + 1);
+    for (int i = 1; i < strands->type->column_count; entry += viz_birth_entry_bytes(&strands->type->columns[i++]))
         if (strands->type->columns[i].is_dynamic)
             viz_slice_free(&strands->device->budget, (VizSlice *)entry);
-        entry += entry_words(&strands->type->columns[i]);
-    }
 }
 
 /* The phase adds nothing, since a parent's own births arrive in their order. */
@@ -99,46 +103,24 @@ bool viz_birth(VizWorker *worker, int phase, int64_t parent, const VizScalar *st
     if (log->birth_count == log->birth_capacity && !grow_log(strands, log))
         return false;
     size_t bytes = birth_bytes(type);
-    Birth *birth = memset(log->births + (size_t)log->birth_count * bytes, 0, bytes);
-    VizScalar *entry = birth->entries;
-    for (int i = 1; i < type->column_count; i++) {
-        const VizColumn *column = &type->columns[i];
-        if (!column->is_dynamic) {
-            viz_sample_store(entry, column->type, 0, state[i - 1]);
-        } else if (!viz_slice_keep(worker, (VizSlice *)entry, *state[i - 1].slice, viz_column_value_bytes(column))) {
-            free_sequences(strands, birth);
-            return false;
-        }
-        entry += entry_words(column);
+    VizBirth *birth = memset(log->births + (size_t)log->birth_count * bytes, 0, bytes);
+    if (!viz_record_birth(worker, birth, type->columns, type->column_count, state, viz_rank_of(worker, parent),
+                          strands->birth_counts->data)) {
+        free_sequences(strands, birth);
+        return false;
     }
-    birth->parent_rank = (int32_t)viz_rank_of(worker, parent);
-    birth->elder_siblings = ((int32_t *)strands->birth_counts->data)[birth->parent_rank]++;
     log->birth_count++;
     return true;
 }
 
-typedef struct {
-    const VizStrands *strands;
-    const char *births;
-    int64_t first_slot;
-} Placement;
-
-static void place_chunk(void *context, VizChunk chunk)
+static void place_births(const VizStrands *strands, int64_t first_slot, const char *births, int64_t count)
 {
-    const Placement *placement = context;
-    const VizStrands *strands = placement->strands;
-    const int32_t *births_before = strands->birth_counts->data;
-    size_t bytes = birth_bytes(strands->type);
-    for (int64_t number = chunk.begin; number < chunk.end; number++) {
-        const Birth *birth = (const Birth *)(placement->births + (size_t)number * bytes);
-        size_t slot = (size_t)(placement->first_slot + births_before[birth->parent_rank] + birth->elder_siblings);
-        viz_statuses(strands)[slot] = VIZ_NEWBORN;
-        const VizScalar *entry = birth->entries;
-        for (int i = 1; i < strands->type->column_count; i++) {
-            size_t entry_bytes = viz_column_entry_bytes(&strands->type->columns[i]);
-            memcpy((char *)strands->columns[i]->data + slot * entry_bytes, entry, entry_bytes);
-            entry += entry_words(&strands->type->columns[i]);
-        }
+    size_t offset = sizeof(VizBirth);
+    for (int i = 1; i < strands->type->column_count; offset += viz_birth_entry_bytes(&strands->type->columns[i++])) {
+        size_t bytes = viz_column_entry_bytes(&strands->type->columns[i]);
+        VIZ_RUN(strands->device, place_births, count,
+                (char *)viz_to_write(strands->columns[i]) + (size_t)first_slot * bytes, births,
+                birth_bytes(strands->type), offset, bytes, viz_to_read(strands->birth_counts));
     }
 }
 
@@ -151,17 +133,34 @@ static void clear_log(VizStrands *strands, VizThreadLog *log)
     log->claimed_bytes = 0;
 }
 
+static int64_t birth_count(const VizStrands *strands)
+{
+    const VizAccelerator *accelerator = strands->device->accelerator;
+    int64_t count = accelerator ? accelerator->taken[VIZ_ARENA_BIRTHS] / (int64_t)birth_bytes(strands->type) : 0;
+    for (int thread = 0; thread < strands->log_count; thread++)
+        count += strands->logs[thread].birth_count;
+    return count;
+}
+
 static bool add_births(VizStrands *strands, int64_t parent_count)
 {
-    int64_t count = viz_parallel_scan(strands->device, strands->birth_counts->data, parent_count);
-    Placement placement = {.strands = strands, .first_slot = strands->slot_count};
+    VizAccelerator *accelerator = strands->device->accelerator;
+    int64_t count = birth_count(strands), first_slot = strands->slot_count;
+    if (count == 0)
+        return true;
+    if (first_slot + count > INT32_MAX)
+        return viz_fail(strands->world, "too many strands: there must be fewer than 2^31 of %s", strands->type->name);
+    viz_sum_in_place(strands->device, viz_to_write(strands->birth_counts), parent_count);
     if (!viz_strands_extend(strands, count))
-        return false;
+        return viz_fail_within(strands->world, "new strands of %s", strands->type->name);
+    viz_fill(strands->device, viz_statuses(strands) + first_slot, VIZ_NEWBORN, count, 1);
+    if (accelerator) {
+        place_births(strands, first_slot, accelerator->arenas[VIZ_ARENA_BIRTHS].start, count);
+        accelerator->taken[VIZ_ARENA_BIRTHS] = 0;
+    }
     for (int thread = 0; thread < strands->log_count; thread++) {
-        VizThreadLog *log = &strands->logs[thread];
-        placement.births = log->births;
-        viz_parallel_chunks(strands->device, log->birth_count, place_chunk, &placement);
-        clear_log(strands, log);
+        place_births(strands, first_slot, strands->logs[thread].births, strands->logs[thread].birth_count);
+        clear_log(strands, &strands->logs[thread]);
     }
     strands->active_count += count;
     strands->promised = 0;
@@ -172,8 +171,7 @@ static bool add_births(VizStrands *strands, int64_t parent_count)
 bool viz_strands_settle(VizStrands *strands)
 {
     int64_t parent_count = strands->slot_count;
-    return viz_strands_recount(strands->world) && viz_strands_drop_dead(strands) &&
-           (!strands->has_births || add_births(strands, parent_count));
+    return viz_strands_recount(strands->world) && viz_strands_drop_dead(strands) && add_births(strands, parent_count);
 }
 
 void viz_births_free(VizStrands *strands)
@@ -182,7 +180,7 @@ void viz_births_free(VizStrands *strands)
         VizThreadLog *log = &strands->logs[thread];
         size_t bytes = birth_bytes(strands->type);
         for (int64_t number = 0; number < log->birth_count; number++)
-            free_sequences(strands, (Birth *)(log->births + (size_t)number * bytes));
+            free_sequences(strands, (VizBirth *)(log->births + (size_t)number * bytes));
         clear_log(strands, log);
     }
 }

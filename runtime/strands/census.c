@@ -2,51 +2,18 @@
 #include "device/slices.h"
 #include "strands/state.h"
 
-typedef struct {
-    const uint8_t *statuses;
-    _Atomic int64_t stable, dead;
-} Census;
-
-static void count_chunk(void *context, VizChunk chunk)
-{
-    enum { RUN = 128 }; /* its counts fit in a byte, and its fixed length lets the loop use whole vectors */
-    Census *census = context;
-    const uint8_t *status = census->statuses + chunk.begin;
-    const uint8_t *end = census->statuses + chunk.end;
-    int64_t stable = 0;
-    int64_t dead = 0;
-    for (; end - status >= RUN; status += RUN) {
-        uint8_t run_stable = 0;
-        uint8_t run_dead = 0;
-        for (int i = 0; i < RUN; i++) {
-            run_stable += status[i] == VIZ_STABLE;
-            run_dead += status[i] == VIZ_DEAD;
-        }
-        stable += run_stable;
-        dead += run_dead;
-    }
-    for (; status < end; status++) {
-        stable += *status == VIZ_STABLE;
-        dead += *status == VIZ_DEAD;
-    }
-    if (stable > 0)
-        census->stable += stable;
-    if (dead > 0)
-        census->dead += dead;
-}
-
 bool viz_strands_recount(VizWorld *world)
 {
     VizStrands *strands = world->strands;
-    Census census = {.statuses = viz_statuses(strands)};
+    int64_t stable_and_dead[2] = {0, 0};
     /* Strands that keep no status have all run to their end. */
     if (strands->columns[0]->length == 0)
-        census.stable = strands->slot_count;
+        stable_and_dead[0] = strands->slot_count;
     else
-        viz_parallel_chunks(strands->device, strands->slot_count, count_chunk, &census);
-    strands->stable_count = census.stable;
-    strands->active_count = strands->slot_count - census.stable - census.dead;
-    return true;
+        VIZ_RUN_TALLY(strands->device, census, strands->slot_count, stable_and_dead, viz_statuses(strands));
+    strands->stable_count = stable_and_dead[0];
+    strands->active_count = strands->slot_count - stable_and_dead[0] - stable_and_dead[1];
+    return !viz_is_broken(world);
 }
 
 int64_t viz_strands_count(VizWorld *world, VizStrandSet set)
@@ -57,22 +24,20 @@ int64_t viz_strands_count(VizWorld *world, VizStrandSet set)
     return (set != VIZ_SET_STABLE ? strands->active_count : 0) + (set != VIZ_SET_ACTIVE ? strands->stable_count : 0);
 }
 
-typedef struct {
-    const int32_t *ranks;
-    int32_t *slots;
-} Inversion;
-
-static void invert_chunk(void *context, VizChunk chunk)
-{
-    const Inversion *inversion = context;
-    for (int64_t slot = chunk.begin; slot < chunk.end; slot++)
-        inversion->slots[inversion->ranks ? inversion->ranks[slot] : slot] = (int32_t)slot;
-}
-
 static void list_in_creation_order(const VizStrands *strands, VizArray *slots)
 {
-    Inversion inversion = {.ranks = strands->device->strand_ranks, .slots = slots->data};
-    viz_parallel_chunks(strands->device, strands->slot_count, invert_chunk, &inversion);
+    VIZ_RUN(strands->device, invert, strands->slot_count, viz_to_read(strands->ranks), viz_to_write(slots));
+}
+
+/* Lists the slots whose status is in a set, visiting them in an order if there is one. */
+static bool select_slots(VizStrands *strands, unsigned set, VizArray *order, VizArray *slots)
+{
+    if (!viz_strands_reserve(strands, &strands->flags, VIZ_INT32, 1, strands->slot_count))
+        return false;
+    viz_select(strands->device, strands->slot_count,
+               (VizPass_select){viz_statuses(strands), set, viz_to_read(order), viz_to_write(strands->flags),
+                                viz_to_write(slots)});
+    return true;
 }
 
 VizArray *viz_strands_members(VizWorld *world, VizStrandSet set)
@@ -88,37 +53,15 @@ VizArray *viz_strands_members(VizWorld *world, VizStrandSet set)
         list_in_creation_order(strands, members);
         return members;
     }
-    const int32_t *order = NULL;
     if (strands->ranks) {
         if (!viz_strands_reserve(strands, &strands->order, VIZ_INT32, 1, strands->slot_count))
             return NULL;
         list_in_creation_order(strands, strands->order);
-        order = strands->order->data;
     }
-    viz_parallel_select(strands->device, viz_statuses(strands), statuses[set], order, strands->slot_count,
-                        members->data);
-    return members;
+    return select_slots(strands, statuses[set], strands->ranks ? strands->order : NULL, members) ? members : NULL;
 }
 
-static void mark_living_ranks(void *context, VizChunk chunk)
-{
-    const VizStrands *strands = context;
-    const int32_t *ranks = strands->ranks->data;
-    const uint8_t *statuses = viz_statuses(strands);
-    int32_t *is_living = strands->order->data;
-    for (int64_t slot = chunk.begin; slot < chunk.end; slot++)
-        is_living[ranks[slot]] = statuses[slot] != VIZ_DEAD;
-}
-
-static void renumber_ranks(void *context, VizChunk chunk)
-{
-    const VizStrands *strands = context;
-    int32_t *ranks = strands->ranks->data;
-    const int32_t *living_before = strands->order->data;
-    for (int64_t slot = chunk.begin; slot < chunk.end; slot++)
-        ranks[slot] = living_before[ranks[slot]];
-}
-
+/* An accelerator collects them later. */
 static void free_sequences_of_dead(void *context, VizChunk chunk)
 {
     const VizStrands *strands = context;
@@ -141,13 +84,14 @@ bool viz_strands_drop_dead(VizStrands *strands)
         return true;
     if (!viz_strands_reserve(strands, &strands->order, VIZ_INT32, 1, count))
         return false;
-    int32_t *order = strands->order->data;
-    viz_parallel_chunks(device, count, free_sequences_of_dead, strands);
+    int32_t *order = viz_to_write(strands->order);
+    if (!device->accelerator)
+        viz_parallel_chunks(device, count, free_sequences_of_dead, strands);
     if (strands->ranks) {
-        viz_parallel_chunks(device, count, mark_living_ranks, strands);
-        viz_parallel_scan(device, order, count);
-        viz_parallel_chunks(device, count, renumber_ranks, strands);
+        VIZ_RUN(device, mark_living, count, viz_statuses(strands), viz_to_write(strands->ranks), order);
+        viz_sum_in_place(device, order, count);
+        VIZ_RUN(device, renumber, count, NULL, viz_to_write(strands->ranks), order);
     }
-    int64_t living = viz_parallel_select(device, viz_statuses(strands), VIZ_LIVING_STATUSES, NULL, count, order);
-    return viz_strands_reorder(strands, order, living);
+    return select_slots(strands, VIZ_LIVING_STATUSES, NULL, strands->order) &&
+           viz_strands_reorder(strands, order, strands->active_count + strands->stable_count);
 }

@@ -19,7 +19,7 @@ static VizArray *new_column(VizStrands *strands, const VizColumn *column, int64_
         return viz_padded_array(strands->world, column->type, column->width, length);
     VizArray *array = viz_padded_array(strands->world, VIZ_INT64, SLICE_WIDTH, length);
     if (array)
-        viz_parallel_fill(strands->device, array->data, 0, length + VIZ_MAX_LANES, sizeof(VizSlice));
+        viz_fill(strands->device, viz_to_write(array), 0, length + VIZ_MAX_LANES, sizeof(VizSlice));
     return array;
 }
 
@@ -31,7 +31,7 @@ static bool make_columns(VizStrands *strands, bool temporary)
     for (int i = 0; i < type->column_count; i++)
         if (type->columns[i].is_temporary == temporary)
             bytes += (double)viz_column_entry_bytes(&type->columns[i]) * (double)strands->slot_count;
-    if (!viz_world_has_room(strands->world, bytes))
+    if (!viz_device_has_room(strands->device, bytes))
         return fail_too_many(strands->world, (double)strands->slot_count);
     for (int i = 0; i < type->column_count; i++) {
         if (type->columns[i].is_temporary != temporary)
@@ -120,7 +120,7 @@ void viz_strands_free(VizWorld *world)
         return;
     for (int i = 0; strands->columns && i < strands->type->column_count; i++) {
         const VizArray *column = strands->columns[i];
-        if (column && strands->type->columns[i].is_dynamic)
+        if (column && strands->type->columns[i].is_dynamic && !viz_is_accelerated(world))
             for (int64_t slot = 0; slot < column->length; slot++)
                 viz_slice_free(&strands->device->budget, (VizSlice *)column->data + slot);
     }
@@ -154,22 +154,6 @@ static VizArray *moving_array(const VizStrands *strands, int number)
     return number < strands->type->column_count ? strands->columns[number] : strands->ranks;
 }
 
-typedef struct {
-    const VizStrands *strands;
-    const int32_t *order;
-} Reordering;
-
-static void reorder_chunk(void *context, VizChunk chunk)
-{
-    const Reordering *reordering = context;
-    const VizStrands *strands = reordering->strands;
-    for (int i = 0; i < moving_count(strands); i++) {
-        const VizArray *array = moving_array(strands, i);
-        size_t bytes = viz_array_element_bytes(array);
-        viz_gather_chunk((VizGather){strands->spares[i]->data, array->data, reordering->order, bytes, bytes}, chunk);
-    }
-}
-
 /* Each handle stays where it is, since host code may hold it. */
 static void swap_contents(VizArray *a, VizArray *b)
 {
@@ -177,24 +161,30 @@ static void swap_contents(VizArray *a, VizArray *b)
     a->data = b->data;
     a->length = b->length;
     a->handle.buffer = b->handle.buffer;
+    a->handle.remote = b->handle.remote;
     b->data = old.data;
     b->length = old.length;
     b->handle.buffer = old.handle.buffer;
+    b->handle.remote = old.handle.remote;
 }
 
 static void publish_ranks(VizStrands *strands)
 {
-    strands->device->strand_ranks = strands->ranks ? strands->ranks->data : NULL;
+    strands->device->strand_ranks = viz_to_read(strands->ranks);
 }
 
 bool viz_strands_reorder(VizStrands *strands, const int32_t *order, int64_t count)
 {
+    VizPass_gather gather = {.order = order};
     for (int i = 0; i < moving_count(strands); i++) {
-        const VizArray *array = moving_array(strands, i);
+        VizArray *array = moving_array(strands, i);
+        size_t bytes = viz_array_element_bytes(array);
         if (!viz_strands_reserve(strands, &strands->spares[i], array->type, array->width, count))
             return false;
+        viz_add_move(strands->device, &gather, count,
+                     (VizMove){viz_to_write(strands->spares[i]), viz_to_read(array), bytes, bytes});
     }
-    viz_parallel_chunks(strands->device, count, reorder_chunk, &(Reordering){strands, order});
+    viz_end_gather(strands->device, &gather, count);
     for (int i = 0; i < moving_count(strands); i++)
         swap_contents(moving_array(strands, i), strands->spares[i]);
     strands->slot_count = count;
@@ -202,22 +192,9 @@ bool viz_strands_reorder(VizStrands *strands, const int32_t *order, int64_t coun
     return true;
 }
 
-typedef struct {
-    int32_t *ranks;
-    int64_t first;
-} Numbering;
-
-static void number_chunk(void *context, VizChunk chunk)
-{
-    const Numbering *numbering = context;
-    for (int64_t slot = numbering->first + chunk.begin; slot < numbering->first + chunk.end; slot++)
-        numbering->ranks[slot] = (int32_t)slot;
-}
-
 static void number_slots_from(VizStrands *strands, int64_t first)
 {
-    Numbering numbering = {.ranks = strands->ranks->data, .first = first};
-    viz_parallel_chunks(strands->device, strands->slot_count - first, number_chunk, &numbering);
+    VIZ_RUN(strands->device, number, strands->slot_count - first, viz_to_write(strands->ranks), first);
     publish_ranks(strands);
 }
 
@@ -238,8 +215,6 @@ bool viz_strands_extend(VizStrands *strands, int64_t count)
         VizArray *column = strands->columns[i];
         if (!viz_padded_resize(column, first + count))
             return false;
-        if (strands->type->columns[i].is_dynamic)
-            viz_parallel_fill(strands->device, (VizSlice *)column->data + first, 0, count, sizeof(VizSlice));
     }
     strands->slot_count += count;
     if (!strands->ranks)
@@ -255,33 +230,28 @@ VizArray *viz_strands_column(VizWorld *world, int column)
     return viz_array_retain(world->strands->columns[column]);
 }
 
-typedef struct {
-    VizSlice *to;
-    const VizSlice *from;
-} Freezing;
-
-static void freeze_chunk(void *context, VizChunk chunk)
-{
-    const Freezing *freezing = context;
-    for (int64_t slot = chunk.begin; slot < chunk.end; slot++)
-        freezing->to[slot] = (VizSlice){.data = freezing->from[slot].data, .length = freezing->from[slot].length};
-}
-
 VizArray *viz_strands_frozen_column(VizWorld *world, int column)
 {
-    const VizArray *live = world->strands->columns[column];
+    VizArray *live = world->strands->columns[column];
     VizArray *frozen = viz_padded_array(world, live->type, live->width, live->length);
     if (frozen)
-        viz_parallel_chunks(world->device, live->length, freeze_chunk, &(Freezing){frozen->data, live->data});
+        VIZ_RUN(world->device, freeze, live->length, viz_to_write(frozen), viz_to_read(live));
     return frozen;
 }
 
 VizArray *viz_strands_sequence(VizWorld *world, int column, int64_t slot)
 {
     const VizColumn *description = &world->strands->type->columns[column];
-    VizSlice slice = ((const VizSlice *)world->strands->columns[column]->data)[slot];
-    VizArray *copy = viz_padded_array(world, description->type, description->width, slice.length);
-    if (copy && slice.length > 0)
-        memcpy(copy->data, slice.data, (size_t)slice.length * viz_column_value_bytes(description));
+    VizSlice slice;
+    for (int i = 0; i < SLICE_WIDTH; i++) {
+        VizScalar word = viz_array_get(world->strands->columns[column], slot, i);
+        memcpy((char *)&slice + i * sizeof word, &word, sizeof word);
+    }
+    VizArray *copy = viz_array_new(world, description->type, description->width, slice.length);
+    size_t bytes = (size_t)slice.length * viz_column_value_bytes(description);
+    if (copy && viz_is_accelerated(world))
+        viz_remote_copy(world, copy->data, slice.data, bytes, VIZ_DOWNLOAD);
+    else if (copy && bytes > 0)
+        memcpy(copy->data, slice.data, bytes);
     return copy;
 }

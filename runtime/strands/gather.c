@@ -1,8 +1,6 @@
 /* Outputs, from columns in slot order to arrays in creation order. */
 #include "strands/state.h"
 
-#include <string.h>
-
 /* The strands of an output. */
 typedef struct {
     VizStrands *strands;
@@ -10,69 +8,22 @@ typedef struct {
     int64_t count;
 } Chosen;
 
-typedef struct {
-    const int32_t *slots;
-    VizArray *const *columns;
-    VizArray *values;
-} Interleaving;
-
-static void interleave_chunk(void *context, VizChunk chunk)
-{
-    const Interleaving *work = context;
-    size_t stride = viz_array_element_bytes(work->values);
-    size_t offset = 0;
-    for (VizArray *const *column = work->columns; offset < stride; column++) {
-        size_t bytes = viz_array_element_bytes(*column);
-        viz_gather_chunk((VizGather){(char *)work->values->data + offset, (*column)->data, work->slots, bytes, stride},
-                         chunk);
-        offset += bytes;
-    }
-}
-
 static VizArray *gather_values(Chosen chosen, const VizPort *port)
 {
     VizArray *const *column = &chosen.strands->columns[port->first];
     if (!chosen.slots && port->width > 0 && (*column)->width == port->width && (*column)->length == chosen.count)
         return viz_array_retain(*column);
     VizArray *values = viz_padded_array(chosen.strands->world, port->stored, port->width, chosen.count);
-    if (values)
-        viz_parallel_chunks(chosen.strands->device, chosen.count, interleave_chunk,
-                            &(Interleaving){chosen.slots, column, values});
+    if (!values)
+        return NULL;
+    VizPass_gather gather = {.order = chosen.slots};
+    for (size_t offset = 0, stride = viz_array_element_bytes(values); offset < stride;
+         offset += viz_array_element_bytes(*column++))
+        viz_add_move(chosen.strands->device, &gather, chosen.count,
+                     (VizMove){(char *)viz_to_write(values) + offset, viz_to_read(*column),
+                               viz_array_element_bytes(*column), stride});
+    viz_end_gather(chosen.strands->device, &gather, chosen.count);
     return values;
-}
-
-typedef struct {
-    const int32_t *slots;
-    const VizSlice *homes;
-    int32_t *offsets;
-    VizStrandOutput *output;
-} Sequences;
-
-static VizSlice sequence_at(const Sequences *sequences, int64_t i)
-{
-    return sequences->homes[sequences->slots ? sequences->slots[i] : i];
-}
-
-static void measure_chunk(void *context, VizChunk chunk)
-{
-    const Sequences *sequences = context;
-    for (int64_t i = chunk.begin; i < chunk.end; i++)
-        sequences->offsets[i] = sequence_at(sequences, i).length;
-}
-
-static void copy_chunk(void *context, VizChunk chunk)
-{
-    const Sequences *sequences = context;
-    int32_t(*spans)[2] = sequences->output->spans->data;
-    char *values = sequences->output->values->data;
-    size_t bytes = viz_array_element_bytes(sequences->output->values);
-    for (int64_t i = chunk.begin; i < chunk.end; i++) {
-        VizSlice sequence = sequence_at(sequences, i);
-        spans[i][0] = sequences->offsets[i];
-        spans[i][1] = sequence.length;
-        if (sequence.length > 0)
-            memcpy(values + (size_t)sequences->offsets[i] * bytes, sequence.data, (size_t)sequence.length * bytes);
-    }
 }
 
 static bool gather_sequences(Chosen chosen, const VizPort *port, VizStrandOutput *output)
@@ -81,17 +32,22 @@ static bool gather_sequences(Chosen chosen, const VizPort *port, VizStrandOutput
     VizWorld *world = strands->world;
     if (!viz_strands_reserve(strands, &strands->order, VIZ_INT32, 1, chosen.count))
         return false;
-    Sequences sequences = {chosen.slots, strands->columns[port->first]->data, strands->order->data, output};
-    viz_parallel_chunks(strands->device, chosen.count, measure_chunk, &sequences);
-    int64_t total = viz_parallel_scan(strands->device, sequences.offsets, chosen.count);
-    double bytes = (double)total * (double)viz_column_value_bytes(&strands->type->columns[port->first]);
-    if (total > INT32_MAX || !viz_world_has_room(world, bytes))
+    const VizSlice *homes = viz_to_read(strands->columns[port->first]);
+    int32_t *lengths = viz_to_write(strands->order);
+    int64_t tally[1] = {0};
+    VIZ_RUN_TALLY(strands->device, measure_sequences, chosen.count, tally, .homes = homes, .slots = chosen.slots,
+                  .lengths = lengths);
+    viz_sum_in_place(strands->device, lengths, chosen.count);
+    int64_t total = tally[0];
+    size_t element_bytes = viz_column_value_bytes(&strands->type->columns[port->first]);
+    if (total > INT32_MAX || !viz_device_has_room(strands->device, (double)total * (double)element_bytes))
         return viz_fail(world, "the output %s is too large: it has %.0f elements", port->name, (double)total);
     output->spans = viz_padded_array(world, VIZ_INT32, 2, chosen.count);
     output->values = viz_padded_array(world, port->stored, port->width, total);
     if (!output->spans || !output->values)
         return false;
-    viz_parallel_chunks(strands->device, chosen.count, copy_chunk, &sequences);
+    VIZ_RUN(strands->device, join_sequences, chosen.count, homes, chosen.slots, lengths, viz_to_write(output->spans),
+            viz_to_write(output->values), element_bytes);
     return true;
 }
 
@@ -111,7 +67,7 @@ bool viz_strands_gather(VizWorld *world, const VizPort *port, bool snapshot, Viz
         members = viz_strands_members(world, set);
         if (!members)
             return false;
-        chosen.slots = members->data;
+        chosen.slots = viz_to_read(members);
     }
     if (!strands->type->is_grid)
         strands->sizes[0] = chosen.count;

@@ -22,14 +22,19 @@ static VizPositions positions_in(const VizStrands *strands, VizArray *const *axe
                               .is_double = axes[0]->type == VIZ_DOUBLE,
                               .count = strands->slot_count};
     for (int axis = 0; axis < positions.dimension; axis++)
-        positions.axes[axis] = axes[axis]->data;
+        positions.axes[axis] = viz_to_read(axes[axis]);
     return positions;
 }
 
 static void collect_reaches(VizStrands *strands)
 {
-    double least = INFINITY;
-    double most = 0;
+    VizAccelerator *accelerator = strands->device->accelerator;
+    double least = accelerator ? accelerator->least_reach : INFINITY;
+    double most = accelerator ? accelerator->most_reach : 0;
+    if (accelerator) {
+        accelerator->least_reach = INFINITY;
+        accelerator->most_reach = 0;
+    }
     for (int thread = 0; thread < strands->log_count; thread++) {
         VizThreadLog *log = &strands->logs[thread];
         least = fmin(least, log->least_reach);
@@ -81,38 +86,6 @@ static void choose_cells(VizStrands *strands, const VizPositions *positions, dou
     grid->cells = viz_cells(positions->dimension, &bounds, radius, positions->count);
 }
 
-typedef struct {
-    const VizCells *cells;
-    const VizPositions *positions;
-    const uint8_t *statuses;
-    uint32_t *keys;
-} Keying;
-
-static void key_chunk(void *context, VizChunk chunk)
-{
-    const Keying *keying = context;
-    const VizCells cells = *keying->cells;
-    for (int64_t first = chunk.begin; first < chunk.end; first += VIZ_POSITION_BATCH) {
-        double x[VIZ_POSITION_BATCH];
-        double zero_if_finite[VIZ_POSITION_BATCH] = {0};
-        uint32_t sums[VIZ_POSITION_BATCH] = {0};
-        int count = 0;
-        for (int axis = 0; axis < keying->positions->dimension; axis++) {
-            count = viz_load_coordinates(keying->positions, axis, first, chunk.end, x);
-            for (int i = 0; i < count; i++) {
-                sums[i] += viz_cell_term(&cells, axis, viz_cell_coordinate(&cells, axis, x[i]));
-                zero_if_finite[i] *= x[i];
-            }
-        }
-        const uint8_t *statuses = keying->statuses + first;
-        uint32_t *keys = keying->keys + first;
-        for (int i = 0; i < count; i++) {
-            bool can_be_found = zero_if_finite[i] == 0 && statuses[i] != VIZ_DEAD;
-            keys[i] = can_be_found ? (sums[i] + cells.offset) & cells.mask : cells.count;
-        }
-    }
-}
-
 static bool sort_by_cell(VizStrands *strands, const VizPositions *positions)
 {
     VizGrid *grid = strands->grid;
@@ -120,38 +93,40 @@ static bool sort_by_cell(VizStrands *strands, const VizPositions *positions)
     uint32_t key_count = grid->cells.count + 1;
     if (!viz_strands_reserve(strands, &strands->order, VIZ_INT32, 1, count) ||
         !viz_strands_reserve(strands, &grid->starts, VIZ_INT32, 1, (int64_t)key_count + 1) ||
-        !viz_strands_reserve(strands, &grid->sort_work, VIZ_UINT8, 1, (int64_t)viz_sort_work_bytes(count)))
+        !viz_strands_reserve(strands, &grid->sort_work, VIZ_UINT8, 1,
+                             (int64_t)viz_sort_work_bytes(strands->device, count)))
         return false;
-    Keying keying = {&grid->cells, positions, viz_statuses(strands), strands->order->data};
-    viz_parallel_chunks(strands->device, count, key_chunk, &keying);
-    viz_counting_sort(strands->device, (VizCountingSort){.keys = keying.keys,
+    int32_t *order = viz_to_write(strands->order);
+    VIZ_RUN(strands->device, key_cells, count, grid->cells, *positions, viz_statuses(strands), (uint32_t *)order);
+    viz_counting_sort(strands->device, (VizCountingSort){.keys = (uint32_t *)order,
                                                          .count = count,
                                                          .key_count = key_count,
-                                                         .order = strands->order->data,
-                                                         .starts = grid->starts->data,
-                                                         .work = grid->sort_work->data});
-    return viz_strands_track_ranks(strands) && viz_strands_reorder(strands, strands->order->data, count);
-}
-
-static void copy_chunk(void *context, VizChunk chunk)
-{
-    const VizStrands *strands = context;
-    for (int axis = 0; axis < strands->type->position_dimension; axis++) {
-        const VizArray *column = position_column(strands, axis);
-        size_t bytes = viz_array_element_bytes(column);
-        viz_gather_chunk((VizGather){strands->grid->copies[axis]->data, column->data, NULL, bytes, bytes}, chunk);
-    }
+                                                         .order = order,
+                                                         .starts = viz_to_write(grid->starts),
+                                                         .work = viz_to_write(grid->sort_work)});
+    return viz_strands_track_ranks(strands) && viz_strands_reorder(strands, order, count);
 }
 
 static bool copy_positions(VizStrands *strands)
 {
     VizGrid *grid = strands->grid;
-    for (int axis = 0; axis < strands->type->position_dimension; axis++)
-        if (!viz_strands_reserve(strands, &grid->copies[axis], position_column(strands, axis)->type, 1,
-                                 strands->slot_count))
+    VizPass_gather gather = {0};
+    for (int axis = 0; axis < strands->type->position_dimension; axis++) {
+        VizArray *column = position_column(strands, axis);
+        size_t bytes = viz_array_element_bytes(column);
+        if (!viz_strands_reserve(strands, &grid->copies[axis], column->type, 1, strands->slot_count))
             return false;
-    viz_parallel_chunks(strands->device, strands->slot_count, copy_chunk, strands);
+        viz_add_move(strands->device, &gather, strands->slot_count,
+                     (VizMove){viz_to_write(grid->copies[axis]), viz_to_read(column), bytes, bytes});
+    }
+    viz_end_gather(strands->device, &gather, strands->slot_count);
     grid->positions = positions_in(strands, grid->copies);
+    if (strands->device->accelerator) {
+        VizStrandsOnDevice *told = &strands->device->accelerator->strands;
+        told->cells = grid->cells;
+        told->starts = viz_to_read(grid->starts);
+        told->positions = grid->positions;
+    }
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "strands/search.h"
 
 #include <math.h>
+#include <string.h>
 
 /* What viz_query was given. */
 typedef struct {
@@ -52,7 +53,7 @@ static int read_alike(Table table, VizSearch *search, int first, VizThreadLog *l
             if (search->measures[i][lane] != measure[i])
                 end = lane;
     }
-    VizShape shape = viz_shape(search->kind, measure, table.dimension, table.is_double);
+    VizQueryGeometry shape = viz_query_geometry(search->kind, measure, table.dimension, table.is_double);
     if (shape.is_empty)
         search->lanes &= ~((1U << end) - (1U << first));
     for (int axis = 0; axis < table.dimension; axis++) {

@@ -12,13 +12,6 @@ typedef int32_t Ints __attribute__((vector_size(GROUP * sizeof(int32_t))));
 typedef uint32_t Numbers __attribute__((vector_size(GROUP * sizeof(uint32_t))));
 typedef int32_t UnalignedInts __attribute__((vector_size(sizeof(Ints)), aligned(sizeof(int32_t)), may_alias));
 
-enum { ROW_COST = 32 }; /* in candidates that could be tested in the same time */
-
-/* Up to this far from the origin, in cells, rounding stays well within the margins that follow. */
-static const double TRIMMED_RANGE = 0x1p29;
-static const double RADIUS_MARGIN = 1.001;
-static const double CELL_MARGIN = 0.01;
-
 /* By lane, the cells of the box around its shape. */
 typedef struct {
     Numbers first; /* its number, before the mask */
@@ -87,7 +80,7 @@ INLINED Blocks find_blocks(const VizGrid *grid, const VizSearch *search, int fir
     const VizCells *cells = &grid->cells;
     double radii[GROUP];
     for (int lane = 0; lane < GROUP; lane++)
-        radii[lane] = search->half_widths[0][first_lane + lane] * cells->scale[1] * RADIUS_MARGIN + CELL_MARGIN;
+        radii[lane] = search->half_widths[0][first_lane + lane] * cells->scale[1] * VIZ_RADIUS_MARGIN + VIZ_ROW_MARGIN;
     Blocks blocks;
     blocks.first = (Numbers){0} + cells->offset;
     blocks.radius = floats_of(radii);
@@ -98,10 +91,10 @@ INLINED Blocks find_blocks(const VizGrid *grid, const VizSearch *search, int fir
 
     Floats rows = __builtin_convertvector(blocks.count[1], Floats) * __builtin_convertvector(blocks.count[2], Floats);
     Ints is_live = (((Ints){0} + (int32_t)(search->lanes >> first_lane)) >> lane_numbers() & 1) != 0;
-    blocks.tests_all = is_live & (overlaps | (rows * (float)ROW_COST >= (float)grid->positions.count));
+    blocks.tests_all = is_live & (overlaps | (rows * (float)VIZ_ROW_COST >= (float)grid->positions.count));
     blocks.rows = (blocks.count[1] & is_live & ~blocks.tests_all) * blocks.count[2];
 
-    Ints is_ball = range < (search->kind == VIZ_QUERY_SPHERE ? (float)TRIMMED_RANGE : 0);
+    Ints is_ball = range < (search->kind == VIZ_QUERY_SPHERE ? (float)VIZ_TRIMMED_RANGE : 0);
     blocks.radius = (Floats)(((Ints)blocks.radius & is_ball) | ((Ints)((Floats){0} + INFINITY) & ~is_ball));
     for (int axis = 0; axis < 3; axis++)
         blocks.centre[axis] = (Floats)((Ints)blocks.centre[axis] & is_ball);

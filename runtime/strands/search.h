@@ -2,7 +2,7 @@
 #pragma once
 #include "device/instructions.h"
 #include "strands/grid.h"
-#include "strands/shapes.h"
+#include "viz/query_shapes.h"
 
 /* Its reals have values of the program's precision, and those of absent axes are 0. */
 typedef struct VizSearch {
@@ -10,7 +10,7 @@ typedef struct VizSearch {
     unsigned lanes; /* those that can find anything */
     int32_t first_slot;
     double centres[3][VIZ_MAX_LANES];
-    double half_widths[3][VIZ_MAX_LANES], measures[9][VIZ_MAX_LANES]; /* as a VizShape has them */
+    double half_widths[3][VIZ_MAX_LANES], measures[9][VIZ_MAX_LANES]; /* as a VizQueryGeometry has them */
 } VizSearch;
 
 VizSearcher viz_search_baseline, viz_search_avx2, viz_search_avx512;

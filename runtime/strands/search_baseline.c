@@ -1,6 +1,8 @@
 /* The search, for any CPU. */
 #include "strands/search.h"
 
+#include <string.h>
+
 #define SEARCH viz_search_baseline
 #define TARGET
 #define GROUP 4

@@ -1,6 +1,7 @@
 /* What the files of this folder share. */
 #pragma once
-#include "device/primitives.h"
+#include "accelerator/accelerator.h"
+#include "passes/run.h"
 #include "strands/strands.h"
 
 /* What one thread gathers during a step. */
@@ -23,6 +24,7 @@ typedef struct VizStrands {
     VizArray *ranks;    /* by slot, its place in creation order; NULL for as long as the two agree */
     VizArray **spares;  /* what each column, and then the ranks, is reordered into */
     VizArray *order;    /* any pass may list slots here */
+    VizArray *flags;    /* or count them here */
 
     bool has_started;
     bool is_stored; /* the columns hold the strands */
@@ -32,6 +34,7 @@ typedef struct VizStrands {
     int log_count;
     VizThreadLog *logs;     /* by thread */
     VizArray *birth_counts; /* by rank, in this step; NULL if there can be no births */
+    VizArray *column_table; /* the type's VizColumns, for an accelerator */
     atomic_bool has_births;
     _Atomic int64_t promised; /* the births that the logs have room for */
     struct VizGrid *grid;
@@ -46,18 +49,7 @@ enum {
 
 static inline uint8_t *viz_statuses(const VizStrands *strands)
 {
-    return strands->columns[0]->data;
-}
-
-/* The bytes of one element of a dynamic column's sequences, or of one entry of another column. */
-static inline size_t viz_column_value_bytes(const VizColumn *column)
-{
-    return viz_sample_bytes(column->type) * (size_t)column->width;
-}
-
-static inline size_t viz_column_entry_bytes(const VizColumn *column)
-{
-    return column->is_dynamic ? sizeof(VizSlice) : viz_column_value_bytes(column);
+    return viz_to_write(strands->columns[0]);
 }
 
 /* Each of these returns false after a message. */

@@ -48,6 +48,8 @@ static bool advance(VizStrands *strands, int64_t budget)
     /* Strands of the other schedules keep their slots, since a kernel may make their parameters from those. */
     if (!(is_lockstep ? viz_strands_settle(strands) : viz_strands_recount(world)))
         return false;
+    if (strands->device->accelerator && strands->active_count > 0)
+        viz_collect_sequences(strands->device, strands->type, strands->columns);
     if (strands->active_count > 0 && !can_resume(strands))
         return viz_fail(world, "a strand of %s is still active after %d steps", strands->type->name, INT32_MAX);
     return true;

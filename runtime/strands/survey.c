@@ -1,73 +1,33 @@
 #include "strands/survey.h"
 
+#include "passes/run.h"
+
 #include <math.h>
+#include <string.h>
 
-enum { PROBE_COUNT = 15, NEIGHBOURS_PER_AXIS = 4, MOST_NEIGHBOURS = 3 * NEIGHBOURS_PER_AXIS };
+/* On an accelerator, each probe's work is shared among up to so many threads. */
+enum { MOST_PARTS = 512, LEAST_PART = 256 };
 
-int viz_load_coordinates(const VizPositions *positions, int axis, int64_t first, int64_t end,
-                         double out[VIZ_POSITION_BATCH])
+static double from_ordered_bits(int64_t ordered)
 {
-    int count = end - first < VIZ_POSITION_BATCH ? (int)(end - first) : VIZ_POSITION_BATCH;
-    if (positions->is_double) {
-        memcpy(out, (const double *)positions->axes[axis] + first, (size_t)count * sizeof *out);
-    } else {
-        const float *floats = (const float *)positions->axes[axis] + first;
-        for (int i = 0; i < count; i++)
-            out[i] = floats[i];
-    }
-    return count;
-}
-
-typedef struct {
-    const VizPositions *positions;
-    VizBounds chunks[VIZ_MOST_CHUNKS];
-} Bounding;
-
-static void bound_chunk(void *context, VizChunk chunk)
-{
-    Bounding *bounding = context;
-    for (int axis = 0; axis < bounding->positions->dimension; axis++) {
-        double lo = INFINITY;
-        double hi = -INFINITY;
-        double x[VIZ_POSITION_BATCH];
-        for (int64_t first = chunk.begin; first < chunk.end; first += VIZ_POSITION_BATCH) {
-            int count = viz_load_coordinates(bounding->positions, axis, first, chunk.end, x);
-            for (int i = 0; i < count; i++) {
-                if (__builtin_expect((x[i] < lo || x[i] > hi) && isfinite(x[i]), 0)) {
-                    lo = x[i] < lo ? x[i] : lo;
-                    hi = x[i] > hi ? x[i] : hi;
-                }
-            }
-        }
-        bounding->chunks[chunk.number].lo[axis] = lo;
-        bounding->chunks[chunk.number].hi[axis] = hi;
-    }
+    int64_t bits = viz_ordered_bits(ordered);
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
 }
 
 VizBounds viz_survey_bounds(VizDevice *device, const VizPositions *positions)
 {
-    Bounding bounding;
-    bounding.positions = positions;
-    int chunk_count = viz_parallel_chunks(device, positions->count, bound_chunk, &bounding);
+    int64_t tally[6];
+    for (int i = 0; i < 6; i++)
+        tally[i] = viz_bits_of_double(INFINITY);
+    VIZ_RUN_TALLY(device, bound, positions->count, tally, *positions);
     VizBounds bounds = {0};
     for (int axis = 0; axis < positions->dimension; axis++) {
-        bounds.lo[axis] = INFINITY;
-        bounds.hi[axis] = -INFINITY;
-        for (int number = 0; number < chunk_count; number++) {
-            bounds.lo[axis] = fmin(bounds.lo[axis], bounding.chunks[number].lo[axis]);
-            bounds.hi[axis] = fmax(bounds.hi[axis], bounding.chunks[number].hi[axis]);
-        }
+        bounds.lo[axis] = from_ordered_bits(tally[2 * axis]);
+        bounds.hi[axis] = -from_ordered_bits(tally[2 * axis + 1]);
     }
     return bounds;
-}
-
-/* Puts a value in its place in an ascending list, whose last then drops out. */
-static void insert(double *list, int count, double value)
-{
-    int i = count - 1;
-    for (; i > 0 && list[i - 1] > value; i--)
-        list[i] = list[i - 1];
-    list[i] = value;
 }
 
 /* The last finite entry of an ascending list of at most `count`, or -1. */
@@ -78,52 +38,33 @@ static int last_finite(const double *list, int count)
     return count - 1;
 }
 
-typedef struct {
-    const VizPositions *positions;
-    double spacings[PROBE_COUNT]; /* infinite where a probe found nothing */
-} Probing;
-
-static void probe(void *context, int64_t number, int thread)
+/* Merges one probe's lists into the first. Infinite if it found nothing. */
+static double spacing_at(double (*lists)[VIZ_MOST_NEIGHBOURS], int64_t parts, int wanted)
 {
-    (void)thread;
-    Probing *probing = context;
-    const VizPositions *positions = probing->positions;
-    int64_t slot = positions->count * (2 * number + 1) / (2 * PROBE_COUNT);
-    double x[VIZ_POSITION_BATCH] = {0};
-    double centre[3] = {0};
-    for (int axis = 0; axis < positions->dimension; axis++) {
-        viz_load_coordinates(positions, axis, slot, slot + 1, x);
-        centre[axis] = x[0];
-    }
-    int wanted = NEIGHBOURS_PER_AXIS * positions->dimension;
-    double nearest[MOST_NEIGHBOURS];
-    for (int i = 0; i < MOST_NEIGHBOURS; i++)
-        nearest[i] = INFINITY;
-    for (int64_t first = 0; first < positions->count; first += VIZ_POSITION_BATCH) {
-        double distances[VIZ_POSITION_BATCH] = {0};
-        int count = 0;
-        for (int axis = 0; axis < positions->dimension; axis++) {
-            count = viz_load_coordinates(positions, axis, first, positions->count, x);
-            for (int i = 0; i < count; i++) {
-                double along = fabs(x[i] - centre[axis]);
-                distances[i] = distances[i] > along ? distances[i] : along;
-            }
-        }
-        for (int i = 0; i < count; i++)
-            if (distances[i] < nearest[wanted - 1] && distances[i] > 0)
-                insert(nearest, wanted, distances[i]);
-    }
-    int last = last_finite(nearest, wanted);
-    probing->spacings[number] = last < 0 ? INFINITY : nearest[last];
+    for (int64_t part = 1; part < parts; part++)
+        for (int i = 0; i < wanted && lists[part][i] < lists[0][wanted - 1]; i++)
+            VIZ_INSERT(lists[0], wanted, lists[part][i]);
+    int last = last_finite(lists[0], wanted);
+    return last < 0 ? INFINITY : lists[0][last];
 }
 
 /* The median of a few strands' own spacings, which neither outliers nor empty space can sway. */
 double viz_survey_spacing(VizDevice *device, const VizPositions *positions)
 {
-    Probing probing = {.positions = positions};
-    viz_parallel_for(device, VIZ_IN_ORDER, 0, PROBE_COUNT, probe, &probing);
-    for (int i = 1; i < PROBE_COUNT; i++)
-        insert(probing.spacings, i + 1, probing.spacings[i]);
-    int last = last_finite(probing.spacings, PROBE_COUNT);
-    return last < 0 ? 1 : probing.spacings[last / 2];
+    int64_t parts = device->accelerator ? positions->count / LEAST_PART + 1 : 1;
+    parts = parts < MOST_PARTS ? parts : MOST_PARTS;
+    VizArray *nearest = viz_padded_array(device->world, VIZ_DOUBLE, VIZ_MOST_NEIGHBOURS, VIZ_PROBE_COUNT * parts);
+    if (nearest)
+        viz_run_tasks(device, VIZ_PASS_probe_spacing, nearest->length,
+                      &(VizPass_probe_spacing){*positions, parts, viz_to_write(nearest)});
+    double spacings[VIZ_PROBE_COUNT];
+    int count = nearest && viz_array_to_host(nearest) ? VIZ_PROBE_COUNT : 0;
+    for (int probe = 0; probe < count; probe++)
+        VIZ_INSERT(spacings, probe + 1,
+                   spacing_at((double(*)[VIZ_MOST_NEIGHBOURS])nearest->data + probe * parts, parts,
+                              VIZ_NEIGHBOURS_PER_AXIS * positions->dimension));
+    viz_array_release(nearest);
+    /* Any spacing gives the right neighbours, and one that is poor only costs time. */
+    int last = last_finite(spacings, count);
+    return last < 0 ? 1 : spacings[last / 2];
 }

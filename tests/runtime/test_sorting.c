@@ -1,6 +1,6 @@
 /* Sorts, orders and prefix sums, against plain serial models. */
 #include "data_fixture.h"
-#include "device/primitives.h"
+#include "device/chunks.h"
 #include "random.h"
 #include "viz/primitives.h"
 
@@ -108,7 +108,7 @@ static void free_array(VizArray *array)
 
 static int compare_places(const void *first, const void *second, void *context)
 {
-    const VizArray *keys = context;
+    VizArray *keys = context;
     int64_t i = *(const int64_t *)first;
     int64_t j = *(const int64_t *)second;
     for (int component = 0; component < keys->width; component++) {
@@ -162,7 +162,7 @@ static void assert_slice_is(VizSlice slice, VizSampleType type, int64_t length, 
     assert_int_equal(memcmp(slice.data, expected, (size_t)length * viz_sample_bytes(type)), 0);
 }
 
-static void check_array(VizWorld *world, const VizArray *keys, const Model *model, VizSampleType index_type)
+static void check_array(VizWorld *world, VizArray *keys, const Model *model, VizSampleType index_type)
 {
     assert_array_is(viz_array_order(world, keys, index_type), index_type, keys->length,
                     index_type == VIZ_INT64 ? (void *)model->long_order : model->order);
@@ -171,7 +171,7 @@ static void check_array(VizWorld *world, const VizArray *keys, const Model *mode
 }
 
 /* No result may spoil an earlier one. */
-static void check_slice(VizWorker *worker, const VizArray *keys, const Model *model)
+static void check_slice(VizWorker *worker, VizArray *keys, const Model *model)
 {
     VizSlice slice = {.data = keys->length > 0 ? keys->data : NULL, .length = (int32_t)keys->length};
     VizSlice order;
@@ -273,7 +273,7 @@ static void a_slice_is_not_sorted_without_scratch_memory(void **state)
 }
 
 /* The extended sums, one by one. */
-static VizArray *serial_sums(VizWorld *world, const VizArray *values)
+static VizArray *serial_sums(VizWorld *world, VizArray *values)
 {
     VizArray *sums = viz_array_new(world, values->type, 1, values->length + 1);
     assert_non_null(sums);
@@ -291,7 +291,7 @@ static VizArray *serial_sums(VizWorld *world, const VizArray *values)
 }
 
 /* Consumes the extended sums. */
-static void check_sums(VizWorld *world, const VizArray *values, VizArray *extended)
+static void check_sums(VizWorld *world, VizArray *values, VizArray *extended)
 {
     const char *inclusive = (const char *)extended->data + viz_sample_bytes(values->type);
     VizSampleType type = values->type;

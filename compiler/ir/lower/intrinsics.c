@@ -63,6 +63,8 @@ static Node *unchecked_element(Lowering *l, Node *sequence, Node *index)
 Node *lower_intrinsic(Lowering *l, const Expr *expr, const Type *type, Values operands)
 {
     Builder *b = l->builder;
+    if (expr->builtin == BUILTIN_ON_DEVICE)
+        return constant_bool(l->module->target != TARGET_CPU);
     if (!operands.count)
         return expr->builtin == BUILTIN_IN_WORKER ? constant_bool(l->in_lane)
                                                   : build(b, OP_THREADS, type, operands, NO_ATTRIBUTES);

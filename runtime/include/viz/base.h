@@ -3,10 +3,30 @@
 #include "viz/client.h"
 #include <stddef.h>
 
+/* VIZ_ON_DEVICE is defined in the part of a program that is compiled for an accelerator. */
 #ifdef __CUDACC__
+#include <math.h>
+#include <string.h>
+#define VIZ_ON_DEVICE 1
 #define VIZ_DEVICE __device__
+#define VIZ_INLINE static __device__ __forceinline__
+#define VIZ_FUNCTION static __device__ __noinline__
+#define VIZ_LIBC(name) name
 #else
 #define VIZ_DEVICE
+#define VIZ_INLINE static inline __attribute__((always_inline, unused))
+#define VIZ_FUNCTION static __attribute__((noinline, unused))
+#define VIZ_LIBC(name) __builtin_##name /* saves parsing the C library's headers at every compile */
+#endif
+#define VIZ_COPY(to, from, bytes) VIZ_LIBC(memcpy)(to, from, bytes)
+#define VIZ_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define VIZ_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* Before a loop with a constant count. */
+#if defined __clang__ || defined __CUDACC__
+#define VIZ_UNROLLED _Pragma("unroll")
+#else
+#define VIZ_UNROLLED _Pragma("GCC unroll 16")
 #endif
 
 enum { VIZ_MAX_LANES = 16 };

@@ -40,6 +40,9 @@ typedef struct {
     double directions[3][3];
 
     void *owner; /* what keeps an output's memory alive */
+
+    bool is_on_device; /* `data` points into the memory of the GPU that runs a program built with --target=cuda */
+    int device;        /* of such an output, that GPU's number */
 } VizData;
 
 typedef struct {

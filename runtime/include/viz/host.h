@@ -4,8 +4,10 @@
  * world frees the handles that this leaves behind. A returned handle is the caller's to release. Arguments are
  * borrowed, unless a comment says that they are consumed. */
 #pragma once
+#include "viz/columns.h"
 #include "viz/kernel.h"
 #include "viz/mesh.h"
+#include "viz/results.h"
 
 /* The program's inputs and globals, one number or handle in each. A slot owns its handle, and starts as zero. */
 VizScalar *viz_slots(VizWorld *world);
@@ -32,12 +34,12 @@ void viz_array_release(VizArray *array);
 VizArray *viz_array_empty(VizWorld *world, VizSampleType type, int width);
 int64_t viz_array_length(const VizArray *array);
 /* One number of an element that exists: in `real` if the array holds floats or doubles, and otherwise in `integer`. */
-VizScalar viz_array_get(const VizArray *array, int64_t index, int component);
+VizScalar viz_array_get(VizArray *array, int64_t index, int component);
 /* Both consume `array`, and grow it in place, in amortised constant time, if nothing else holds it. */
 VizArray *viz_array_append(VizWorld *world, VizArray *array, const void *elements, int64_t count);
-VizArray *viz_array_concat(VizWorld *world, VizArray *array, const VizArray *tail);
+VizArray *viz_array_concat(VizWorld *world, VizArray *array, VizArray *tail);
 /* A copy of elements that exist. */
-VizArray *viz_array_slice(VizWorld *world, const VizArray *array, int64_t first, int64_t count);
+VizArray *viz_array_slice(VizWorld *world, VizArray *array, int64_t first, int64_t count);
 /* Arrays that may be written: a new one, which is a fault at `site` if it is too long; and the same elements as
  * `array`, which is consumed, and copied only if something else holds it. */
 VizArray *viz_array_blank(VizWorld *world, VizSampleType type, int width, int64_t length, int site);
@@ -64,21 +66,11 @@ int32_t viz_image_size(const VizImage *image, int axis);
 double viz_image_origin(const VizImage *image, int axis);
 double viz_image_to_world(const VizImage *image, int row, int column);
 double viz_image_to_index(const VizImage *image, int row, int column);
-/* The whole image, for a read or a probe by host code. It lasts as long as the handle. */
+VizBorder viz_image_border(const VizImage *image);
+/* The whole image, for a read or a probe by host code. It lasts as long as the handle. NULL after a message. */
 const VizWindow *viz_image_window(VizImage *image);
 
 /* Launches. */
-typedef enum { VIZ_COLLECT, VIZ_SUM, VIZ_PRODUCT, VIZ_MIN, VIZ_MAX } VizCombine;
-
-/* An array with an element for each of the domain's, or a reduction. Partial results are joined in an order that
- * depends on the domain alone: as `real` if the type is VIZ_FLOAT or VIZ_DOUBLE, and else as an `integer` that wraps.
- */
-typedef struct {
-    VizCombine combine;
-    VizSampleType type;
-    int width;
-} VizResult;
-
 typedef enum {
     VIZ_ROWS,   /* a packet is consecutive in x */
     VIZ_SQUARES /* a packet is as square as the domain allows */
@@ -86,17 +78,21 @@ typedef enum {
 
 /* What is the same in every launch of a kernel. */
 typedef struct {
-    VizKernel *run;
+    VizKernel *run;           /* on the CPU */
+    const void *const *entry; /* or else on an accelerator, as VIZ_ENTRY makes it */
     int lanes;
     VizPacking packing;
     int cost;           /* a guess at the operations for one element; loops count a hundred times */
     bool over_strands;  /* the elements are the strands' slots, so text and faults go by creation order */
     bool prints_phases; /* it may print in more than one phase */
     bool over_tasks;    /* the elements are chunks of other work, which a fault's message does not name */
-    bool prints, probes;
+    bool prints, probes, gives_birth;
+    bool allocates; /* scratch memory, strands' sequences or births */
+    bool is_quiet;  /* it ends, and cannot fault, print or allocate, so nothing need wait for it */
     size_t scalar_bytes;
     int image_count, array_count, result_count;
     const VizResult *results;
+    const bool *writes; /* by array: whether it stores into it */
 } VizKernelInfo;
 
 typedef struct {
@@ -116,7 +112,6 @@ int viz_threads(VizWorld *world);
 bool viz_launch(VizWorld *world, const VizLaunch *launch, VizScalar *results);
 
 /* Strands. Each lives in a slot, which is its index in every column. */
-typedef enum { VIZ_NEWBORN, VIZ_ACTIVE, VIZ_STABLE, VIZ_DEAD } VizStatus; /* a newborn counts as active */
 typedef enum { VIZ_SET_ALL, VIZ_SET_ACTIVE, VIZ_SET_STABLE } VizStrandSet;
 
 typedef enum {
@@ -143,7 +138,7 @@ VizArray *viz_strands_members(VizWorld *world, VizStrandSet set);
 bool viz_strands_index(VizWorld *world, double reach);
 /* Which strand each slot holds, and putting them back so after viz_strands_index. */
 VizArray *viz_strands_arrangement(VizWorld *world);
-bool viz_strands_rearrange(VizWorld *world, const VizArray *arrangement);
+bool viz_strands_rearrange(VizWorld *world, VizArray *arrangement);
 /* Says how many steps `advance` took, which is the most that any strand did. */
 void viz_strands_advanced(VizWorld *world, int64_t steps);
 /* Follows a kernel that set statuses outside `advance`. It moves no strand. */

@@ -42,5 +42,7 @@ uint32_t viz_instance_count(VizInstance *instance, bool active, bool stable);
 /* `spans` is used only for a strand's dynamic sequence. */
 bool viz_instance_get_nrrd(VizInstance *instance, int output, bool snapshot, void *spans, void *nrrd);
 bool viz_instance_view(VizInstance *instance, int output, bool snapshot, VizData *spans, VizData *data);
+/* Whether later views, but for those of strings, are of the accelerator's memory. */
+bool viz_instance_view_on_device(VizInstance *instance, bool on_device);
 /* Ends a view, on any thread, whether or not its instance still exists. */
 void viz_data_release(VizData *data);

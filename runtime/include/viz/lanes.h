@@ -19,7 +19,7 @@
 #define VIZ_CPU_BITS 128
 #endif
 
-#ifdef __CUDACC__
+#ifdef VIZ_ON_DEVICE
 #undef VIZ_LANES
 #define VIZ_LANES 1
 #elif !defined VIZ_LANES
@@ -32,20 +32,13 @@
 #endif
 #endif
 
-#ifdef __CUDACC__
-#include <math.h>
-#include <string.h>
-#define VIZ_INLINE static __device__ __forceinline__
-#define VIZ_FUNCTION static __device__ __noinline__
-#define VIZ_LIBC(name) name
+/* Work on a packet that is too long to repeat, but short for a single lane. */
+#if VIZ_LANES == 1
+#define VIZ_PACKET_FUNCTION VIZ_INLINE
 #else
-#define VIZ_INLINE static inline __attribute__((always_inline, unused))
-#define VIZ_FUNCTION static __attribute__((noinline, unused))
-#define VIZ_LIBC(name) __builtin_##name /* saves parsing the C library's headers at every compile */
+#define VIZ_PACKET_FUNCTION VIZ_FUNCTION
 #endif
-#define VIZ_COPY(to, from, bytes) VIZ_LIBC(memcpy)(to, from, bytes)
-#define VIZ_LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define VIZ_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
 #define VIZ_INFINITY ((real)__builtin_huge_valf())
 #define VIZ_NAN ((real)__builtin_nanf(""))
 
@@ -70,13 +63,6 @@ typedef int64_t VizRealBits;
 #define viz_lowest_bit(bits) 0
 #else
 #define viz_lowest_bit(bits) __builtin_ctz(bits)
-#endif
-
-/* Before a loop with a constant count. */
-#if defined __clang__ || defined __CUDACC__
-#define VIZ_UNROLLED _Pragma("unroll")
-#else
-#define VIZ_UNROLLED _Pragma("GCC unroll 16")
 #endif
 
 /* These keep work on single lanes out of the vector unit: an array stays in memory, where reading its lanes one by one
@@ -107,9 +93,15 @@ VIZ_INLINE real real_fma(real a, real b, real c)
 #define real_trunc VIZ_LIBM(trunc)
 #define real_round VIZ_LIBM(round)
 
+/* nvcc has no flag that makes signed integers wrap. */
+#define VIZ_WRAP32(a, operation, b) ((int32_t)((uint32_t)(a)operation(uint32_t)(b)))
+#define VIZ_WRAP64(a, operation, b) ((int64_t)((uint64_t)(a)operation(uint64_t)(b)))
+
 #if VIZ_LANES == 1
+#define VIZ_NEGATED(Type, a) ((Type)VIZ_WRAP64(0, -, a))
 #include "viz/lanes_single.h"
 #else
+#define VIZ_NEGATED(Type, a) (-(a))
 #include "viz/lanes_vector.h"
 #endif
 
@@ -151,26 +143,27 @@ VIZ_DEFINE_ORDER(long, int64_t)
     } \
     VIZ_INLINE Scalar name##_abs(Scalar a) \
     { \
-        return name##_max(a, -a); \
+        return name##_max(a, (Scalar)VIZ_WRAP64(0, -, a)); \
     } \
     VIZ_INLINE v##name v##name##_abs(v##name a) \
     { \
-        return v##name##_max(a, -a); \
+        return v##name##_max(a, VIZ_NEGATED(v##name, a)); \
     } \
     VIZ_INLINE Scalar name##_divide(Scalar a, Scalar b) \
     { \
-        return b == -1 || b == 0 ? -a : a / b; \
+        return b == -1 || b == 0 ? (Scalar)VIZ_WRAP64(0, -, a) : a / b; \
     } \
     VIZ_INLINE v##name v##name##_divide(v##name a, v##name b) \
     { \
         vbool special = VIZ_MASK(b == -1) | VIZ_MASK(b == 0); \
-        return v##name##_select(special, -a, v##name##_quotient(a, v##name##_select(special, v##name##_splat(1), b))); \
+        return v##name##_select(special, VIZ_NEGATED(v##name, a), \
+                                v##name##_quotient(a, v##name##_select(special, v##name##_splat(1), b))); \
     }
 
 /* No CPU divides integers across lanes, but doubles do it exactly. */
 VIZ_INLINE vint vint_quotient(vint a, vint b)
 {
-    return VIZ_CONVERT(VIZ_CONVERT(a, vdouble) / VIZ_CONVERT(b, vdouble), vint);
+    return VIZ_LANES == 1 ? a / b : VIZ_CONVERT(VIZ_CONVERT(a, vdouble) / VIZ_CONVERT(b, vdouble), vint);
 }
 
 VIZ_INLINE vlong vlong_quotient(vlong a, vlong b)

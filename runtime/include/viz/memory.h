@@ -21,6 +21,13 @@ VIZ_INLINE void viz_addresses(VizAddresses *out, vlong start, vlong index, int64
     VIZ_IN_MEMORY(out->lane);
 }
 
+/* A number that no thread writes while the kernel runs. A GPU may then load it early, and keep it in any cache. */
+#ifdef __CUDACC__
+#define VIZ_READ_ONLY(pointer) __ldg(pointer)
+#else
+#define VIZ_READ_ONLY(pointer) (*(pointer))
+#endif
+
 /* Vectors cannot hold pointers. */
 #define VIZ_POINTER(Type, address) ((Type *)(intptr_t)(address))
 #define VIZ_ADDRESS(pointer) vlong_splat((intptr_t)(pointer))
@@ -29,6 +36,8 @@ VIZ_INLINE void viz_addresses(VizAddresses *out, vlong start, vlong index, int64
  * a lane with none, the entry is 0. */
 VIZ_INLINE int64_t viz_listed(const VizSlice *list, int64_t index)
 {
+    if (VIZ_LANES == 1)
+        return index < list->length ? ((const int32_t *)list->data)[index] : 0;
     const int32_t none = 0;
     intptr_t is_there = (index - list->length) >> 63, entry = (intptr_t)list->data + index * (intptr_t)sizeof none;
     VIZ_IN_REGISTER(is_there); /* a branch would be mispredicted for each list */
@@ -76,6 +85,38 @@ VIZ_INLINE bool viz_store_masked(void *to, vbool mask, const void *from, size_t 
 
 /* `load` and `store` take consecutive numbers. `gather` and `scatter` take number `index * width` for each lane, and so
  * do `read` and `write`, from a start of the lane's own. Of two lanes that write one place, the later wins. */
+#if VIZ_LANES == 1
+/* A lane that is alone is never idle. */
+#define VIZ_DEFINE_ACCESS(name, Stored, StoredLanes, Scalar, Lanes) \
+    VIZ_INLINE Lanes v##name##_at(const VizAddresses *addresses, int offset) \
+    { \
+        return VIZ_POINTER(const Stored, addresses->lane[0])[offset]; \
+    } \
+    VIZ_INLINE Lanes v##name##_gather(const Stored *from, vlong index, int width, vbool mask) \
+    { \
+        return from[index * width]; \
+    } \
+    VIZ_INLINE Lanes v##name##_read(vlong start, vlong index, int width, vbool mask) \
+    { \
+        return VIZ_POINTER(const Stored, start)[index * width]; \
+    } \
+    VIZ_INLINE Lanes v##name##_load(const Stored *from, vbool mask) \
+    { \
+        return *from; \
+    } \
+    VIZ_INLINE void v##name##_scatter(Stored *to, vlong index, int width, vbool mask, Lanes value) \
+    { \
+        to[index * width] = (Stored)value; \
+    } \
+    VIZ_INLINE void v##name##_write(vlong start, vlong index, int width, vbool mask, Lanes value) \
+    { \
+        VIZ_POINTER(Stored, start)[index * width] = (Stored)value; \
+    } \
+    VIZ_INLINE void v##name##_store(Stored *to, vbool mask, Lanes value) \
+    { \
+        *to = (Stored)value; \
+    }
+#else
 #define VIZ_DEFINE_ACCESS(name, Stored, StoredLanes, Scalar, Lanes) \
     VIZ_INLINE Lanes v##name##_at(const VizAddresses *addresses, int offset) \
     { \
@@ -125,6 +166,7 @@ VIZ_INLINE bool viz_store_masked(void *to, vbool mask, const void *from, size_t 
         else if (!viz_store_masked(to, mask, &stored, sizeof stored)) \
             v##name##_scatter(to, vlong_ramp(0), 1, mask, value); \
     }
+#endif
 
 VIZ_DEFINE_ACCESS(real, real, vreal, real, vreal)
 VIZ_DEFINE_ACCESS(int, int32_t, vint, int32_t, vint)
@@ -172,7 +214,7 @@ VIZ_INLINE vseq vseq_select(vbool mask, vseq a, vseq b)
 }
 
 /* The runtime takes and gives slices one lane at a time. */
-VIZ_FUNCTION void vseq_unpack(vseq sequences, VizSlice *slices)
+VIZ_PACKET_FUNCTION void vseq_unpack(vseq sequences, VizSlice *slices)
 {
     VIZ_ALL_LANES (lane) {
         slices[lane].data = VIZ_POINTER(void, VIZ_LANE(sequences.data, lane));
@@ -181,7 +223,7 @@ VIZ_FUNCTION void vseq_unpack(vseq sequences, VizSlice *slices)
     }
 }
 
-VIZ_FUNCTION vseq vseq_pack(const VizSlice *slices)
+VIZ_PACKET_FUNCTION vseq vseq_pack(const VizSlice *slices)
 {
     vseq sequences = vseq_splat(slices[0]);
     VIZ_UNROLLED VIZ_ALL_LANES (lane)

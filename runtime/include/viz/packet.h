@@ -3,12 +3,13 @@
 #include "viz/kernel.h"
 #include "viz/lanes.h"
 
-/* The declaration of a VizKernel. For CUDA, each thread runs a box of its own. */
+/* The declaration of a VizKernel. On an accelerator it is part of its entry, which gives each thread a box. */
 #define VIZ_KERNEL_PARAMETERS const VizArguments *arguments, const VizBox *box, VizWorker *worker, VizScalar *partials
-#ifdef __CUDACC__
-#define VIZ_KERNEL(name) __device__ void name(VIZ_KERNEL_PARAMETERS)
+#ifdef VIZ_ON_DEVICE
+#define VIZ_KERNEL(name) VIZ_INLINE void name(VIZ_KERNEL_PARAMETERS)
 #else
 #define VIZ_KERNEL(name) static void name(VIZ_KERNEL_PARAMETERS)
+#define viz_must_stop(arguments) (*(arguments)->is_cancelled)
 #endif
 
 /* Where the lanes of every packet of a launch lie, from its first element. */
@@ -24,8 +25,13 @@ VIZ_INLINE VizPacketShape viz_packet_shape(const VizArguments *arguments, int32_
     shape.x = VIZ_LANE_NUMBERS % width;
     shape.y = VIZ_LANE_NUMBERS / width;
     shape.element = VIZ_CONVERT(shape.x, vlong) + VIZ_CONVERT(shape.y, vlong) * (int64_t)arguments->extent[0];
+#ifdef VIZ_ON_DEVICE
+    shape.width = arguments->packet_width;
+    shape.height = arguments->packet_height;
+#else
     shape.width = width;
     shape.height = VIZ_LANES / width;
+#endif
     return shape;
 }
 
@@ -34,16 +40,18 @@ VIZ_INLINE VizPacketShape viz_packet_shape(const VizArguments *arguments, int32_
 #define viz_packet_mask(shape, box, x0, y0) \
     (VIZ_MASK((shape).x < (int32_t)((box).hi[0] - (x0))) & VIZ_MASK((shape).y < (int32_t)((box).hi[1] - (y0))))
 
-VIZ_FUNCTION void viz_fault_lanes(VizWorker *worker, int site, unsigned lanes, vlong element, vlong value, vlong bound)
+VIZ_PACKET_FUNCTION void viz_fault_lanes(VizWorker *worker, int site, unsigned lanes, vlong element, vlong value,
+                                         vlong bound)
 {
     VIZ_EACH_LANE (lane, lanes)
         viz_fault(worker, site, VIZ_LANE(element, lane), VIZ_LANE(value, lane), VIZ_LANE(bound, lane));
 }
 
-VIZ_FUNCTION vbool viz_retry_mask(VizWorker *worker, vbool mask, vlong element)
+VIZ_PACKET_FUNCTION vbool viz_retry_mask(VizWorker *worker, vbool mask, vlong element)
 {
     int64_t elements[VIZ_LANES];
-    VIZ_COPY(elements, &element, sizeof elements);
+    VIZ_ALL_LANES (lane)
+        elements[lane] = VIZ_LANE(element, lane);
     return vbool_from_bits(viz_retry_lanes(worker, vbool_bits(mask), elements));
 }
 

@@ -27,33 +27,36 @@
         return sum; \
     }
 
-#define VIZ_DEFINE_LOAD(type, Sample, name) \
+#define VIZ_DEFINE_LOAD_BY(LOAD, Sample, name) \
     VIZ_INLINE name name##_load_##Sample(const Sample *from) \
     { \
         name piece; \
         for (size_t i = 0; i < sizeof piece / sizeof(real); i++) \
-            piece.at[i] = (real)from[i]; \
+            piece.at[i] = (real)LOAD(from + i); \
         return piece; \
     }
+#define VIZ_DEFINE_LOAD(type, Sample, name) VIZ_DEFINE_LOAD_BY(VIZ_READ_ONLY, Sample, name)
 
 VIZ_DEFINE_PIECE(quad, 4)
 VIZ_DEFINE_PIECE(oct, 8)
 
+/* A sample that the lane has fetched into memory of its own. */
+typedef real fetched;
+VIZ_DEFINE_LOAD_BY(*, fetched, quad)
+VIZ_DEFINE_LOAD_BY(*, fetched, oct)
+
 VIZ_INLINE quad oct_half(oct a, int half)
 {
     quad piece;
-    VIZ_COPY(piece.at, a.at + 4 * half, sizeof piece);
+    for (int i = 0; i < 4; i++)
+        piece.at[i] = a.at[4 * half + i];
     return piece;
 }
 
 VIZ_INLINE void viz_spread(const quad *quads, vreal *out)
 {
-    VIZ_COPY(out, quads, sizeof *quads);
-}
-
-VIZ_INLINE void viz_unspread(const vreal *values, quad *quads)
-{
-    VIZ_COPY(quads, values, sizeof *quads);
+    for (int i = 0; i < 4; i++)
+        out[i] = quads->at[i];
 }
 
 #else
@@ -175,18 +178,27 @@ VIZ_FAST_TYPES(VIZ_DEFINE_LOAD, oct)
 VIZ_INLINE void viz_gather_quads(const VizAddresses *addresses, int first, vreal *out)
 {
     quad quads[VIZ_LANES];
+#if VIZ_LANES == 1
+    quads[0] = quad_load_fetched(VIZ_POINTER(const real, addresses->lane[0]) + first);
+#else
     VIZ_UNROLLED VIZ_ALL_LANES (lane)
         VIZ_COPY(&quads[lane], VIZ_POINTER(const real, addresses->lane[lane]) + first, sizeof(quad));
+#endif
     viz_spread(quads, out);
 }
 
 /* Stores the first `count` of four values from number `index * width` on, for each lane. */
 VIZ_INLINE void viz_scatter_quads(real *to, vlong index, int width, vbool mask, int count, const vreal *values)
 {
+#if VIZ_LANES == 1
+    for (int i = 0; i < count; i++)
+        vreal_scatter(to + i, index, width, mask, values[i]);
+#else
     VizAddresses addresses;
     quad quads[VIZ_LANES], idle;
     viz_addresses(&addresses, VIZ_ADDRESS(to), index, width * (int64_t)sizeof(real), mask, &idle);
     viz_unspread(values, quads);
     VIZ_UNROLLED VIZ_ALL_LANES (lane)
         VIZ_COPY(VIZ_POINTER(real, addresses.lane[lane]), &quads[lane], count * sizeof(real));
+#endif
 }

@@ -8,15 +8,15 @@
 
 /* A lane's own sequence, sorted, or the places that its sorted keys come from. The result is in scratch memory. False
  * if that ran out. */
-VIZ_DEVICE bool viz_slice_sorted(VizWorker *worker, VizSlice keys, VizSampleType type, VizSlice *sorted);
-VIZ_DEVICE bool viz_slice_order(VizWorker *worker, VizSlice keys, VizSampleType type, int width,
-                                VizSampleType index_type, VizSlice *order);
+VIZ_SERVICE bool viz_slice_sorted(VizWorker *worker, VizSlice keys, VizSampleType type, VizSlice *sorted);
+VIZ_SERVICE bool viz_slice_order(VizWorker *worker, VizSlice keys, VizSampleType type, int width,
+                                 VizSampleType index_type, VizSlice *order);
 
-#ifndef __CUDACC__
+#ifndef VIZ_ON_DEVICE
 /* The keys have width 1. */
-VizArray *viz_array_sorted(VizWorld *world, const VizArray *keys);
+VizArray *viz_array_sorted(VizWorld *world, VizArray *keys);
 /* The places that the sorted keys come from. It is an error if `index_type` cannot hold them. */
-VizArray *viz_array_order(VizWorld *world, const VizArray *keys, VizSampleType index_type);
+VizArray *viz_array_order(VizWorld *world, VizArray *keys, VizSampleType index_type);
 
 typedef enum {
     VIZ_INCLUSIVE, /* element i is the sum of the values up to and including i */
@@ -26,5 +26,5 @@ typedef enum {
 
 /* The values have width 1, and the sums have their type. Integers wrap, and reals accumulate in double. The bits do not
  * depend on the thread count or the instruction set. */
-VizArray *viz_array_prefix_sums(VizWorld *world, const VizArray *values, VizPrefix kind);
+VizArray *viz_array_prefix_sums(VizWorld *world, VizArray *values, VizPrefix kind);
 #endif

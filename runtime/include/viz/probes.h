@@ -2,7 +2,7 @@
  * VIZ_SUM_ROWS run its sums over y and z for one lane after another. It then sums over x across the lanes. A linear
  * probe of scalars has too few samples for that, and takes them all across the lanes by viz_load_corners. */
 #pragma once
-#include "viz/samples.h"
+#include "viz/views.h"
 
 /* The lanes that are summed next, and the strides of their samples. */
 typedef struct {
@@ -54,9 +54,9 @@ VIZ_INLINE VizRows viz_locate(const VizView *view, vbool mask, const vreal *posi
     }
     if (VIZ_UNLIKELY(vbool_bits(direct) != vbool_bits(mask)) && view->folds) {
         vreal cells[3];
-        VIZ_COPY(cells, position, sizeof *cells * dimension);
+        VIZ_UNROLLED for (int a = 0; a < 3; a++) if (a < dimension) cells[a] = position[a];
         direct = mask & viz_fold_cells(view->window, taps, last_hi, cells);
-        VIZ_COPY(at, cells, sizeof *cells * dimension);
+        VIZ_UNROLLED for (int a = 0; a < 3; a++) if (a < dimension) at[a] = cells[a];
     }
     /* Truncation is enough: these are not negative, or are whole. */
     vint cell[3];
@@ -116,6 +116,29 @@ VIZ_INLINE bool viz_fetched_rows(VizRows *rows, const VizView *view, const vreal
         } \
         break;
 
+#define VIZ_SUM_DIRECT_ROWS(SUMS) \
+    switch (rows.type) { \
+        VIZ_FAST_TYPES(VIZ_SUM_LANES, SUMS) \
+    default: \
+        break; \
+    }
+
+#if VIZ_LANES == 1
+/* Fetched samples are summed apart, so that the others need only read-only loads. */
+#define VIZ_SUM_ALL_ROWS(SUMS, ...) \
+    if (VIZ_UNLIKELY(viz_fetched_rows(__VA_ARGS__))) { \
+        const fetched *p = buffer; \
+        const int lane = 0; \
+        SUMS(fetched) \
+    } else \
+        VIZ_SUM_DIRECT_ROWS(SUMS)
+#else
+#define VIZ_SUM_ALL_ROWS(SUMS, ...) \
+    do \
+        VIZ_SUM_DIRECT_ROWS(SUMS) \
+    while (viz_fetched_rows(__VA_ARGS__));
+#endif
+
 /* SUMS(Sample) is a macro of statements over `p`, `rows.row`, `rows.slice` and `lane`. */
 #define VIZ_SUM_ROWS(SUMS, view, mask, position, dimension, taps, components) \
     do { \
@@ -123,21 +146,17 @@ VIZ_INLINE bool viz_fetched_rows(VizRows *rows, const VizView *view, const vreal
         int32_t offsets[VIZ_LANES]; \
         VizRows rows = \
             viz_locate(view, mask, position, dimension, taps, components, (taps) * (components) % 4 != 0, offsets); \
-        do \
-            switch (rows.type) { \
-                VIZ_FAST_TYPES(VIZ_SUM_LANES, SUMS) \
-            default: \
-                break; \
-            } \
-        while (viz_fetched_rows(&rows, view, position, taps, components, offsets, buffer)); \
+        VIZ_SUM_ALL_ROWS(SUMS, &rows, view, position, taps, components, offsets, buffer) \
     } while (0)
 
 /* Corners. Each lane copies its pairs of samples as they are stored, and they are split and converted across the lanes.
  */
 
 #if VIZ_LANES == 1
+#define VIZ_COPY_PAIR(to, from) ((to)[0] = VIZ_READ_ONLY(from), (to)[1] = VIZ_READ_ONLY((from) + 1))
 #define VIZ_SPLIT_PAIRS(Sample, pairs, out) ((out)[0] = (real)(pairs)[0], (out)[1] = (real)(pairs)[1])
 #else
+#define VIZ_COPY_PAIR(to, from) VIZ_COPY(to, from, 2 * sizeof *(to))
 #define VIZ_ALTERNATE(first, x) 2 * (first) + (x), 2 * (first) + (x) + 2, 2 * (first) + (x) + 4, 2 * (first) + (x) + 6
 #define VIZ_SPLIT_PAIRS(Sample, pairs, out) \
     do { \
@@ -168,7 +187,7 @@ VIZ_INLINE bool viz_fetched_rows(VizRows *rows, const VizView *view, const vreal
         { \
             const Sample *p = (const Sample *)rows.origin + rows.base + offsets[lane]; \
             VIZ_UNROLLED for (int r = 0; r < 4; r++) if (r < row_count) \
-                VIZ_COPY(&pairs[r][2 * lane], p + r % 2 * rows.row + r / 2 * rows.slice, 2 * sizeof(Sample)); \
+                VIZ_COPY_PAIR(&pairs[r][2 * lane], p + r % 2 * rows.row + r / 2 * rows.slice); \
         } \
         VIZ_UNROLLED for (int r = 0; r < 4; r++) if (r < row_count) \
             VIZ_SPLIT_PAIRS(Sample, pairs[r], corners + 2 * r); \
@@ -196,12 +215,12 @@ VIZ_INLINE void viz_load_corners(const VizView *view, vbool mask, const vreal *p
     switch (rows.lanes ? rows.type : VIZ_INT8) {
         VIZ_FAST_TYPES(VIZ_LOAD_PAIRS, )
     default:
-        VIZ_LIBC(memset)(corners, 0, sizeof *corners << dimension);
+        VIZ_UNROLLED for (int i = 0; i < 8; i++) if (i < 2 * row_count) corners[i] = vreal_splat(0);
     }
     if (VIZ_UNLIKELY(rows.waiting)) {
         vreal patched[8];
-        VIZ_COPY(patched, corners, sizeof *corners << dimension);
+        VIZ_UNROLLED for (int i = 0; i < 8; i++) if (i < 2 * row_count) patched[i] = corners[i];
         viz_fetch_corners(view->window, rows.waiting, position[0], position[1], position[2], 1 << dimension, patched);
-        VIZ_COPY(corners, patched, sizeof *corners << dimension);
+        VIZ_UNROLLED for (int i = 0; i < 8; i++) if (i < 2 * row_count) corners[i] = patched[i];
     }
 }

@@ -1,6 +1,6 @@
 /* The table that describes a compiled program. The command line and a library's functions are layers over it. */
 #pragma once
-#include "viz/base.h"
+#include "viz/columns.h"
 #include "viz/cpu.h"
 
 typedef enum { VIZ_BOOL, VIZ_INTEGER, VIZ_REAL, VIZ_STRING } VizScalarKind;
@@ -64,14 +64,6 @@ typedef struct {
     const char *text;  /* of a requirement. Its first # stands for `value`, and its second for `bound`. */
 } VizSite;
 
-/* One array of strand state. Column 0 is the VizStatus, as VIZ_UINT8. */
-typedef struct {
-    VizSampleType type;
-    int width;
-    bool is_dynamic;   /* each entry is a VizSlice of such elements, which starts empty */
-    bool is_temporary; /* it is used only when VIZ_STRAND_SAVES or VIZ_STRAND_RESUMES */
-} VizColumn;
-
 typedef enum {
     /* `advance` creates the strands, unless it resumes, and runs each as far as the budget allows. If the status is
      * temporary and not saved, every strand ends stable. */
@@ -98,8 +90,9 @@ typedef bool VizHostFunction(VizWorld *world);
 typedef struct {
     const char *name;
     VizSampleType real_type;
-    uint64_t cpu_needs;  /* VIZ_CPU_NEEDS */
-    int default_threads; /* 0 for every core */
+    uint64_t cpu_needs;               /* VIZ_CPU_NEEDS */
+    int default_threads;              /* 0 for every core */
+    const struct VizAdapter *adapter; /* of the accelerator that runs its kernels; NULL for the CPU */
     int slot_count, input_count, output_count, string_count, site_count;
     int input_member_count; /* of all the tables among the inputs */
     const VizPort *inputs, *outputs;
@@ -116,6 +109,8 @@ typedef struct {
     VizHostFunction *update; /* the global update block */
     VizHostFunction *main;
 } VizProgram;
+
+extern const struct VizAdapter viz_cuda_adapter, viz_mock_adapter;
 
 /* Runs a program as its command line asks, and returns the exit status. */
 int viz_main(const VizProgram *program, int argc, char **argv);

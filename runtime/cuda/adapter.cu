@@ -1,0 +1,194 @@
+/* The CUDA adapter: a device, its memory, and a stream of work. */
+#include "cuda/session.cuh"
+
+#include <sched.h>
+#include <stdlib.h>
+
+namespace
+{
+
+constexpr size_t STAGING_BYTES = 64 << 10;
+constexpr int LEAST_CAPABILITY = 70;
+
+void close_session(VizSession *session)
+{
+    {
+        VizCurrentDevice current(session);
+        if (session->stream)
+            cudaStreamDestroy(session->stream);
+        if (session->signals)
+            cudaStreamDestroy(session->signals);
+        cudaFreeHost(session->staging);
+        cudaFree(session->stop);
+        cudaGetLastError();
+    }
+    free(session);
+}
+
+const char *find_device(int *device)
+{
+    int driver = 0, count = 0, major = 0, minor = 0;
+    cudaDriverGetVersion(&driver);
+    cudaError_t error = cudaGetDeviceCount(&count);
+    cudaGetLastError();
+    if (driver == 0)
+        return "no NVIDIA driver is installed, and this program was built with --target=cuda";
+    if (error == cudaErrorInsufficientDriver)
+        return "the NVIDIA driver is older than the CUDA Toolkit that built this program";
+    if (error == cudaErrorNoDevice || (error == cudaSuccess && count == 0))
+        return "no GPU is visible, and this program was built with --target=cuda; see nvidia-smi and "
+               "CUDA_VISIBLE_DEVICES";
+    if (error || (error = cudaGetDevice(device)) ||
+        (error = cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, *device)) ||
+        (error = cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, *device)))
+        return viz_cuda_problem(error);
+    return 10 * major + minor < LEAST_CAPABILITY ? "the GPU is too old: its compute capability is below 7.0" : nullptr;
+}
+
+const char *open_session(VizSession **opened, const volatile bool *is_cancelled, const volatile bool **stop,
+                         int *device)
+{
+    if (const char *problem = find_device(device))
+        return problem;
+    auto *session = static_cast<VizSession *>(calloc(1, sizeof(VizSession)));
+    if (!session)
+        return "out of memory";
+    session->device = *device;
+    session->is_cancelled = is_cancelled;
+    cudaError_t error;
+    if ((error = cudaStreamCreate(&session->stream)) ||
+        (error = cudaStreamCreateWithFlags(&session->signals, cudaStreamNonBlocking)) ||
+        (error = cudaMallocHost(&session->staging, STAGING_BYTES + 1)) ||
+        (error = cudaMalloc(&session->stop, sizeof(bool))) ||
+        (error = cudaMemsetAsync(session->stop, 0, sizeof(bool), session->stream)) ||
+        (error = cudaStreamSynchronize(session->stream))) {
+        close_session(session);
+        return viz_cuda_problem(error);
+    }
+    session->staging[STAGING_BYTES] = 1;
+    *opened = session;
+    *stop = session->stop;
+    return nullptr;
+}
+
+void *allocate(VizSession *session, size_t bytes)
+{
+    VizCurrentDevice current(session);
+    void *memory = nullptr;
+    return viz_cuda_problem(cudaMalloc(&memory, bytes)) ? nullptr : memory;
+}
+
+void free_memory(void *memory)
+{
+    viz_cuda_problem(cudaFree(memory));
+}
+
+const char *admit(VizSession *session, const void *memory)
+{
+    VizCurrentDevice current(session);
+    cudaPointerAttributes attributes;
+    if (viz_cuda_problem(cudaPointerGetAttributes(&attributes, memory)) ||
+        (attributes.type != cudaMemoryTypeDevice && attributes.type != cudaMemoryTypeManaged))
+        return "the array is not in a GPU's memory";
+    if (attributes.type == cudaMemoryTypeDevice && attributes.device != session->device)
+        return "the array is on another GPU than the one that runs the program";
+    return viz_cuda_problem(cudaDeviceSynchronize());
+}
+
+/* It polls, as the driver's own wait does, so that it can pass a cancellation on to the kernel that is running. */
+const char *wait_for_work(VizSession *session)
+{
+    VizCurrentDevice current(session);
+    bool has_signalled = false;
+    cudaError_t error;
+    while ((error = cudaStreamQuery(session->stream)) == cudaErrorNotReady) {
+        if (*session->is_cancelled && !has_signalled) {
+            cudaMemcpyAsync(session->stop, session->staging + STAGING_BYTES, sizeof(bool), cudaMemcpyHostToDevice,
+                            session->signals);
+            has_signalled = true;
+        }
+        sched_yield();
+    }
+    if (has_signalled && !error && !(error = cudaStreamSynchronize(session->signals)))
+        error = cudaMemsetAsync(session->stop, 0, sizeof(bool), session->stream);
+    cudaGetLastError();
+    return viz_cuda_problem(error);
+}
+
+/* A copy to pageable memory blocks where no cancellation can reach it, so the work before it must be done first. */
+const char *download(VizSession *session, void *to, const void *from, size_t bytes)
+{
+    bool is_staged = bytes <= STAGING_BYTES;
+    const char *problem = is_staged ? nullptr : wait_for_work(session);
+    if (!problem)
+        problem = viz_cuda_problem(
+            cudaMemcpyAsync(is_staged ? session->staging : to, from, bytes, cudaMemcpyDeviceToHost, session->stream));
+    if (!problem)
+        problem = wait_for_work(session);
+    if (!problem && is_staged)
+        memcpy(to, session->staging, bytes);
+    return problem;
+}
+
+/* The driver has read pageable memory when it returns, but a host program's may be pinned, and is then read later. */
+const char *upload(VizSession *session, void *to, const void *from, size_t bytes)
+{
+    cudaPointerAttributes attributes;
+    const char *problem = viz_cuda_problem(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, session->stream));
+    if (problem || (!viz_cuda_problem(cudaPointerGetAttributes(&attributes, from)) &&
+                    attributes.type == cudaMemoryTypeUnregistered))
+        return problem;
+    return wait_for_work(session);
+}
+
+const char *copy(VizSession *session, void *to, const void *from, size_t bytes, VizDirection direction)
+{
+    VizCurrentDevice current(session);
+    if (direction == VIZ_WITHIN)
+        return viz_cuda_problem(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, session->stream));
+    return (direction == VIZ_UPLOAD ? upload : download)(session, to, from, bytes);
+}
+
+const char *fill(VizSession *session, void *to, int byte, size_t bytes)
+{
+    VizCurrentDevice current(session);
+    return viz_cuda_problem(cudaMemsetAsync(to, byte, bytes, session->stream));
+}
+
+dim3 dimensions(const int32_t sizes[3])
+{
+    return dim3(sizes[0], sizes[1], sizes[2]);
+}
+
+const char *launch(VizSession *session, const void *entry, const VizLaunchHeader *record)
+{
+    VizCurrentDevice current(session);
+    void *parameters[] = {const_cast<VizLaunchHeader *>(record)};
+    cudaError_t error = cudaLaunchKernel(entry, dimensions(record->shape.grid), dimensions(record->shape.block),
+                                         parameters, 0, session->stream);
+    const char *problem = viz_cuda_problem(error);
+    if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorUnsupportedPtxVersion)
+        return "the program has no code that this GPU and driver can run; build it again with --gpu=native";
+    return problem;
+}
+
+} // namespace
+
+extern "C" const VizAdapter viz_cuda_adapter = {
+    .name = "CUDA",
+    .first_arena_bytes = 64 << 20,
+    .task_threads = 1 << 15,
+    .open = open_session,
+    .close = close_session,
+    .allocate = allocate,
+    .free = free_memory,
+    .forget = nullptr,
+    .admit = admit,
+    .copy = copy,
+    .fill = fill,
+    .wait = wait_for_work,
+    .launch = launch,
+    .pass = viz_cuda_pass,
+    .sort = viz_cuda_sort,
+    .sum = viz_cuda_sum,
+};

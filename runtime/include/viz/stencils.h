@@ -1,0 +1,50 @@
+/* Stencils. A kernel that reads at fixed offsets has a second loop, without tests, for the rows where the
+ * samples are reals, the border clamps, and every load stays in memory even if it passes a row's end. */
+#pragma once
+#include "viz/samples.h"
+
+VIZ_INLINE bool viz_rows_are_plain(const VizView *view, VizFootprint reads, VizBox box, int64_t y, int64_t z)
+{
+    const int32_t *size = view->size, *lo = view->lo, *count = view->count;
+    int64_t low_y = long_max(y + reads.lo[1], 0), high_y = long_min(y + reads.hi[1], size[1] - 1);
+    int64_t low_z = long_max(z + reads.lo[2], 0), high_z = long_min(z + reads.hi[2], size[2] - 1);
+    int64_t first = (low_y - lo[1]) * view->stride[1] + (low_z - lo[2]) * view->stride[2] +
+                    ((int64_t)box.lo[0] + reads.lo[0]) * view->components;
+    int64_t end = high_y * view->stride[1] + high_z * view->stride[2] +
+                  ((int64_t)box.hi[0] + reads.hi[0] + VIZ_LANES) * view->components;
+    return view->has_plain_rows && box.hi[0] <= size[0] && low_y <= high_y && low_z <= high_z && low_y >= lo[1] &&
+           low_z >= lo[2] && high_y < lo[1] + count[1] && high_z < lo[2] + count[2] && first >= 0 &&
+           end <= view->readable;
+}
+
+/* Asks for memory a page ahead of a stencil's foremost read, since the CPU's own prefetching stops at each page. */
+VIZ_INLINE void viz_prefetch_row(const VizView *view, VizFootprint reads, int64_t x, int64_t y, int64_t z)
+{
+#ifndef VIZ_ON_DEVICE
+    const int64_t page = 4096, offset = x * view->components + (y + reads.hi[1]) * view->stride[1] +
+                                        (z + reads.hi[2]) * view->stride[2];
+    __builtin_prefetch(VIZ_POINTER(const char, (intptr_t)view->origin + offset * (int64_t)sizeof(real) + page));
+#endif
+}
+
+/* viz_sample_row in such a row, for the packet at `packet_x`. The flags say which ends the lanes can pass. */
+VIZ_INLINE vreal viz_plain_row(const VizView *view, int64_t packet_x, int32_t x, int32_t y, int32_t z, int component,
+                               int components, bool passes_start, bool passes_end)
+{
+    const real *row = (const real *)view->origin + component +
+                      int_max(0, int_min(y, view->size[1] - 1)) * view->stride[1] +
+                      int_max(0, int_min(z, view->size[2] - 1)) * view->stride[2];
+    if (VIZ_LANES == 1) {
+        x = passes_start ? int_max(x, 0) : x;
+        return vreal_splat(VIZ_READ_ONLY(row + (passes_end ? int_min(x, view->size[0] - 1) : x) * components));
+    }
+    /* This is x, but in a form that cannot wrap, so the C compiler steps one pointer along the row. */
+    const int64_t first = packet_x + (x - (int32_t)packet_x);
+    vreal samples = viz_component_row((const char *)row, VIZ_REAL_TYPE, first * components, components, INT64_MAX);
+    if (passes_start && first < 0)
+        samples = vreal_select(VIZ_MASK(vint_ramp(x) < 0), vreal_splat(row[0]), samples);
+    if (passes_end && first > (int64_t)view->size[0] - VIZ_LANES)
+        samples = vreal_select(VIZ_MASK(vint_ramp(x) >= view->size[0]),
+                               vreal_splat(row[(int64_t)(view->size[0] - 1) * components]), samples);
+    return samples;
+}

@@ -1,0 +1,21 @@
+/* An image in another sample type. */
+#include "data/image.h"
+#include "passes/run.h"
+
+VizImage *viz_image_stored_as(VizWorld *world, VizImage *image, VizSampleType type)
+{
+    if (image->samples->type == type)
+        return viz_image_retain(image);
+    VizDevice *device = viz_device(world);
+    VizArray *from = device ? viz_image_samples(world, image) : NULL;
+    VizArray *to = from ? viz_padded_array(world, type, from->width, from->length) : NULL;
+    if (to)
+        VIZ_RUN(device, convert, from->length * from->width, .to = viz_to_write(to), .from = viz_to_read(from),
+                .to_type = type, .from_type = from->type,
+                .conversion = viz_sample_is_real(type) ? VIZ_AS_CAST : VIZ_AS_ROUNDED, .axis_count = 1,
+                .strides = {(int64_t)viz_sample_bytes(from->type)});
+    VizImage *result = to ? viz_image_with_samples(world, image, to) : NULL;
+    viz_array_release(from);
+    viz_array_release(to);
+    return result;
+}
