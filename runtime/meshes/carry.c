@@ -1,6 +1,6 @@
 /* Carries all the fields of one mesh over to another, whatever their types, through a map of indices or of weights. */
 #include "data/mesh_parts.h"
-#include "device/primitives.h"
+#include "device/chunks.h"
 #include <string.h>
 
 typedef struct Carry Carry;
