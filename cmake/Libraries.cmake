@@ -2,12 +2,17 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(PNG REQUIRED)
 find_library(TEEM_LIBRARY teem REQUIRED)
-set(VIZ_RUNTIME_LIBRARIES OpenMP::OpenMP_C PNG::PNG ${TEEM_LIBRARY} m)
+find_library(EXPAT_LIBRARY expat REQUIRED)
+find_library(DEFLATE_LIBRARY deflate REQUIRED)
+find_library(LZ4_LIBRARY lz4 REQUIRED)
+find_library(LZMA_LIBRARY lzma REQUIRED)
+set(vtk_xml_libraries ${EXPAT_LIBRARY} ${DEFLATE_LIBRARY} ${LZ4_LIBRARY} ${LZMA_LIBRARY})
+set(VIZ_RUNTIME_LIBRARIES OpenMP::OpenMP_C PNG::PNG ${TEEM_LIBRARY} ${vtk_xml_libraries} m)
 
 # Programs link the libraries that the runtime was built with. Every C compiler finds the system's, in whichever
 # folders its own machine has them; but gcc does not find LLVM's OpenMP.
 set(VIZ_PROGRAM_LIBRARIES "")
-foreach(library ${OpenMP_C_LIBRARIES} ${TEEM_LIBRARY} ${PNG_LIBRARY})
+foreach(library ${OpenMP_C_LIBRARIES} ${TEEM_LIBRARY} ${PNG_LIBRARY} ${vtk_xml_libraries})
     get_filename_component(folder ${library} DIRECTORY)
     get_filename_component(name ${library} NAME_WE)
     string(REGEX REPLACE "^lib" "" name ${name})

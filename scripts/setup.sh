@@ -4,7 +4,8 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # What building vizc without its tests takes.
-build_packages=(gcc libc6-dev make cmake clang flex bison libteem-dev libpng-dev libxxhash-dev)
+build_packages=(gcc libc6-dev make cmake clang flex bison libteem-dev libpng-dev libxxhash-dev
+    libexpat1-dev libdeflate-dev liblz4-dev liblzma-dev)
 
 # Installs those of the named Debian or Ubuntu packages that are missing.
 install_packages() {

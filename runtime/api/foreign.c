@@ -29,6 +29,8 @@ static VizOrientation orientation_of(const VizData *data)
 static bool check_shape(VizWorld *world, const VizPort *port, const VizData *data)
 {
     int axis_count = port->kind == VIZ_IMAGE ? port->dimension : 1;
+    if (port->kind == VIZ_MESH)
+        return viz_fail(world, "a mesh is set from a file, and not from an array");
     if ((unsigned)data->type > VIZ_DOUBLE)
         return viz_fail(world, "%d is not a VizSampleType", (int)data->type);
     if (data->axis_count != axis_count)

@@ -34,7 +34,7 @@ static bool may_set(VizWorld *world, const VizPort *port, bool is_array, const v
     if (!viz_require_stage(world, VIZ_WORLD_NEW, VIZ_WORLD_NEW, "set an input before a reset"))
         return false;
     if (is_array == (port->kind == VIZ_VALUE))
-        return viz_fail(world, "input '%s' (%s) is %s image or a dynamic sequence", port->name, port->type_name,
+        return viz_fail(world, "input '%s' (%s) is %s image, a mesh or a dynamic sequence", port->name, port->type_name,
                         is_array ? "not an" : "an");
     return is_present(world, port, argument);
 }
@@ -101,17 +101,19 @@ bool viz_world_get_stored(VizWorld *world, int input, void *values)
     return true;
 }
 
-/* Images and sequences. */
+/* Images, meshes and sequences. */
 
 static bool is_null(const VizPort *port, VizScalar handle)
 {
-    return port->kind == VIZ_IMAGE ? !handle.image : !handle.array;
+    return port->kind == VIZ_IMAGE ? !handle.image : port->kind == VIZ_MESH ? !handle.mesh : !handle.array;
 }
 
 static VizScalar retained(const VizPort *port, VizScalar handle)
 {
     if (is_null(port, handle))
         return handle;
+    if (port->kind == VIZ_MESH)
+        return (VizScalar){.mesh = viz_mesh_retain(handle.mesh)};
     return port->kind == VIZ_IMAGE ? (VizScalar){.image = viz_image_retain(handle.image)}
                                    : (VizScalar){.array = viz_array_retain(handle.array)};
 }
@@ -121,6 +123,8 @@ static void replace(const VizPort *port, VizScalar *home, VizScalar handle)
 {
     if (port->kind == VIZ_IMAGE)
         viz_image_release(home->image);
+    else if (port->kind == VIZ_MESH)
+        viz_mesh_release(home->mesh);
     else
         viz_array_release(home->array);
     *home = handle;
@@ -142,13 +146,20 @@ static bool hold(VizWorld *world, int input, VizScalar handle)
 static VizArray *held_array(const VizWorld *world, int input)
 {
     const VizPort *port = &world->program->inputs[input];
-    if (port->kind == VIZ_VALUE || world->settings[input].state != VIZ_HELD)
+    if (port->kind == VIZ_VALUE || port->kind == VIZ_MESH || world->settings[input].state != VIZ_HELD)
         return NULL;
     VizScalar handle = world->given[port->first];
     return port->kind == VIZ_IMAGE ? handle.image->samples : handle.array;
 }
 
-/* The anatomical frame is that of the images still held. One that is being replaced, or is gone, has no say. */
+/* The same for a mesh. */
+static VizMesh *held_mesh(const VizWorld *world, int input)
+{
+    const VizPort *port = &world->program->inputs[input];
+    return port->kind == VIZ_MESH && world->settings[input].state == VIZ_HELD ? world->given[port->first].mesh : NULL;
+}
+
+/* The anatomical frame is that of the inputs still held. One that is being replaced, or is gone, has no say. */
 static void find_frame(VizWorld *world, int replaced)
 {
     world->frame = VIZ_FRAME_UNKNOWN;
@@ -156,6 +167,8 @@ static void find_frame(VizWorld *world, int replaced)
         const VizPort *port = &world->program->inputs[i];
         if (i != replaced && port->kind == VIZ_IMAGE && held_array(world, i))
             world->frame = world->given[port->first].image->orientation.frame;
+        if (i != replaced && held_mesh(world, i))
+            world->frame = held_mesh(world, i)->orientation.frame;
     }
 }
 
@@ -276,6 +289,8 @@ static void keep_only_held_handles(VizWorld *world)
             viz_array_retain(array);
         if (array && port->kind == VIZ_IMAGE)
             viz_image_retain(world->given[port->first].image);
+        if (held_mesh(world, i))
+            viz_mesh_retain_arrays(viz_mesh_retain(held_mesh(world, i)));
     }
     for (VizHandle *handle = world->handles, *next; handle; handle = next) {
         next = handle->next;
@@ -340,8 +355,13 @@ void viz_restore_settings(VizWorld *world)
 
 bool viz_is_in_settings(const VizWorld *world, const VizArray *array)
 {
-    for (int i = 0; i < setting_count(world); i++)
+    for (int i = 0; i < setting_count(world); i++) {
+        const VizMesh *mesh = held_mesh(world, i);
+        for (int part = 0; mesh && part < viz_mesh_part_count(mesh); part++)
+            if (viz_mesh_part(mesh, part) == array)
+                return true;
         if (held_array(world, i) == array)
             return true;
+    }
     return false;
 }

@@ -16,9 +16,9 @@ static bool open_view(VizWorld *world, int output, bool snapshot, bool on_device
                       VizOutput *view)
 {
     const VizPort *port = &world->program->outputs[output];
-    if (values && (spans || !viz_port_has_spans(port)))
+    if (port->kind != VIZ_MESH && values && (spans || !viz_port_has_spans(port)))
         return (on_device ? viz_hold_output : viz_world_output)(world, output, snapshot, view);
-    viz_fail(world, "a null pointer was given");
+    viz_fail(world, port->kind == VIZ_MESH ? "a mesh is not an array" : "a null pointer was given");
     blame_output(world, port);
     return false;
 }

@@ -1,7 +1,7 @@
 /* Viewing a world's outputs. */
 #include "api/outputs.h"
 #include "api/stage.h"
-#include "data/image.h"
+#include "data/mesh.h"
 #include "strands/strands.h"
 #include <string.h>
 
@@ -56,6 +56,10 @@ bool viz_view_slots(VizWorld *world, const VizPort *port, const VizScalar *slots
     const VizScalar *slot = &slots[port->first];
     if (port->kind != VIZ_VALUE && !slot->array)
         return viz_fail(world, "output '%s' was never assigned", port->name);
+    if (port->kind == VIZ_MESH) {
+        view->mesh = slot->mesh;
+        return true;
+    }
     if (port->kind == VIZ_IMAGE)
         return view_image(world, slot->image, view);
     VizArray *values = port->kind == VIZ_VALUE ? single_element(world, port, slot) : viz_array_retain(slot->array);
@@ -77,6 +81,8 @@ bool viz_view_on_host(VizWorld *world, const VizPort *port, VizOutput *view)
         ok = ok && (!view->held[i] || viz_array_to_host(view->held[i]));
     for (int i = 0; view->members && i < port->member_count; i++)
         ok = ok && viz_array_to_host(view->members[i].array);
+    for (int i = 0; view->mesh && i < viz_mesh_part_count(view->mesh); i++)
+        ok = ok && (!viz_mesh_part(view->mesh, i) || viz_array_to_host(viz_mesh_part(view->mesh, i)));
     view->data = view->held[0] && !view->members ? view->held[0]->data : NULL;
     view->spans = view->held[1] ? view->held[1]->data : NULL;
     if (!ok)

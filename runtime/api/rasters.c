@@ -4,6 +4,7 @@ VizRaster viz_port_raster(const VizProgram *program, const VizPort *port)
 {
     VizRaster raster = {.width = port->width, .rank = port->rank, .shape = port->shape, .axis_count = 1};
     raster.table = port->kind == VIZ_TABLE ? port : NULL;
+    raster.is_mesh = port->kind == VIZ_MESH;
     raster.is_grid = port->in_strands ? program->strand->is_grid : port->kind == VIZ_IMAGE;
     if (raster.is_grid)
         raster.axis_count = port->in_strands ? program->strand->iterator_count : port->dimension;
@@ -16,6 +17,7 @@ VizRasters viz_view_rasters(const VizProgram *program, const VizPort *port, cons
     VizRaster values = viz_port_raster(program, port);
     values.data = view->data;
     values.members = view->members;
+    values.mesh = view->mesh;
     values.type = view->type;
     values.sizes = view->sizes;
     values.orientation = view->image ? &view->image->orientation : NULL;

@@ -22,6 +22,7 @@ static bool set_up(VizWorld *world, const VizOptions *options)
 {
     viz_world_set_threads(world, (int)options->threads);
     viz_world_set_blocks(world, (int)options->blocks);
+    world->encoding = options->encoding;
     if (!viz_check_results(world, options) || !read_inputs(world, options) ||
         !viz_console_print_to(world, options->print_file))
         return false;

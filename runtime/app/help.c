@@ -30,7 +30,7 @@ static void print_input(VizWorld *world, int input)
         printf("(default: ");
         viz_spell_value(stdout, world, input);
         printf(")\n");
-    } else if (port->kind != VIZ_IMAGE) {
+    } else if (port->kind != VIZ_IMAGE && port->kind != VIZ_MESH) {
         printf("(a file; default: a sequence of %" PRId64 ")\n",
                viz_array_length(viz_world_input(world, input)->array));
     } else {
@@ -41,8 +41,10 @@ static void print_input(VizWorld *world, int input)
 /* `output` is the name that follows each form, or NULL. A short form that an input has taken is left out. */
 static void print_option(const VizProgram *program, const VizOption *option, const char *output)
 {
-    static const char *const values[] = {
-        [VIZ_OPTION_FLAG] = "", [VIZ_OPTION_COUNT] = " N", [VIZ_OPTION_FILE] = " FILE"};
+    static const char *const values[] = {[VIZ_OPTION_FLAG] = "",
+                                         [VIZ_OPTION_COUNT] = " N",
+                                         [VIZ_OPTION_FILE] = " FILE",
+                                         [VIZ_OPTION_ENCODING] = " NAME"};
     const char *joint = output ? "-" : "", *name = output ? output : "";
     int length = printf("  ");
     if (option->short_form && (output || viz_find_input(program, option->short_form) < 0))
@@ -57,7 +59,7 @@ static void print_output(const VizProgram *program, const VizPort *port)
     if (port->in_strands && port->kind == VIZ_SEQUENCE)
         printf("%s-len.nrrd and %s-data.nrrd, for which FILE is a stem:\n", port->name, port->name);
     else
-        printf("%s%s:\n", port->name, viz_default_extension(port));
+        printf("%s%s:\n", port->name, viz_default_extension(program, port));
     for (const VizOption *option = viz_output_options; option->long_form; option++)
         if (port->in_strands || option->offset != offsetof(VizDestination, snapshot_stem))
             print_option(program, option, program->output_count > 1 ? port->name : NULL);

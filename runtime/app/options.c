@@ -10,6 +10,7 @@
 
 enum { MOST_THREADS = 4096 };
 
+#define ENCODINGS "raw, text, base64, zlib, lz4 or lzma"
 #define AT(member) offsetof(VizOptions, member)
 const VizOption viz_run_options[] = {
     {"-h", "--help", VIZ_OPTION_FLAG, AT(help), 0, "show this help"},
@@ -19,13 +20,14 @@ const VizOption viz_run_options[] = {
     {"-print", "--print", VIZ_OPTION_FILE, AT(print_file), 0, "where print writes; - is standard output"},
     {"-t", "--timing", VIZ_OPTION_FLAG, AT(timing), 0, "print the seconds of computation, as usr=SECONDS"},
     {"-v", "--verbose", VIZ_OPTION_FLAG, AT(verbose), 0, "report stages and counts on standard error"},
+    {NULL, "--encoding", VIZ_OPTION_ENCODING, AT(encoding), 0, "write mesh files as " ENCODINGS},
     {NULL, "--blocks", VIZ_OPTION_COUNT, AT(blocks), INT32_MAX, "run each launch as N separate blocks"},
     {0},
 };
 
 const VizOption viz_output_options[] = {
     {"-o", "--output", VIZ_OPTION_FILE, offsetof(VizDestination, file), 0,
-     "where it goes: a .nrrd, .csv, .txt or .png, or - for standard output"},
+     "where it goes, in the format of its extension; - is standard output"},
     {"-sp", "--snapshot-prefix", VIZ_OPTION_FILE, offsetof(VizDestination, snapshot_stem), 0,
      "how the names of its snapshots start"},
     {0},
@@ -59,6 +61,16 @@ static bool ends_option(const char *word, const char *rest)
     return *rest == '\0' || (*rest == '=' && word[1] == '-');
 }
 
+static bool set_encoding(VizWorld *world, VizEncoding *encoding, const char *name)
+{
+    static const char *const names[] = {[VIZ_RAW] = "raw",   [VIZ_TEXT] = "text", [VIZ_BASE64] = "base64",
+                                        [VIZ_ZLIB] = "zlib", [VIZ_LZ4] = "lz4",   [VIZ_LZMA] = "lzma"};
+    for (*encoding = VIZ_RAW; *encoding <= VIZ_LZMA; ++*encoding)
+        if (strcmp(name, names[*encoding]) == 0)
+            return true;
+    return viz_fail(world, "--encoding is " ENCODINGS ", and not '%s'", name);
+}
+
 static bool set_option(Parser *parser, const VizOption *option, void *record, const char *word, const char *rest)
 {
     void *place = (char *)record + option->offset;
@@ -68,12 +80,14 @@ static bool set_option(Parser *parser, const VizOption *option, void *record, co
         return !*rest || viz_fail(parser->world, "%.*s takes no value", name_length, word);
     }
     if (!*rest && parser->next == parser->end)
-        return viz_fail(parser->world, "%s needs %s", word, option->kind == VIZ_OPTION_FILE ? "a name" : "a number");
+        return viz_fail(parser->world, "%s needs %s", word, option->kind == VIZ_OPTION_COUNT ? "a number" : "a name");
     const char *value = *rest ? rest + 1 : *parser->next++;
     if (option->kind == VIZ_OPTION_FILE) {
         *(const char **)place = value;
         return true;
     }
+    if (option->kind == VIZ_OPTION_ENCODING)
+        return set_encoding(parser->world, place, value);
     int64_t *count = place;
     if (!viz_parse_number(value, count, VIZ_INT64, 0) || *count < 0)
         return viz_fail(parser->world, "%.*s needs a whole number, 0 or more, and not '%s'", name_length, word, value);

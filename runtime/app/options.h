@@ -12,16 +12,17 @@ typedef struct {
     bool help, timing, verbose;
     int64_t limit, threads, snapshot_period, blocks;
     const char *print_file;
+    VizEncoding encoding;
     VizDestination *destinations; /* by output */
     const char **input_files;     /* by input: the given file, the default one, or NULL */
 } VizOptions;
 
-typedef enum { VIZ_OPTION_FLAG, VIZ_OPTION_COUNT, VIZ_OPTION_FILE } VizOptionKind;
+typedef enum { VIZ_OPTION_FLAG, VIZ_OPTION_COUNT, VIZ_OPTION_FILE, VIZ_OPTION_ENCODING } VizOptionKind;
 
 typedef struct {
     const char *short_form, *long_form; /* with their dashes; the first may be NULL */
     VizOptionKind kind;
-    size_t offset; /* of a bool, an int64_t or a string in VizOptions, or of a string in VizDestination */
+    size_t offset; /* of a member of VizOptions, or of a string in VizDestination */
     int64_t greatest;
     const char *help;
 } VizOption;

@@ -19,9 +19,10 @@ static Part first_part(const VizPort *port)
     return viz_port_has_spans(port) ? SPANS : WHOLE;
 }
 
-const char *viz_default_extension(const VizPort *port)
+const char *viz_default_extension(const VizProgram *program, const VizPort *port)
 {
-    return viz_format_of_name("", port->kind == VIZ_TABLE)->extension;
+    VizRaster raster = viz_port_raster(program, port);
+    return viz_format_to_write("", &raster)->extension;
 }
 
 static Path path_of(const VizWorld *world, const VizOptions *options, int output, Part part, int64_t snapshot)
@@ -38,7 +39,7 @@ static Path path_of(const VizWorld *world, const VizOptions *options, int output
         snprintf(path.text, sizeof path.text, "%s", given);
     else
         snprintf(path.text, sizeof path.text, "%s%s%s%s", given ? given : port->name, suffixes[part], number,
-                 viz_default_extension(port));
+                 viz_default_extension(world->program, port));
     return path;
 }
 

@@ -7,4 +7,4 @@ bool viz_check_results(VizWorld *world, const VizOptions *options);
 bool viz_save_snapshot(VizWorld *world, const VizOptions *options, int64_t steps);
 bool viz_save_results(VizWorld *world, const VizOptions *options);
 /* As in ".nrrd". */
-const char *viz_default_extension(const VizPort *port);
+const char *viz_default_extension(const VizProgram *program, const VizPort *port);

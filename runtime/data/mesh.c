@@ -34,17 +34,33 @@ static void visit_caches(const VizMesh *mesh, void visit(VizArray *))
             visit(mesh->caches[cache][i]);
 }
 
+enum { FIXED_PARTS = 7 };
+
+int viz_mesh_part_count(const VizMesh *mesh)
+{
+    return FIXED_PARTS + 2 * mesh->field_count;
+}
+
+VizArray *viz_mesh_part(const VizMesh *mesh, int index)
+{
+    VizArray *fixed[FIXED_PARTS] = {mesh->axes[0], mesh->axes[1], mesh->axes[2], mesh->coords,
+                                    mesh->ids,     mesh->shapes,  mesh->offsets};
+    if (index < FIXED_PARTS)
+        return fixed[index];
+    const VizMeshField *field = &mesh->fields[(index - FIXED_PARTS) / 2];
+    return index % 2 ? field->values : field->name_text;
+}
+
 static void visit_arrays(const VizMesh *mesh, void visit(VizArray *))
 {
-    VizArray *parts[] = {mesh->axes[0], mesh->axes[1], mesh->axes[2], mesh->coords,
-                         mesh->ids,     mesh->shapes,  mesh->offsets};
-    for (size_t i = 0; i < sizeof parts / sizeof(VizArray *); i++)
-        visit(parts[i]);
-    for (int i = 0; i < mesh->field_count; i++) {
-        visit(mesh->fields[i].values);
-        visit(mesh->fields[i].name_text);
-    }
+    for (int i = 0; i < viz_mesh_part_count(mesh); i++)
+        visit(viz_mesh_part(mesh, i));
     visit_caches(mesh, visit);
+}
+
+void viz_mesh_retain_arrays(const VizMesh *mesh)
+{
+    visit_arrays(mesh, retain_array);
 }
 
 void viz_mesh_release(VizMesh *mesh)
@@ -112,7 +128,7 @@ VizMesh *viz_mesh_copy(VizWorld *world, const VizMesh *mesh)
     *copy = *mesh;
     copy->handle = handle;
     copy->fields = (VizMeshField *)handle.buffer.start;
-    visit_arrays(copy, retain_array);
+    viz_mesh_retain_arrays(copy);
     return copy;
 }
 

@@ -74,6 +74,12 @@ const VizMeshField *viz_mesh_find_field(const VizMesh *mesh, VizAssociation asso
 /* For when the points or cells have changed. */
 void viz_mesh_drop_caches(VizMesh *mesh);
 
+/* The arrays that hold its points, cells and fields, in no order. Some are NULL. */
+int viz_mesh_part_count(const VizMesh *mesh);
+VizArray *viz_mesh_part(const VizMesh *mesh, int index);
+/* Counts the mesh once more as a holder of each of those, and of its caches. */
+void viz_mesh_retain_arrays(const VizMesh *mesh);
+
 /* Single points and cells of any kind of mesh, whose arrays are on the host. */
 void viz_mesh_position(const VizMesh *mesh, int64_t point, double position[3]);
 

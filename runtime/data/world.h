@@ -19,6 +19,9 @@ typedef enum { VIZ_FRAME_UNKNOWN, VIZ_FRAME_RAS, VIZ_FRAME_LAS, VIZ_FRAME_LPS } 
 
 typedef enum { VIZ_WORLD_NEW, VIZ_WORLD_SET_UP, VIZ_WORLD_FINISHED, VIZ_WORLD_FAILED } VizWorldStage;
 
+/* How a mesh file is to hold its numbers. A format without such a form takes its usual one. */
+typedef enum { VIZ_RAW, VIZ_TEXT, VIZ_BASE64, VIZ_ZLIB, VIZ_LZ4, VIZ_LZMA } VizEncoding;
+
 enum { VIZ_ERROR_BYTES = 2048 };
 
 struct VizWorld {
@@ -34,6 +37,7 @@ struct VizWorld {
 
     int thread_count; /* 0 for every core */
     int block_count;  /* at least 1: each launch runs as this many separate blocks */
+    VizEncoding encoding;
     VizPrinter *printer;
     void *printer_data;
     VizProgressCallback *progress;

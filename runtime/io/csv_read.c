@@ -3,7 +3,6 @@
 #include "io/csv.h"
 #include "io/words.h"
 #include <errno.h>
-#include <iconv.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,26 +78,6 @@ static bool read_number(Reader *reader, const char *cell, VizArray *array, int64
     return viz_fail(reader->world, "'%.60s' is not an integer of %zu bits", cell, 8 * viz_sample_bytes(array->type));
 }
 
-static bool is_utf8(char *text)
-{
-    size_t left = strlen(text);
-    while (left && (unsigned char)*text <= '~') {
-        text++;
-        left--;
-    }
-    if (!left)
-        return true;
-    iconv_t converter = iconv_open("UTF-8", "UTF-8");
-    bool is_valid = (intptr_t)converter != -1;
-    while (is_valid && left) {
-        char block[256], *to = block;
-        is_valid = iconv(converter, &text, &left, &to, &(size_t){sizeof block}) != (size_t)-1 || errno == E2BIG;
-    }
-    if ((intptr_t)converter != -1)
-        iconv_close(converter);
-    return is_valid;
-}
-
 static bool read_cell(Reader *reader, char *cell, VizScalarKind kind, VizArray *array, int64_t index)
 {
     VizScalar value;
@@ -106,7 +85,7 @@ static bool read_cell(Reader *reader, char *cell, VizScalarKind kind, VizArray *
         if (!viz_parse_bool(cell, &value))
             return viz_fail(reader->world, "'%.60s' is not true or false", cell);
     } else if (kind == VIZ_STRING) {
-        if (!is_utf8(cell))
+        if (!viz_is_utf8(cell))
             return viz_fail(reader->world, "the text is not UTF-8; save the file as \"CSV UTF-8\"");
         value.integer = viz_intern(reader->world, cell + (*cell == '\'' && viz_csv_needs_apostrophe(cell)));
     } else {

@@ -4,29 +4,48 @@
 #include <strings.h>
 
 /* Text is last, since it has no magic number. */
-static const VizFormat *const formats[] = {&viz_nrrd_format, &viz_png_format, &viz_csv_format,
-                                           &viz_tsv_format,  &viz_txt_format, NULL};
+static const VizFormat *const formats[] = {
+    &viz_nrrd_format, &viz_png_format, &viz_vtk_format, &viz_vtu_format, &viz_vtp_format,
+    &viz_vts_format,  &viz_vtr_format, &viz_vti_format, &viz_stl_format, &viz_ply_format,
+    &viz_obj_format,  &viz_csv_format, &viz_tsv_format, &viz_txt_format, NULL,
+};
 
-const VizFormat *viz_format_of_bytes(const char *first_bytes, size_t count)
+VizScanner viz_first_text(const VizFileStart *start)
+{
+    VizScanner text = viz_text_scanner(NULL, start->bytes, start->count);
+    viz_skip_byte_order_mark(&text);
+    viz_skip_blanks(&text);
+    return text;
+}
+
+const VizFormat *viz_format_of_bytes(const VizFileStart *start)
 {
     const VizFormat *const *format = formats;
-    while (*format && !((*format)->recognises && (*format)->recognises(first_bytes, count)))
+    while (*format && !((*format)->recognises && (*format)->recognises(start)))
         format++;
     return *format;
 }
 
-const VizFormat *viz_format_of_name(const char *path, bool is_table)
+const VizFormat *viz_format_of_name(const char *path)
 {
     const char *extension = strrchr(path, '.');
     for (const VizFormat *const *format = formats; extension && *format; format++)
         if (strcasecmp(extension, (*format)->extension) == 0)
             return *format;
-    return is_table ? &viz_csv_format : &viz_nrrd_format;
+    return NULL;
+}
+
+const VizFormat *viz_format_to_write(const char *path, const VizRaster *raster)
+{
+    const VizFormat *usual = raster->is_mesh ? &viz_vtu_format : raster->table ? &viz_csv_format : &viz_nrrd_format;
+    const VizFormat *named = viz_format_of_name(path);
+    return named ? named : usual;
 }
 
 bool viz_is_too_empty(const char *path, const VizRaster *raster)
 {
-    return viz_raster_count(raster) * raster->width == 0 && !viz_format_of_name(path, raster->table)->holds_empty;
+    const VizFormat *format = viz_format_to_write(path, raster);
+    return !format->write_mesh && !format->holds_empty && viz_raster_count(raster) * raster->width == 0;
 }
 
 int64_t viz_raster_count(const VizRaster *raster)
@@ -67,8 +86,24 @@ static bool axes_fit(const VizContents *contents, const VizWanted *wanted)
     return gives_components(contents->sizes[component_axis], wanted);
 }
 
+/* With no declaration to go by, the components are on the axis that the file marks, or on the first of four. */
+static bool match_any_image(VizWorld *world, VizContents *contents)
+{
+    int marked = 0;
+    for (int axis = 1; axis < contents->axis_count; axis++)
+        marked = contents->roles[axis] > contents->roles[marked] ? axis : marked;
+    bool has_components = contents->axis_count > 3 || (contents->axis_count > 1 && contents->roles[marked]);
+    contents->component_axis = has_components ? marked : -1;
+    if (contents->axis_count > 4)
+        return viz_fail(world, "the file has %d axes, which is too many for a mesh", contents->axis_count);
+    return !has_components || contents->sizes[marked] <= VIZ_MOST_COMPONENTS ||
+           viz_fail(world, "its samples have over %d components", VIZ_MOST_COMPONENTS);
+}
+
 bool viz_match_axes(VizWorld *world, VizContents *contents, const VizWanted *wanted)
 {
+    if (wanted->is_mesh)
+        return match_any_image(world, contents);
     bool has_extra_axis = contents->axis_count == wanted->dimension + 1;
     contents->component_axis = has_extra_axis ? likeliest_component_axis(contents, wanted) : -1;
     if (axes_fit(contents, wanted))

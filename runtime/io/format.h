@@ -1,6 +1,8 @@
 /* What a file format provides. Adding one takes a file of its own and a row in the table of format.c. */
 #pragma once
-#include "data/image.h"
+#include "data/mesh.h"
+#include "io/scanner.h"
+#include "io/sink.h"
 #include <stdio.h>
 
 /* A file that is being read. It is a regular file, so it can be measured, mapped and read twice. */
@@ -9,9 +11,20 @@ typedef struct {
     FILE *stream;
 } VizInputFile;
 
-/* What the program declared. A sequence has one axis. */
+/* The first bytes of a file, which a zero follows. */
 typedef struct {
-    bool is_sequence;
+    const char *bytes;
+    size_t count;
+    int64_t length;  /* of the whole file */
+    bool wants_mesh; /* or else a table could be mistaken for a format whose mark is an ordinary word */
+} VizFileStart;
+
+/* Those bytes, past a byte order mark and blanks. */
+VizScanner viz_first_text(const VizFileStart *start);
+
+/* What the program declared. A sequence has one axis. For a mesh, an image of any dimension and components will do. */
+typedef struct {
+    bool is_sequence, is_mesh;
     int dimension, components;
 } VizWanted;
 
@@ -32,12 +45,14 @@ typedef struct {
     VizOrientation orientation; /* of the other axes; it starts as the unit one */
     bool holds_directions;      /* a sample is a vector or a tensor in space, and not, say, a colour */
     double sample_frame[3][3];  /* takes such a vector to world space; it starts as the identity */
+
+    VizMesh *mesh; /* in place of all those, if a mesh is wanted and the file holds one */
 } VizContents;
 
 /* Picks the component axis. False, with a message that gives both shapes, if the axes are not what is wanted. */
 bool viz_match_axes(VizWorld *world, VizContents *contents, const VizWanted *wanted);
 
-/* An array that is to be written. */
+/* An array, or a mesh, that is to be written. */
 typedef struct {
     const void *data;
     VizSampleType type;
@@ -49,6 +64,8 @@ typedef struct {
     const VizOrientation *orientation; /* or NULL */
     const VizPort *table;              /* or NULL. A table has no `data`, but an array for each member. */
     const VizScalar *members;
+    bool is_mesh; /* it then has nothing else but `mesh` */
+    const VizMesh *mesh;
 } VizRaster;
 
 /* How many elements it has. */
@@ -57,21 +74,31 @@ int64_t viz_raster_count(const VizRaster *raster);
 /* A function that returns false has left a message, which does not name the file. All run in the C locale. */
 typedef struct {
     const char *extension;
-    /* Both are NULL if its bytes do not mark the format. A reader calls viz_match_axes before it reads much. */
-    bool (*recognises)(const char *first_bytes, size_t count);
+    /* NULL if its bytes do not mark the format. */
+    bool (*recognises)(const VizFileStart *start);
+
+    /* A format of arrays has these. A reader calls viz_match_axes before it reads much. */
     bool (*read)(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizContents *contents);
     /* Says whether it can hold a raster, from its width and its axes' number and kind. NULL if it holds any. */
     bool (*accepts)(VizWorld *world, const VizRaster *raster);
     bool holds_empty, holds_tables;
     /* It may leave errors in the stream for the caller to find. */
     bool (*write)(VizWorld *world, FILE *stream, const VizRaster *raster);
+
+    /* A format of meshes has these, which serve for images too. */
+    VizMesh *(*read_mesh)(VizScanner *file);
+    bool (*write_mesh)(VizSink *sink, const VizMesh *mesh);
 } VizFormat;
 
 extern const VizFormat viz_nrrd_format, viz_png_format, viz_csv_format, viz_tsv_format, viz_txt_format;
+extern const VizFormat viz_vtk_format, viz_vtu_format, viz_vtp_format, viz_vts_format, viz_vtr_format, viz_vti_format,
+    viz_ply_format, viz_stl_format, viz_obj_format;
 
 /* NULL if no format reads a file that starts so. */
-const VizFormat *viz_format_of_bytes(const char *first_bytes, size_t count);
-/* An unknown extension gives CSV for a table, and otherwise NRRD. */
-const VizFormat *viz_format_of_name(const char *path, bool is_table);
+const VizFormat *viz_format_of_bytes(const VizFileStart *start);
+/* NULL if no format has the extension. */
+const VizFormat *viz_format_of_name(const char *path);
+/* An unknown extension gives CSV for a table, .vtu for a mesh, and otherwise NRRD. */
+const VizFormat *viz_format_to_write(const char *path, const VizRaster *raster);
 /* Whether there is nothing to write, in a format that cannot say so. */
 bool viz_is_too_empty(const char *path, const VizRaster *raster);

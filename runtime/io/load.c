@@ -1,7 +1,10 @@
 #include "io/load.h"
+#include "data/mesh_parts.h"
 #include "data/text.h"
 #include "io/arrange.h"
 #include "io/csv.h"
+#include "io/frames.h"
+#include "io/images_as_meshes.h"
 #include "io/nrrd.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAGIC_BYTES = 64, COPY_BYTES = 1 << 16 };
+enum { MAGIC_BYTES = 1024, COPY_BYTES = 1 << 16 };
 
 /* A file in memory with all that is left of a pipe; or -1, with errno set. Closes `source`. */
 static int spool(int source)
@@ -44,12 +47,50 @@ static bool open_input(VizWorld *world, const char *path, VizInputFile *file)
     return true;
 }
 
-static const VizFormat *format_of(const VizInputFile *file)
+static int64_t length_of(const VizInputFile *file)
 {
-    char magic[MAGIC_BYTES];
-    const VizFormat *format = viz_format_of_bytes(magic, fread(magic, 1, sizeof magic, file->stream));
+    struct stat status;
+    return fstat(fileno(file->stream), &status) == 0 ? status.st_size : 0;
+}
+
+/* The name decides only for a mesh whose bytes say nothing, so that its reader can tell what is wrong. */
+static const VizFormat *format_of(const VizInputFile *file, bool wants_mesh)
+{
+    char magic[MAGIC_BYTES + 1];
+    size_t count = fread(magic, 1, MAGIC_BYTES, file->stream);
+    magic[count] = '\0';
     rewind(file->stream);
-    return format;
+    const VizFormat *format = viz_format_of_bytes(&(VizFileStart){magic, count, length_of(file), wants_mesh});
+    const VizFormat *named = viz_format_of_name(file->path);
+    return !format && wants_mesh && named && named->read_mesh ? named : format;
+}
+
+static VizMesh *read_mesh(VizWorld *world, const VizInputFile *file, const VizFormat *format)
+{
+    size_t length = (size_t)length_of(file);
+    VizBuffer bytes;
+    if (length == 0 || !viz_buffer_map(fileno(file->stream), 0, length, &bytes)) {
+        viz_fail(world, "%s", length ? strerror(errno) : "it is empty");
+        return NULL;
+    }
+    VizMesh *mesh =
+        format->read_mesh(&(VizScanner){world, bytes.start, bytes.start, bytes.start + length, fileno(file->stream)});
+    viz_buffer_release(NULL, &bytes);
+    return mesh;
+}
+
+static bool read_as_wanted(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizContents *contents)
+{
+    const VizFormat *format = format_of(file, wanted->is_mesh);
+    if (!format)
+        return viz_fail(world, wanted->is_mesh ? "it is not a VTK, PLY, STL, OBJ, NRRD or PNG file"
+                                               : "it is neither a NRRD, PNG or VTK file nor a table of numbers");
+    if (!format->read_mesh)
+        return format->read(world, file, wanted, contents);
+    if (!wanted->is_mesh)
+        return viz_contents_of_mesh(read_mesh(world, file, format), wanted, contents);
+    contents->mesh = read_mesh(world, file, format);
+    return contents->mesh;
 }
 
 static bool read_file(VizWorld *world, const char *path, const VizWanted *wanted, VizContents *contents)
@@ -57,13 +98,10 @@ static bool read_file(VizWorld *world, const char *path, const VizWanted *wanted
     VizInputFile file;
     if (!open_input(world, path, &file))
         return false;
-    const VizFormat *format = format_of(&file);
     locale_t previous = viz_enter_c_locale();
-    bool ok = format && format->read(world, &file, wanted, contents);
+    bool ok = read_as_wanted(world, &file, wanted, contents);
     viz_leave_c_locale(previous);
     fclose(file.stream);
-    if (!format)
-        viz_fail(world, "it is neither a NRRD or PNG file nor a table of numbers");
     if (!ok)
         viz_array_release(contents->numbers);
     return ok;
@@ -82,33 +120,13 @@ static void blame_file(VizWorld *world, const char *path)
         viz_fail_within(world, "cannot read %s", strcmp(path, "-") == 0 ? "standard input" : path);
 }
 
-/* Moves the contents into the frame of the run's first image that had one. */
-static void adopt_world_frame(VizWorld *world, VizContents *contents, int dimension)
-{
-    static const double signs[][2] = {[VIZ_FRAME_RAS] = {1, 1}, [VIZ_FRAME_LAS] = {-1, 1}, [VIZ_FRAME_LPS] = {-1, -1}};
-    VizOrientation *orientation = &contents->orientation;
-    if (orientation->frame == VIZ_FRAME_UNKNOWN || world->frame == VIZ_FRAME_UNKNOWN)
-        return;
-    for (int row = 0; row < 2 && row < dimension; row++) {
-        if (signs[orientation->frame][row] == signs[world->frame][row])
-            continue;
-        orientation->origin[row] = 0 - orientation->origin[row];
-        for (int column = 0; column < 3; column++) {
-            orientation->to_world[row][column] = 0 - orientation->to_world[row][column];
-            if (contents->holds_directions)
-                contents->sample_frame[row][column] = 0 - contents->sample_frame[row][column];
-        }
-    }
-    orientation->frame = world->frame;
-}
-
 static VizImage *image_of(VizWorld *world, VizContents *contents, const VizWanted *wanted)
 {
     int64_t sizes[3];
     for (int axis = 0, count = 0; axis < contents->axis_count; axis++)
         if (axis != contents->component_axis)
             sizes[count++] = contents->sizes[axis];
-    adopt_world_frame(world, contents, wanted->dimension);
+    viz_adopt_frame_in_contents(world, contents, wanted->dimension);
     VizArray *samples = viz_arrange_samples(world, contents, wanted->components);
     VizImage *image = samples ? viz_image_new(world, samples, wanted->dimension, sizes, &contents->orientation) : NULL;
     viz_array_release(samples);
@@ -125,6 +143,33 @@ VizImage *viz_load_image(VizWorld *world, VizOrigin origin, int dimension, int c
     if (!image)
         blame_file(world, origin.path);
     return image;
+}
+
+static VizMesh *mesh_of(VizWorld *world, VizContents *contents)
+{
+    if (contents->mesh) {
+        VizMesh *mesh = viz_mesh_if(contents->mesh, viz_adopt_frame_in_mesh(world, contents->mesh));
+        if (mesh && world->frame == VIZ_FRAME_UNKNOWN)
+            world->frame = mesh->orientation.frame;
+        return mesh;
+    }
+    int axis = contents->component_axis;
+    VizWanted found = {.dimension = contents->axis_count - (axis >= 0),
+                       .components = axis < 0 ? 1 : (int)contents->sizes[axis]};
+    VizImage *image = image_of(world, contents, &found);
+    VizMesh *mesh = image ? viz_mesh_of_image(world, image) : NULL;
+    viz_image_release(image);
+    return mesh;
+}
+
+VizMesh *viz_load_mesh(VizWorld *world, VizOrigin origin)
+{
+    VizContents contents;
+    VizMesh *mesh =
+        read_contents(world, origin, &(VizWanted){.is_mesh = true}, &contents) ? mesh_of(world, &contents) : NULL;
+    if (!mesh)
+        blame_file(world, origin.path);
+    return mesh;
 }
 
 static VizArray *sequence_of(VizWorld *world, VizArray *numbers, VizSampleType type, int width)
@@ -155,7 +200,7 @@ static bool load_csv(VizWorld *world, const char *path, const VizPort *port, Viz
     VizInputFile file;
     bool ok = open_input(world, path, &file);
     if (ok) {
-        const VizFormat *format = format_of(&file);
+        const VizFormat *format = format_of(&file, false);
         locale_t previous = viz_enter_c_locale();
         ok = format && format != &viz_txt_format
                  ? viz_fail(world, "it is a %s file, and not a table in CSV", format->extension)
@@ -174,7 +219,12 @@ bool viz_load(VizWorld *world, VizOrigin origin, const VizPort *port, VizScalar 
         handles->image = viz_load_image(world, origin, port->dimension, port->width);
         return handles->image;
     }
-    if (origin.path && (port->kind == VIZ_TABLE || viz_format_of_name(origin.path, false)->holds_tables))
+    if (port->kind == VIZ_MESH) {
+        handles->mesh = viz_load_mesh(world, origin);
+        return handles->mesh;
+    }
+    const VizFormat *named = origin.path ? viz_format_of_name(origin.path) : NULL;
+    if (origin.path && (port->kind == VIZ_TABLE || (named && named->holds_tables)))
         return load_csv(world, origin.path, port, handles);
     handles->array = viz_load_sequence(world, origin, port->stored, port->width);
     return handles->array;

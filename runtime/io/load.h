@@ -1,6 +1,6 @@
-/* Images and sequences from files of any format, and from Nrrds. NULL follows a message that names any file. */
+/* Images, sequences and meshes from files of any format, and from Nrrds. NULL follows a message that names any file. */
 #pragma once
-#include "data/image.h"
+#include "data/mesh.h"
 
 /* One member is set. */
 typedef struct {
@@ -12,5 +12,7 @@ typedef struct {
 VizImage *viz_load_image(VizWorld *world, VizOrigin origin, int dimension, int components);
 /* Numbers convert as by a C cast. A sequence of VIZ_UINT8 holds bools. */
 VizArray *viz_load_sequence(VizWorld *world, VizOrigin origin, VizSampleType type, int width);
-/* Either of those, or from a file the members of a table. False follows a message. */
+/* An image file gives a uniform mesh. */
+VizMesh *viz_load_mesh(VizWorld *world, VizOrigin origin);
+/* Any of those, or from a file the members of a table. False follows a message. */
 bool viz_load(VizWorld *world, VizOrigin origin, const VizPort *port, VizScalar *handles);

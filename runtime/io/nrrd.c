@@ -87,9 +87,9 @@ bool viz_fail_in_teem(VizWorld *world, const char *problem)
     return false;
 }
 
-static bool recognises(const char *first_bytes, size_t count)
+static bool recognises(const VizFileStart *start)
 {
-    return count >= 4 && memcmp(first_bytes, "NRRD", 4) == 0;
+    return strncmp(start->bytes, "NRRD", 4) == 0;
 }
 
 static bool read_nrrd(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizContents *contents)

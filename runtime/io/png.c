@@ -92,9 +92,9 @@ static bool write_png(VizWorld *world, FILE *stream, const VizRaster *raster)
     return ok;
 }
 
-static bool recognises(const char *first_bytes, size_t count)
+static bool recognises(const VizFileStart *start)
 {
-    return count >= 4 && png_sig_cmp((png_const_bytep)first_bytes, 0, count) == 0;
+    return start->count >= 4 && png_sig_cmp((png_const_bytep)start->bytes, 0, start->count) == 0;
 }
 
 /* Values stay as they are stored. Only alpha comes or goes, as the declared type asks. */
@@ -133,7 +133,7 @@ static bool read_rows(png_structp png, png_infop info, const VizWanted *wanted, 
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
     int channels = png_get_channels(png, info);
-    if (wanted->dimension != 2 || channels != wanted->components)
+    if (!wanted->is_mesh && (wanted->dimension != 2 || channels != wanted->components))
         return viz_fail(world, "this PNG is %s, which is read as an %s", channels < 3 ? "gray" : "in colour",
                         channels < 3 ? "image(2)[], or with alpha as an image(2)[2]"
                                      : "image(2)[3], or with alpha as an image(2)[4]");

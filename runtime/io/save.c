@@ -1,7 +1,9 @@
 #include "io/save.h"
 #include "data/text.h"
+#include "io/images_as_meshes.h"
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
@@ -91,9 +93,13 @@ static bool blame_file(VizWorld *world, const char *path)
 
 static bool format_accepts(VizWorld *world, const char *path, const VizRaster *raster)
 {
-    const VizFormat *format = viz_format_of_name(path, raster->table);
+    const VizFormat *format = viz_format_to_write(path, raster);
     if (raster->table && !format->holds_tables)
         return viz_fail(world, "a table of structs goes in a .csv or .tsv file");
+    if (raster->is_mesh && !format->write_mesh)
+        return viz_fail(world, "a mesh goes in a .vtu, .vtp, .vts, .vtr, .vti, .vtk, .ply, .stl or .obj file");
+    if (format->write_mesh && !raster->is_mesh && (!raster->is_grid || raster->axis_count > 3))
+        return viz_fail(world, "a %s file holds a mesh, an image, or a grid of up to 3 axes", format->extension);
     return !format->accepts || format->accepts(world, raster);
 }
 
@@ -114,14 +120,39 @@ bool viz_check_save(VizWorld *world, const char *path, const VizRaster *raster, 
     return (format_accepts(world, path, raster) && is_writable(world, path, temporary)) || blame_file(world, path);
 }
 
+static bool write_mesh(VizWorld *world, FILE *stream, const VizFormat *format, const VizMesh *mesh)
+{
+    VizSink *sink = calloc(1, sizeof *sink);
+    if (!sink)
+        return viz_fail_memory(world);
+    sink->world = world;
+    sink->stream = stream;
+    bool ok = format->write_mesh(sink, mesh);
+    viz_sink_flush(sink);
+    free(sink);
+    return ok;
+}
+
+static bool write_raster(VizWorld *world, FILE *stream, const VizFormat *format, const VizRaster *raster)
+{
+    if (!format->write_mesh)
+        return format->write(world, stream, raster);
+    if (raster->is_mesh)
+        return write_mesh(world, stream, format, raster->mesh);
+    VizMesh *mesh = viz_mesh_of_raster(world, raster);
+    bool ok = mesh && write_mesh(world, stream, format, mesh);
+    viz_mesh_release(mesh);
+    return ok;
+}
+
 /* Closes the stream, unless it is standard output. A NULL stream has left its reason in errno. */
 static bool write_stream(VizWorld *world, FILE *stream, const VizFormat *format, const VizRaster *raster)
 {
     if (!stream)
         return fail_by_errno(world);
     locale_t previous = viz_enter_c_locale();
-    bool ok =
-        format->write(world, stream, raster) && ((!ferror(stream) && fflush(stream) == 0) || fail_by_errno(world));
+    bool ok = write_raster(world, stream, format, raster) &&
+              ((!ferror(stream) && fflush(stream) == 0) || fail_by_errno(world));
     viz_leave_c_locale(previous);
     if (stream != stdout && fclose(stream) != 0 && ok)
         return fail_by_errno(world);
@@ -130,7 +161,7 @@ static bool write_stream(VizWorld *world, FILE *stream, const VizFormat *format,
 
 static bool write_file(VizWorld *world, const char *path, const VizRaster *raster, VizTemporary *temporary)
 {
-    const VizFormat *format = viz_format_of_name(path, raster->table);
+    const VizFormat *format = viz_format_to_write(path, raster);
     if (viz_is_stream(path))
         return write_stream(world, is_standard_output(path) ? stdout : fopen(path, "wbe"), format, raster);
     char target[PATH_MAX];

@@ -1,5 +1,5 @@
-/* Writing an array in the format that a file's extension names. The path "-" is standard output. False follows a
- * message that names the file. */
+/* Writing an array or a mesh in the format that a file's extension names. The path "-" is standard output. False
+ * follows a message that names the file. */
 #pragma once
 #include "io/format.h"
 #include <limits.h>

@@ -6,12 +6,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-static bool recognises(const char *first_bytes, size_t count)
+static bool recognises(const VizFileStart *start)
 {
-    for (size_t i = 0; i < count; i++)
-        if ((unsigned char)first_bytes[i] < ' ' && !isspace(first_bytes[i]))
+    for (size_t i = 0; i < start->count; i++)
+        if ((unsigned char)start->bytes[i] < ' ' && !isspace(start->bytes[i]))
             return false;
-    return true;
+    return !start->wants_mesh;
 }
 
 /* Numbers are kept as integers, which a double might round, until one is not. */

@@ -1,8 +1,8 @@
 #include "io/words.h"
+#include "io/decimal.h"
 #include <errno.h>
-#include <float.h>
-#include <math.h>
-#include <stdlib.h>
+#include <iconv.h>
+#include <string.h>
 #include <strings.h>
 
 static bool is_separator(int character)
@@ -34,18 +34,8 @@ bool viz_next_word(VizWords *words)
 
 bool viz_parse_number(const char *word, void *data, VizSampleType type, int64_t index)
 {
-    char *end;
-    VizScalar value;
-    if (viz_sample_is_real(type)) {
-        value.real = type == VIZ_FLOAT ? strtof(word, &end) : strtod(word, &end);
-        viz_sample_store(data, type, index, value);
-        return end != word && !*end;
-    }
-    errno = 0;
-    value.integer = type == VIZ_UINT64 && *word != '-' ? (int64_t)strtoull(word, &end, 10) : strtoll(word, &end, 10);
-    viz_sample_store(data, type, index, value);
-    bool fits = type == VIZ_UINT64 ? *word != '-' : viz_sample_load(data, type, index).integer == value.integer;
-    return end != word && !*end && errno == 0 && fits;
+    const char *end = viz_scan_decimal(word, data, type, index);
+    return end && !*end;
 }
 
 bool viz_parse_bool(const char *word, VizScalar *value)
@@ -59,14 +49,29 @@ bool viz_parse_bool(const char *word, VizScalar *value)
     return false;
 }
 
+bool viz_is_utf8(const char *text)
+{
+    size_t left = strlen(text);
+    while (left && (unsigned char)*text <= '~') {
+        text++;
+        left--;
+    }
+    if (!left)
+        return true;
+    iconv_t converter = iconv_open("UTF-8", "UTF-8");
+    bool is_valid = (intptr_t)converter != -1;
+    while (is_valid && left) {
+        char block[256], *to = block;
+        is_valid =
+            iconv(converter, (char **)&text, &left, &to, &(size_t){sizeof block}) != (size_t)-1 || errno == E2BIG;
+    }
+    if ((intptr_t)converter != -1)
+        iconv_close(converter);
+    return is_valid;
+}
+
 void viz_write_real(FILE *stream, double value, VizSampleType type)
 {
-    char word[VIZ_WORD_BYTES] = "nan";
-    value = type == VIZ_FLOAT ? (float)value : value;
-    for (int digits = type == VIZ_FLOAT ? FLT_DIG : DBL_DIG; !isnan(value); digits++) {
-        snprintf(word, sizeof word, "%.*g", digits, value);
-        if ((type == VIZ_FLOAT ? strtof(word, NULL) : strtod(word, NULL)) == value)
-            break;
-    }
-    fputs(word, stream);
+    char word[VIZ_DECIMAL_BYTES];
+    fwrite(word, 1, (size_t)(viz_spell_decimal(word, (VizScalar){.real = value}, type) - word), stream);
 }

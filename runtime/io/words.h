@@ -19,5 +19,7 @@ bool viz_parse_number(const char *word, void *data, VizSampleType type, int64_t 
 /* It takes true, t, yes, y, on and 1, and their opposites, in any case. */
 bool viz_parse_bool(const char *word, VizScalar *value);
 
+bool viz_is_utf8(const char *text);
+
 /* With as few digits as give the same number of that type back. */
 void viz_write_real(FILE *stream, double value, VizSampleType type);

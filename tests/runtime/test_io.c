@@ -33,8 +33,8 @@ static void teem_reads_what_is_saved(void **state)
 {
     const int16_t samples[] = {1, -2, 3, -4, 5, -6};
     VizOrientation orientation = {{0.1, 5846925.25, 3}, {{0, 2, 0}, {0.75, 0, 0}, {0, 0, -1}}, VIZ_FRAME_LPS};
-    save(*state,
-         &(VizRaster){samples, VIZ_INT16, 3, 1, (int[]){3}, 3, (int64_t[]){1, 2, 1}, true, &orientation, NULL, NULL});
+    save(*state, &(VizRaster){samples, VIZ_INT16, 3, 1, (int[]){3}, 3, (int64_t[]){1, 2, 1}, true,
+                              .orientation = &orientation});
 
     Nrrd *nrrd = nrrdNew();
     assert_int_equal(nrrdLoad(nrrd, path, NULL), 0);
@@ -52,7 +52,7 @@ static void a_saved_image_is_mapped_and_has_a_margin(void **state)
     /* At one of these lengths, the file ends on a page. */
     static const double samples[512];
     for (int64_t length = 400; length <= 512; length++) {
-        save(*state, &(VizRaster){samples, VIZ_DOUBLE, 1, 0, NULL, 1, &length, true, NULL, NULL, NULL});
+        save(*state, &(VizRaster){samples, VIZ_DOUBLE, 1, 0, NULL, 1, &length, .is_grid = true});
         VizImage *image = viz_load_image(*state, (VizOrigin){.path = path}, 1, 1);
         const VizWindow *window = viz_image_window(image);
         assert_int_equal(image->samples->handle.buffer.kind, VIZ_BUFFER_FILE);
@@ -65,7 +65,7 @@ static void a_saved_image_is_mapped_and_has_a_margin(void **state)
 
 static void a_mapped_sequence_can_grow(void **state)
 {
-    save(*state, &(VizRaster){(int32_t[]){4, 5}, VIZ_INT32, 1, -1, NULL, 1, (int64_t[]){2}, false, NULL, NULL, NULL});
+    save(*state, &(VizRaster){(int32_t[]){4, 5}, VIZ_INT32, 1, -1, NULL, 1, (int64_t[]){2}, .is_grid = false});
     VizArray *array = viz_load_sequence(*state, (VizOrigin){.path = path}, VIZ_INT32, 1);
     array = viz_array_append(*state, array, &(int32_t){6}, 1);
     assert_memory_equal(array->data, ((int32_t[]){4, 5, 6}), 3 * sizeof(int32_t));

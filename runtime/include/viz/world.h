@@ -34,7 +34,7 @@ int viz_intern(VizWorld *world, const char *text);
 const VizScalar *viz_world_input(const VizWorld *world, int input);
 /* Sets an input of the kind VIZ_VALUE, from as many values as it is wide. */
 bool viz_world_set_value(VizWorld *world, int input, const VizScalar *values);
-/* Reads an image or a sequence now. The path "-" is standard input. */
+/* Reads an image, a sequence or a mesh now. The path "-" is standard input. */
 bool viz_world_set_file(VizWorld *world, int input, const char *path);
 /* Copies an image or a sequence from the caller's memory now. */
 bool viz_world_copy(VizWorld *world, int input, const VizData *data);
@@ -72,6 +72,7 @@ typedef struct {
     const int32_t *spans;     /* of a strand's dynamic sequence, each strand's offset and length in `data`; or NULL */
     const VizImage *image;    /* of an image, for its orientation; or NULL */
     const VizScalar *members; /* of a table, which has no `data`, the arrays; or NULL */
+    const VizMesh *mesh;      /* of a mesh, which has nothing else; or NULL */
     VizArray *held[2];        /* private */
 } VizOutput;
 
