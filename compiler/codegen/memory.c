@@ -137,14 +137,18 @@ static void emit_elements(Emitter *e, const Node *node)
     }
     const char *addresses = declare_addresses(e, sequence, index), *quad = NULL;
     int first = 0, width = element_width(sequence->type);
+    int count = width < QUAD ? width : QUAD;
     e->unit->needs[HEADER_PIECES] = true;
     for (int i = 0; i < bundle->count; i++) {
         int component = bundle->items[i].component;
         if (!quad || component >= first + QUAD) {
-            first = component < width - QUAD ? component : width - QUAD;
+            first = component < width - count ? component : width - count;
             quad = fresh_name(e, "quad");
             line(e, "vreal %s[%d];", quad, QUAD);
-            line(e, "viz_gather_quads(&%s, %d, %s);", addresses, first, quad);
+            if (count < QUAD)
+                line(e, "viz_gather_triples(&%s, %s);", addresses, quad);
+            else
+                line(e, "viz_gather_quads(&%s, %d, %s);", addresses, first, quad);
         }
         define_formatted(e, node->results.items[i], "%s[%d]", quad, component - first);
     }

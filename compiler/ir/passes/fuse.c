@@ -5,7 +5,7 @@
 #include "ir/passes/passes.h"
 #include <stdlib.h>
 
-enum { WIDE_LOAD = 4 };
+enum { WIDE_LOAD = 3 };
 
 static bool is_fusible(const Node *node)
 {

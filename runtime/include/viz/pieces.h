@@ -187,6 +187,20 @@ VIZ_INLINE void viz_gather_quads(const VizAddresses *addresses, int first, vreal
     viz_spread(quads, out);
 }
 
+/* The same for elements of three numbers, past which nothing is read. Meshes have many such loads, so it is not inline.
+ */
+VIZ_FUNCTION void viz_gather_triples(const VizAddresses *addresses, vreal *out)
+{
+    quad quads[VIZ_LANES];
+    VIZ_UNROLLED VIZ_ALL_LANES (lane)
+    {
+        const real *from = VIZ_POINTER(const real, addresses->lane[lane]);
+        const real triple[4] = {from[0], from[1], from[2], 0};
+        VIZ_COPY(&quads[lane], triple, sizeof(quad));
+    }
+    viz_spread(quads, out);
+}
+
 /* Stores the first `count` of four values from number `index * width` on, for each lane. */
 VIZ_INLINE void viz_scatter_quads(real *to, vlong index, int width, vbool mask, int count, const vreal *values)
 {
