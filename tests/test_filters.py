@@ -9,7 +9,7 @@ from meshes import CUBE, EMPTY, GIVEN, HEXAHEDRON, KINDS, LINE, POLYGON, POLYLIN
 from meshes import Mesh, block, shown
 
 SIZES = (4, 3, 3)
-BLOCKS = pytest.mark.parametrize(("kinds", "seed"), itertools.product(KINDS, [0, 1]))
+BLOCKS = pytest.mark.parametrize(("kinds", "seed"), list(itertools.product(KINDS, [0, 1])))
 SLOPE = np.array([2, -3, 5])
 
 

@@ -218,7 +218,7 @@ def test_bad_meshes_and_fields_are_refused_by_name(viz):
         ("auto c = cells(m)[0]; c.id = 9;", "can be assigned"),
         ('auto n = with_point_field(m, "s", {"a"});', "holds bools, integers or tensors"),
         ("print({ locate(m if i > 0 else other, [0, 0, 0]) | i in 0..99 });", "must be the same for every"),
-        ("print({ length(cells(m if i > 0 else other)) | i in 0..99 });", "must be the same for every"),
+        ("print(sum{ length(cells(m if i > 0 else other)) | i in 0..99 });", "must be the same for every"),
     ],
 )
 def test_misuse_does_not_compile(viz, statement, message):

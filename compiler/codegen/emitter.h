@@ -28,7 +28,7 @@ typedef struct {
     bool needs[HEADER_COUNT];
     Text shared_code; /* what host code may use too */
     Text device_code, host_code, sites;
-    Table site_numbers, probe_names;
+    Table site_numbers, probe_names, kernel_names;
     NodeMap procedure_names;
     int site_count, probe_count, procedure_count, kernel_count;
 } Unit;
@@ -149,8 +149,8 @@ typedef struct {
 
 /* Emits a launch's kernel, and the host's call. */
 void emit_launch(Emitter *e, const Node *launch);
-/* Adds the function `name` and the type `name_scalars` to the device code. */
-void emit_kernel(Unit *unit, const Node *launch, const Captures *captures, const char *name);
+/* Adds a function NAME and a type NAME_scalars to the device code, unless it has their like, and gives the name. */
+const char *emit_kernel(Unit *unit, const Node *launch, const Captures *captures);
 /* The initialiser of a VizFootprint. */
 const char *footprint_of(Emitter *e, const Node *launch, const Node *image);
 bool can_fault(const Node *launch);

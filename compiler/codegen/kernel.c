@@ -1,6 +1,7 @@
 /* A launch's body as a function over a box of its domain, one packet of elements at a time. */
 #include "codegen/emitter.h"
 #include "ir/passes/passes.h"
+#include <string.h>
 
 enum { LARGEST_REPEATED_BODY = 2000, MOST_PLAIN_COMPONENTS = 4 };
 
@@ -65,11 +66,9 @@ static void close_results(Emitter *e)
 }
 
 /* Gives the members of the struct that holds the scalars. */
-static const char *open_captures(Emitter *e, const Captures *captures, const char *name)
+static const char *open_captures(Emitter *e, const Captures *captures)
 {
     Text members = {0};
-    if (captures->scalars.count)
-        line(e, "const %s_scalars *scalars = (const %s_scalars *)arguments->scalars;", name, name);
     FOR_NODES (scalar, captures->scalars) {
         const char *type = c_type(e, scalar->type, false), *member = name_value(e, scalar);
         text_append(&members, "    %s %s;\n", type, member);
@@ -206,10 +205,27 @@ static void emit_rows(Emitter *e, Values images)
     close_brace(e);
 }
 
-void emit_kernel(Unit *unit, const Node *launch, const Captures *captures, const char *name)
+static void add_kernel(const Emitter *e, const Captures *captures, const char *members, const char *name)
+{
+    Unit *unit = e->unit;
+    const Node *launch = e->launch;
+    if (captures->scalars.count)
+        text_append(&unit->shared_code, "typedef struct {\n%s} %s_scalars;\n\n", members, name);
+    text_append(&unit->device_code, "VIZ_KERNEL(%s)\n{\n", name);
+    if (captures->scalars.count)
+        text_append(&unit->device_code, "    const %s_scalars *scalars = (const %s_scalars *)arguments->scalars;\n",
+                    name, name);
+    text_append(&unit->device_code, "%s}\n\n", text_string(&e->text));
+    if (is_on_device(e))
+        text_append(&unit->device_code, "VIZ_ENTRY(%s, %s, %d, %d, %d, %d, %d)\n\n", name,
+                    captures->scalars.count ? arena_format("%s_scalars", name) : "int", captures->images.count,
+                    captures->arrays.count, launch->results.count, contains_op(launch, OP_REDUCE), allocates(launch));
+}
+
+const char *emit_kernel(Unit *unit, const Node *launch, const Captures *captures)
 {
     Emitter emitter = {.unit = unit, .indent = 1, .launch = launch}, *e = &emitter;
-    const char *members = open_captures(e, captures, name);
+    const char *members = open_captures(e, captures);
     line(e, "const VizBox bounds = *box;");
     line(e, "const int64_t extent_x = arguments->extent[0], extent_y = arguments->extent[1];");
     line(e, "const VizPacketShape shape = viz_packet_shape(arguments, %s);",
@@ -222,11 +238,12 @@ void emit_kernel(Unit *unit, const Node *launch, const Captures *captures, const
     if (contains_op(launch, OP_COLLECT))
         line(e, "viz_end_streaming(streams);");
 
-    if (captures->scalars.count)
-        text_append(&unit->shared_code, "typedef struct {\n%s} %s_scalars;\n\n", members, name);
-    text_append(&unit->device_code, "VIZ_KERNEL(%s)\n{\n%s}\n\n", name, text_string(&e->text));
-    if (is_on_device(e))
-        text_append(&unit->device_code, "VIZ_ENTRY(%s, %s, %d, %d, %d, %d, %d)\n\n", name,
-                    captures->scalars.count ? arena_format("%s_scalars", name) : "int", captures->images.count,
-                    captures->arrays.count, launch->results.count, contains_op(launch, OP_REDUCE), allocates(launch));
+    /* A library function is inlined at each call, but its kernels come out the same. */
+    const char *text = text_string(&e->text);
+    void **name = table_slot(&unit->kernel_names, text, strlen(text));
+    if (!*name) {
+        *name = (char *)arena_format("kernel%d", ++unit->kernel_count);
+        add_kernel(e, captures, members, *name);
+    }
+    return *name;
 }

@@ -23,13 +23,25 @@ static const char *failures(Emitter *e, const Node *check)
                         across(e, operand(check, 1)));
 }
 
+/* Leaving the launch to say where it stands lets calls of the library on several lines share a kernel. */
+static const char *kernel_site(Emitter *e, const Node *check)
+{
+    int site = check_site(e, check);
+    bool is_own = check->op == OP_CHECK_INDEX && site == site_number(e->unit, "VIZ_FAULT_INDEX", e->launch->span);
+    return is_own ? "VIZ_INDEX_SITE" : arena_format("%d", site);
+}
+
 static void emit_check(Emitter *e, const Node *node)
 {
     const Node *checked = operand(node, 0), *bound = operand(node, node->operands.count - 1);
     bool is_uniform = checked->variance == UNIFORM && (node->op != OP_CHECK_INDEX || bound->variance == UNIFORM);
     open_brace(e, "if (VIZ_UNLIKELY(%s)) ", is_uniform ? check_failure(e, node) : failures(e, node));
-    line(e, "viz_fault_lanes(worker, %d, %s, element + shape.element, %s, %s);", check_site(e, node), failures(e, node),
-         across_as(e, operand(node, node->op == OP_REQUIRE), "vlong"), across_as(e, bound, "vlong"));
+    const Node *shown = operand(node, node->op == OP_REQUIRE);
+    if (e->launch->attributes.is_scalar && is_uniform && shown->variance == UNIFORM && bound->variance == UNIFORM)
+        line(e, "viz_fault(worker, %s, element, %s, %s);", kernel_site(e, node), value(e, shown), value(e, bound));
+    else
+        line(e, "viz_fault_lanes(worker, %s, %s, element + shape.element, %s, %s);", kernel_site(e, node),
+             failures(e, node), across_as(e, shown, "vlong"), across_as(e, bound, "vlong"));
     abandon_packet(e);
     close_brace(e);
     if (node->op != OP_REQUIRE)

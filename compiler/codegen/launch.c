@@ -134,6 +134,8 @@ static void emit_record(Emitter *e, const Node *launch, const Captures *captures
     open_brace(e, "const VizLaunch launch = ");
     line(e, ".kernel = &kernel, .extent = {%s}, .site = %d,", value_list(e, launch->operands, 0),
          site_number(e->unit, "VIZ_FAULT_LAUNCH", launch->span));
+    if (contains_op(launch, OP_CHECK_INDEX))
+        line(e, ".index_site = %d,", site_number(e->unit, "VIZ_FAULT_INDEX", launch->span));
     if (captures->scalars.count)
         line(e, ".scalars = &(%s_scalars){%s},", name, value_list(e, captures->scalars, 0));
     if (captures->images.count) {
@@ -157,8 +159,7 @@ void emit_launch(Emitter *e, const Node *launch)
                                                : &captures.scalars;
         PUSH(*list, node);
     }
-    const char *name = arena_format("kernel%d", ++e->unit->kernel_count), *results = fresh_name(e, "results");
-    emit_kernel(e->unit, launch, &captures, name);
+    const char *name = emit_kernel(e->unit, launch, &captures), *results = fresh_name(e, "results");
 
     line(e, "VizScalar %s[%d];", results, launch->results.count ? launch->results.count : 1);
     open_brace(e, "%s", "");

@@ -171,7 +171,9 @@ static bool has_overflowed(const Run *run, VizArenaKind kind)
 static bool make_room(Run *run, int64_t *most_threads)
 {
     const VizFault *fault = &run->report.fault;
-    VizFaultKind first = fault->rank == VIZ_NO_RANK ? VIZ_FAULT_MEMORY : run->world->program->sites[fault->site].kind;
+    VizFaultKind first = fault->rank == VIZ_NO_RANK      ? VIZ_FAULT_MEMORY
+                         : fault->site == VIZ_INDEX_SITE ? VIZ_FAULT_INDEX
+                                                         : run->world->program->sites[fault->site].kind;
     bool is_settled = first != VIZ_FAULT_MEMORY && first != VIZ_FAULT_BIRTHS, has_more = false;
     for (VizArenaKind kind = 0; kind < VIZ_ARENA_COUNT; kind++) {
         if (!has_overflowed(run, kind) || (is_settled && kind != VIZ_ARENA_TEXT))

@@ -35,6 +35,8 @@ VizArray *viz_array_copy(VizWorld *world, const VizArray *array, int64_t length)
 VizArray *viz_array_cast(VizWorld *world, VizArray *array, VizSampleType type);
 /* The same, as the elements of a program's sequence, in which VIZ_UINT8 is a bool. */
 VizArray *viz_array_as_elements(VizWorld *world, VizArray *array, VizSampleType type);
+/* The same, on whichever side the array is. It borrows `array`. */
+VizArray *viz_array_in_type(VizWorld *world, VizArray *array, VizSampleType type);
 
 static inline size_t viz_array_element_bytes(const VizArray *array)
 {

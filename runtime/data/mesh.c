@@ -87,7 +87,7 @@ VizMesh *viz_mesh_if(VizMesh *mesh, bool ok)
 
 bool viz_mesh_keep(VizWorld *world, VizArray **part, VizArray *array, VizSampleType type, int width)
 {
-    array = viz_array_cast(world, viz_array_retain(array), type);
+    array = viz_array_in_type(world, array, type);
     if (array && array->width != width) {
         VizArray *copy = viz_array_copy(world, array, array->length);
         viz_array_release(array);

@@ -1,5 +1,6 @@
 /* The loops over a new mesh's cells, which refuse those that no kernel could read safely. */
 #include "data/mesh_parts.h"
+#include "passes/run.h"
 #include <inttypes.h>
 
 static const struct {
@@ -60,9 +61,11 @@ static bool check_cell(VizWorld *world, int64_t cell, int64_t shape, int64_t fir
                     shape_table[shape].least == 1 ? "" : "s", end - first);
 }
 
-bool viz_check_cells(VizWorld *world, const VizArray *shapes, const VizArray *offsets, int64_t id_count)
+bool viz_check_cells(VizWorld *world, VizArray *shapes, VizArray *offsets, int64_t id_count)
 {
     int64_t count = shapes->length;
+    if (!viz_array_to_host(shapes) || !viz_array_to_host(offsets))
+        return false;
     if (shapes->width != 1 || offsets->width != 1)
         return viz_fail(world, "a mesh's shapes and offsets must have 1 component each");
     if (offsets->length != count + 1)
@@ -84,12 +87,19 @@ bool viz_check_cells(VizWorld *world, const VizArray *shapes, const VizArray *of
            viz_fail(world, "the last offset is %" PRId64 ", but there are %" PRId64 " ids", first, id_count);
 }
 
-static bool all_below(const int32_t *ids, int64_t count, uint32_t bound)
+/* A quick test, where the ids lie. False if it cannot tell. */
+static bool are_in_range(const VizMesh *mesh, VizArray *ids)
 {
-    uint32_t beyond = 0;
-    for (int64_t i = 0; i < count; i++)
-        beyond |= (uint32_t)ids[i] >= bound;
-    return !beyond;
+    VizDevice *device = ids->type == VIZ_INT32 && !ids->data ? viz_device(mesh->handle.world) : NULL;
+    VizPass_count_stray_ids pass = {device ? viz_to_read(ids) : ids->data, (uint32_t)mesh->point_count};
+    int64_t count = ids->length * ids->width, strays[1] = {0};
+    if (device)
+        viz_run_pass(device, VIZ_PASS_count_stray_ids, count, &pass, strays, sizeof strays);
+    else if (ids->type == VIZ_INT32 && ids->data)
+        viz_pass_count_stray_ids(&pass, (VizStretch){0, count, 1, strays});
+    else
+        return false;
+    return strays[0] == 0;
 }
 
 static int64_t cell_holding(const VizMesh *mesh, int64_t place)
@@ -102,11 +112,13 @@ static int64_t cell_holding(const VizMesh *mesh, int64_t place)
     return cell;
 }
 
-bool viz_check_ids(const VizMesh *mesh, const VizArray *ids)
+bool viz_check_ids(const VizMesh *mesh, VizArray *ids)
 {
     int64_t count = ids->length * ids->width;
-    if (ids->type == VIZ_INT32 && all_below(ids->data, count, (uint32_t)mesh->point_count))
+    if (are_in_range(mesh, ids))
         return true;
+    if (!viz_array_to_host(ids))
+        return false;
     for (int64_t i = 0; i < count; i++) {
         int64_t id = number_at(ids, i);
         if (id < 0 || id >= mesh->point_count)

@@ -275,7 +275,8 @@ static bool fail_at_fault(const VizJob *job, const VizFault *fault)
         (void)snprintf(culprit, sizeof culprit, "element %" PRId64 " at [%" PRId64 ",%" PRId64 "]", fault->rank, x, y);
     else
         (void)snprintf(culprit, sizeof culprit, "element %" PRId64, fault->rank);
-    return viz_fail_at_site(job->device->world, fault->site, fault->value, fault->bound,
+    int site = fault->site == VIZ_INDEX_SITE ? job->launch->index_site : fault->site;
+    return viz_fail_at_site(job->device->world, site, fault->value, fault->bound,
                             job->launch->kernel->over_tasks ? NULL : culprit);
 }
 

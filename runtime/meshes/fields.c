@@ -33,7 +33,7 @@ static VizArray *field_as(VizWorld *world, const VizMesh *mesh, VizAssociation a
         return NULL;
     const VizMeshField *field = viz_mesh_find_field(mesh, association, text);
     if (field && field->values->width == width)
-        return viz_array_as_elements(world, viz_array_retain(field->values), type);
+        return viz_array_in_type(world, field->values, type);
     if (field) {
         viz_fail(world, "the %s field \"%s\" has %d component%s, but is read with %d", nouns[association], text,
                  field->values->width, field->values->width == 1 ? "" : "s", width);

@@ -45,7 +45,7 @@ double viz_mesh_to_world(const VizMesh *mesh, int row, int column)
 
 static VizArray *part_as(VizWorld *world, VizArray *part, VizSampleType type, int width)
 {
-    return part ? viz_array_cast(world, viz_array_retain(part), type) : viz_array_empty(world, type, width);
+    return part ? viz_array_in_type(world, part, type) : viz_array_empty(world, type, width);
 }
 
 VizArray *viz_mesh_axis(VizWorld *world, const VizMesh *mesh, int axis, VizSampleType type, int width)

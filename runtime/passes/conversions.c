@@ -1,4 +1,4 @@
-/* An image in another sample type. */
+/* An image or an array in another sample type. */
 #include "data/image.h"
 #include "passes/run.h"
 
@@ -18,4 +18,17 @@ VizImage *viz_image_stored_as(VizWorld *world, VizImage *image, VizSampleType ty
     viz_array_release(from);
     viz_array_release(to);
     return result;
+}
+
+VizArray *viz_array_in_type(VizWorld *world, VizArray *array, VizSampleType type)
+{
+    if (array->data || (array->type == type && type != VIZ_UINT8))
+        return viz_array_as_elements(world, viz_array_retain(array), type);
+    VizDevice *device = viz_device(world);
+    VizArray *to = device ? viz_padded_array(world, type, array->width, array->length) : NULL;
+    if (to)
+        VIZ_RUN(device, convert, array->length * array->width, .to = viz_to_write(to), .from = viz_to_read(array),
+                .to_type = type, .from_type = array->type, .conversion = type == VIZ_UINT8 ? VIZ_AS_BOOL : VIZ_AS_CAST,
+                .axis_count = 1, .strides = {(int64_t)viz_sample_bytes(array->type)});
+    return to;
 }

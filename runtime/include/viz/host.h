@@ -99,6 +99,7 @@ typedef struct {
     const VizKernelInfo *kernel;
     int64_t extent[3]; /* any that is below 1 makes the domain empty */
     int site;          /* where the source asks for it */
+    int index_site;    /* what the kernel means by VIZ_INDEX_SITE */
     const void *scalars;
     VizImage *const *images;
     const VizFootprint *footprints;

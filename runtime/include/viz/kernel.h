@@ -78,6 +78,9 @@ VIZ_SERVICE void viz_fetch_row_float(const VizWindow *window, int32_t x, int32_t
 VIZ_SERVICE void viz_fetch_row_double(const VizWindow *window, int32_t x, int32_t y, int32_t z, int component,
                                       int count, double *out);
 
+/* The site of an index that is out of range on the line of the launch itself. */
+enum { VIZ_INDEX_SITE = -1 };
+
 /* Faults. A kernel that can print, give birth or allocate starts each packet with viz_begin_packet. When lanes fault,
  * it reports each, abandons the packet, and runs it again for the lanes that viz_retry_lanes returns: those that come
  * before the worker's first fault. That call discards the text and births that they made in this packet. */
