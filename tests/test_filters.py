@@ -4,9 +4,23 @@ import itertools
 
 import numpy as np
 import pytest
-
-from meshes import CUBE, EMPTY, GIVEN, HEXAHEDRON, KINDS, LINE, POLYGON, POLYLINE, QUAD, TETRA, TRIANGLE, VERTEX
-from meshes import Mesh, block, shown
+from meshes import (
+    CUBE,
+    EMPTY,
+    GIVEN,
+    HEXAHEDRON,
+    KINDS,
+    LINE,
+    POLYGON,
+    POLYLINE,
+    QUAD,
+    TETRA,
+    TRIANGLE,
+    VERTEX,
+    Mesh,
+    block,
+    shown,
+)
 
 SIZES = (4, 3, 3)
 BLOCKS = pytest.mark.parametrize(("kinds", "seed"), list(itertools.product(KINDS, [0, 1])))
@@ -22,13 +36,14 @@ def reshaper(module_viz):
         input bool bent = false;
         main {
             mesh m = given;
-            if (sizes[0] > 0) m = numbered(mesh([ 0 | z in 0..sizes[2] - 1, y in 0..sizes[1] - 1, x in 0..sizes[0] - 1 ]));
+            if (sizes[0] > 0)
+                m = numbered(mesh([ 0 | z in 0..sizes[2] - 1, y in 0..sizes[1] - 1, x in 0..sizes[0] - 1 ]));
             if (bent) m = with_coords(m, { [-2 * x[0], x[1], x[2] + x[0]] | x in coords(m) });
             if (job == "skin") m = external_faces(m);
             if (job == "tetrahedra") m = tetrahedralize(m);
             if (job == "triangles") m = triangulate(m);
-            if (job == "point" || job == "cell")
-                m = threshold(with_point_field(m, "point", { nan if p.id == 5 else p.id | p in points(m) }), job, 3, 90);
+            real[] holed = { nan if p.id == 5 else p.id | p in points(m) };
+            if (job == "point" || job == "cell") m = threshold(with_point_field(m, "point", holed), job, 3, 90);
             show(m);
         }"""
     program = module_viz.compile('import "filters";' + GIVEN + source)
@@ -119,7 +134,10 @@ def test_triangles_cover_concave_polygons_and_keep_their_facing(reshaper):
         angles = (np.arange(size) + random.uniform(0, 0.9 if size > 3 else 0.3, size)) * 2 * np.pi / size
         outlines.append(np.c_[np.cos(angles), np.sin(angles)] * random.uniform(0.2, 1, (size, 1)))
     ends = np.cumsum([len(outline) for outline in outlines])
-    cells = [(QUAD if len(x) == 4 else POLYGON, list(range(end - len(x), end))) for x, end in zip(outlines, ends, strict=True)]
+    cells = [
+        (QUAD if len(x) == 4 else POLYGON, list(range(end - len(x), end)))
+        for x, end in zip(outlines, ends, strict=True)
+    ]
     mesh = Mesh(np.vstack(outlines) @ [[1, 0, 2], [0, -1, 1]], cells)
     pieces = reshaper("triangles", mesh)
     areas = np.array([pieces.vector_area(ids) for _, ids in pieces.cells])
@@ -187,13 +205,16 @@ def test_flat_warped_and_degenerate_cells(measurer):
     check_averages(run, Mesh(coords, cells))
     np.testing.assert_allclose(run["sizes"], sizes, atol=1e-6)
     np.testing.assert_allclose(run["slopes"], slopes, atol=1e-5)
-    np.testing.assert_allclose(run["facing"][[0, 2, 3, 4]], [[0, 5**-0.5, 2 * 5**-0.5], [0, 0, 0], [0, 0, 1], [0, 1, 0]], atol=1e-6)
+    np.testing.assert_allclose(
+        run["facing"][[0, 2, 3, 4]], [[0, 5**-0.5, 2 * 5**-0.5], [0, 0, 0], [0, 0, 1], [0, 1, 0]], atol=1e-6
+    )
 
 
 def test_probe_samples_fields_of_any_type(viz):
     source = """
         input vec3[] spots;
-        mesh source = with_point_field(with_point_field(given, "x", coords(given)), "seven", fill(length(points(given)), 7));
+        int[] sevens = fill(length(points(given)), 7);
+        mesh source = with_point_field(with_point_field(given, "x", coords(given)), "seven", sevens);
         mesh sampled = probe(with_point_field(make_mesh(spots, VERTEX, {}), "own", spots), source);
         output vec3[] x = point_field(sampled, "x");
         output vec3[] own = point_field(sampled, "own");
@@ -220,7 +241,8 @@ def test_streamlines_follow_a_rotation_until_they_leave(viz):
         input int count;
         input int strays = 0;
         auto flow = [ [-y, x] | y in -2..2, x in -2..2 ];
-        mesh lines = streamlines(tent ⊛ flow, {[9, 9], [1, 0], [1.5, 1.5], [1.999, -1]} @ fill(strays, [9, 9]), 0.05, count);
+        vec2[] starts = {[9, 9], [1, 0], [1.5, 1.5], [1.999, -1]} @ fill(strays, [9, 9]);
+        mesh lines = streamlines(tent ⊛ flow, starts, 0.05, count);
         main {
             int[] seeds = cell_field(lines, "seed");
             foreach (c in cells(lines)) {
@@ -236,6 +258,8 @@ def test_streamlines_follow_a_rotation_until_they_leave(viz):
         ends = [(1, 5), (4.5**0.5, np.pi / 4 + 0.05 * leaving)]
         expected = [[1, 101], [2, leaving + 1]]
         for row, start, (radius, angle) in zip(rows, expected, ends, strict=True):
-            assert [float(x) for x in row.split()] == pytest.approx([*start, radius * np.cos(angle), radius * np.sin(angle), 0], abs=1e-4)
+            assert [float(x) for x in row.split()] == pytest.approx(
+                [*start, radius * np.cos(angle), radius * np.sin(angle), 0], abs=1e-4
+            )
         assert int(total) == 102 + leaving
     assert program.run(count=0).stdout == program.run(count=-1).stdout == "0"

@@ -4,9 +4,25 @@ import itertools
 
 import numpy as np
 import pytest
+from meshes import (
+    CUBE,
+    EMPTY,
+    FACES,
+    GIVEN,
+    HEXAHEDRON,
+    KINDS,
+    LINE,
+    POLYGON,
+    POLYLINE,
+    PYRAMID,
+    QUAD,
+    TETRA,
+    VERTEX,
+    Mesh,
+    block,
+    shown,
+)
 
-from meshes import CUBE, EMPTY, FACES, GIVEN, HEXAHEDRON, KINDS, LINE, POLYGON, POLYLINE, PYRAMID, QUAD, TETRA, VERTEX
-from meshes import Mesh, block, shown
 from support import write_nrrd
 
 VISITS = """
@@ -17,7 +33,8 @@ VISITS = """
     function long digest(auto s) = sum{ long(k + 1) * (s[k] + 1) | k in indices(s) };
     function visit(mesh m) {
         print(all{ cells(m)[c.id].points[0] == c.points[0] && c.shape == cells(m)[c.id].shape | c in cells(m) }, " ");
-        print(all{ |coords(m)[p.id] - p.pos| == 0 && digest(points(m)[p.id].cells) == digest(p.cells) | p in points(m) });
+        print(all{ |coords(m)[p.id] - p.pos| == 0 && digest(points(m)[p.id].cells) == digest(p.cells)
+                 | p in points(m) });
     }
     main {
         visit(m);
@@ -84,7 +101,9 @@ def test_faces_face_out_and_edges_join_them(viz):
             assert sorted(map(sorted, faces)) == sorted(sorted(ids[k] for k in face) for face in FACES[shape])
             assert Mesh(mesh.coords, [(0, face) for face in faces]).enclosed() == pytest.approx(mesh.volume(cell))
             sides = {tuple(sorted(side)) for face in faces for side in itertools.pairwise([*face, face[0]])}
-            assert sorted(tuple(sorted(row[1:])) for row in run["all_edges"].tolist() if row[0] == cell) == sorted(sides)
+            assert sorted(tuple(sorted(row[1:])) for row in run["all_edges"].tolist() if row[0] == cell) == sorted(
+                sides
+            )
 
 
 def test_extracted_cells_keep_their_fields_and_only_their_points(viz):
@@ -94,7 +113,9 @@ def test_extracted_cells_keep_their_fields_and_only_their_points(viz):
         part = shown(program.run(chosen=np.array([*chosen, 0], np.int32), **mesh.inputs()))
         assert part.old_cells == chosen
         assert part.old_points == sorted({p for cell in chosen for p in mesh.cells[cell][1]})
-        assert [(shape, [part.old_points[p] for p in ids]) for shape, ids in part.cells] == [mesh.cells[c] for c in chosen]
+        assert [(shape, [part.old_points[p] for p in ids]) for shape, ids in part.cells] == [
+            mesh.cells[c] for c in chosen
+        ]
         np.testing.assert_allclose(part.coords, mesh.coords[part.old_points], atol=1e-5)
         assert "index 999 is out of range" in program.fail(chosen=np.array([999, 0], np.int32), **mesh.inputs())
 
@@ -161,7 +182,8 @@ def test_fields_convert_and_meshes_are_values(viz):
         struct Named { string name; mesh m; }
         main {
             mesh plain = mesh([ 1.75 * x | x in 0..2 ]);
-            Named both = Named("b", with_cell_field(with_point_field(plain, "scalars", {true, false, true}), "v", {[1, 2], [3, 4]}));
+            mesh flagged = with_point_field(plain, "scalars", {true, false, true});
+            Named both = Named("b", with_cell_field(flagged, "v", {[1, 2], [3, 4]}));
             int[] whole = point_field(plain, "scalars");
             vec2[] v = cell_field(both.m, "v");
             whole[0] = 9;
@@ -234,3 +256,26 @@ def test_views_allocate_nothing_and_structured_loads_are_vectors(viz):
     code = viz.emit_c(source)
     assert "viz_slice_append" not in code
     assert "vreal_load(" in code
+
+
+def test_a_function_of_a_mesh_is_compiled_once(viz):
+    source = """
+        const int[2] SCALES = {1, 10};
+        struct Both { mesh m; real[] s; }
+        function real total(mesh m) = sum{ SCALES[c.id % 2] * c.coords[1][0] | c in cells(m) };
+        function Both doubled(mesh m, int at) {
+            real[] s = point_field(m, "scalars");
+            s[at] = total(m);
+            return Both(with_coords(m, { 2 * x | x in coords(m) }), s);
+        }
+        input int at = 0;
+        main {
+            mesh m = mesh([ x | x in 0..2 ]);
+            Both first = doubled(m, at);
+            foreach (i in 1..2) first = doubled(first.m, i);
+            print(first.s, total(first.m), " ", total(m), point_field(m, "scalars"));
+        }"""
+    program = viz.compile(source)
+    assert program.run().stdout == "{0,1,84}168 21{0,1,2}"
+    assert "prog.viz:7" in program.fail(at=3)
+    assert viz.emit_c(source).count("viz_mesh_moved(") == 1

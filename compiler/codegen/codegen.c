@@ -12,7 +12,7 @@ static void emit_function(Unit *unit, FunctionRole role)
         line(&e, "VizScalar *slots = viz_slots(world);");
     emit_region(&e, function->regions[0]);
     line(&e, "return true;");
-    text_append(&unit->host_code, "static bool host_%s(VizWorld *world)\n{\n%s}\n\n", function_names[role],
+    text_append(&unit->host_code, "static bool host_%s(VizWorld *world)\n{\n%s}\n\n", function_name(role),
                 text_string(&e.text));
 }
 
@@ -28,6 +28,8 @@ const char *generate_c(Module *module, int lanes, bool marks_lines, const char *
                                                       [HEADER_THREAD_SORT] = "thread_sort",
                                                       [HEADER_THREAD_QUERY] = "thread_query"};
     Unit unit = {.module = module, .marks_lines = marks_lines};
+    for (FunctionRole role = FIRST_SUBROUTINE; role < FUNCTION_COUNT && module->functions[role]; role++)
+        text_append(&unit.host_code, "static VizHostFunction host_%s;\n\n", function_name(role));
     for (FunctionRole role = 0; role < FUNCTION_COUNT; role++)
         if (module->functions[role])
             emit_function(&unit, role);

@@ -298,6 +298,9 @@ void emit_host_op(Emitter *e, const Node *node)
         if (is_handle(operand(node, 0)->type))
             line(e, "viz_%s_release(%s.%s);", member, slot, member);
         line(e, "%s.%s = %s;", slot, member, a);
+    } else if (node->op == OP_RUN) {
+        line(e, "if (!host_%s(world))", function_name((FunctionRole)node->attributes.integer));
+        line(e, "    return false;");
     } else if (node->op == OP_LOAD_FILE || node->op == OP_SAVE_FILE) {
         emit_file_op(e, node, a);
     } else if (node->op == OP_FORMAT || node->op == OP_JOIN) {

@@ -123,9 +123,9 @@ void emit_program_table(Emitter *e)
     line(e, ".input_member_count = %d,", with_members(module->inputs).count - module->inputs.count);
     line(e, ".inputs = inputs, .outputs = outputs, .files = files, .strings = strings, .sites = sites, .strand = %s,",
          module->strands ? "&strand" : "NULL");
-    for (int i = 0; i < FUNCTION_COUNT; i++)
-        if (module->functions[i])
-            line(e, ".%s = host_%s,", function_names[i], function_names[i]);
+    for (FunctionRole role = 0; role < FIRST_SUBROUTINE; role++)
+        if (module->functions[role])
+            line(e, ".%s = host_%s,", function_name(role), function_name(role));
     e->indent--;
     line(e, "};");
 }

@@ -87,6 +87,8 @@ static Variable *check_constant(Context *context, const Syntax *syntax)
 /* Each member of a struct is an input of its own. */
 static bool suits_input(const Type *type)
 {
+    if (is_mesh_element(type))
+        return false;
     for (int i = 0; i < type->member_count; i++)
         if (!suits_input(type->members[i].type))
             return false;

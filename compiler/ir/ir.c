@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Inlining and differentiation can grow a short program without bound. This counts the nodes of all passes. */
-enum { MAX_NODES = 3000000 };
+enum { MAX_NODES = 6000000 };
 
 #define DESCRIBE_OP(name, text, operands, flags, cost) {text, operands, flags, cost},
 const OpInfo op_info[OP_COUNT] = {FOR_EACH_OP(DESCRIBE_OP)};

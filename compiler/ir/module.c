@@ -1,6 +1,10 @@
 #include "ir/module.h"
 
-const char *const function_names[FUNCTION_COUNT] = {"defaults", "setup", "start", "advance", "update", "main"};
+const char *function_name(FunctionRole role)
+{
+    static const char *const names[] = {"defaults", "setup", "start", "advance", "update", "main"};
+    return role < FIRST_SUBROUTINE ? names[role] : arena_format("subroutine%d", (int)role - FIRST_SUBROUTINE + 1);
+}
 
 int integer_bits(const Module *module, const Type *type)
 {

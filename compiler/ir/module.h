@@ -3,9 +3,9 @@
 #include "ir/ir.h"
 #include <stdio.h>
 
-/* In the order of a run. */
-typedef enum { DEFAULTS, SETUP, START, ADVANCE, UPDATE, MAIN, FUNCTION_COUNT } FunctionRole;
-extern const char *const function_names[FUNCTION_COUNT];
+/* In the order of a run, and then those that only other host functions call. */
+typedef enum { DEFAULTS, SETUP, START, ADVANCE, UPDATE, MAIN, FIRST_SUBROUTINE, FUNCTION_COUNT = 64 } FunctionRole;
+const char *function_name(FunctionRole role);
 
 /* An input or an output. */
 typedef struct {

@@ -93,7 +93,7 @@ void print_module(FILE *out, const Module *module)
 {
     for (int i = 0; i < FUNCTION_COUNT; i++)
         if (module->functions[i]) {
-            fprintf(out, "%s: ", function_names[i]);
+            fprintf(out, "%s: ", function_name((FunctionRole)i));
             print_node(out, module->functions[i], 0);
         }
 }

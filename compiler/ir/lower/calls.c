@@ -1,5 +1,5 @@
 /* Calls. A function is inlined, but in a kernel one that has several callers first becomes a procedure, since its size
- * shows only once its fields are expanded. The pass `inline` then decides. */
+ * shows only once its fields are expanded. The pass `inline` then decides. On the host it may become a subroutine. */
 #include "ir/lower/lowering.h"
 
 void bind_all(Lowering *l, Variables variables, Values values)
@@ -32,7 +32,7 @@ static Node *lower_straight_body(Lowering *l, const Stmt *body)
     return result;
 }
 
-static Node *inline_call(Lowering *l, const Function *function, Values arguments)
+Node *inline_call(Lowering *l, const Function *function, Values arguments)
 {
     bind_all(l, function->parameters, arguments);
     int returns = 0;
@@ -91,6 +91,9 @@ static Node *define_procedure(Lowering *l, const Function *function, const Node 
 Node *lower_call(Lowering *l, const Function *function, Values arguments)
 {
     const Node *launch = enclosing(l->builder->region, OP_LAUNCH);
+    Node *returned;
+    if (call_subroutine(l, function, arguments, &returned))
+        return returned;
     if (!launch || !suits_procedure(l, function))
         return inline_call(l, function, arguments);
     const intptr_t key[] = {(intptr_t)function, (intptr_t)launch, l->globals_version};

@@ -84,7 +84,7 @@ typedef struct {
     bool is_repeating;    /* within lower_again() */
     Table evaluated_once; /* from expressions to their cells */
     NodeMap views;
-    Table procedures;
+    Table procedures, subroutines;
     LIST(const Function *) cache_builders; /* by the number of the cache */
     Table caches;                          /* from a mesh and such a number to the last value */
     Values written;                        /* the sequences that the loops around write in place */
@@ -171,8 +171,12 @@ void lower_assignment(Lowering *l, const Expr *target, Node *value);
 void bind_all(Lowering *l, Variables variables, Values values);
 /* Opens or closes the regions from `inner` out to `outer`, which is left alone. */
 void set_open(Region *inner, const Region *outer, bool is_open);
-/* NULL if the function has no result. */
+/* Both give NULL if the function has no result. */
+Node *inline_call(Lowering *l, const Function *function, Values arguments);
 Node *lower_call(Lowering *l, const Function *function, Values arguments);
+
+/* subroutines.c: false if the function is better inlined. */
+bool call_subroutine(Lowering *l, const Function *function, Values arguments, Node **result);
 
 /* builtins.c, images.c, intrinsics.c */
 Node *lower_intrinsic(Lowering *l, const Expr *expr, const Type *type, Values operands);

@@ -65,8 +65,9 @@ void lower_program(Module *module, const Program *program)
     for (int i = 0; i < program->globals.count; i++)
         if (program->globals.items[i]->kind == VARIABLE_INPUT)
             declare_input(&l, program->globals.items[i]);
-    const Stmt *bodies[FUNCTION_COUNT] = {[START] = program->start, [UPDATE] = program->update, [MAIN] = program->main};
-    for (FunctionRole role = 0; role < FUNCTION_COUNT; role++)
+    const Stmt *bodies[FIRST_SUBROUTINE] = {
+        [START] = program->start, [UPDATE] = program->update, [MAIN] = program->main};
+    for (FunctionRole role = 0; role < FIRST_SUBROUTINE; role++)
         if (bodies[role] || role == DEFAULTS || role == SETUP || (role == ADVANCE && program->strand))
             lower_function(&l, role, bodies[role]);
 }

@@ -1,0 +1,107 @@
+/* A function of a mesh may bring in several filters, each of thousands of nodes. If the host calls it from several
+ * places, it becomes a host function of its own, which takes its arguments and leaves its result in slots. */
+#include "ir/lower/lowering.h"
+
+typedef struct {
+    FunctionRole role;
+    int first_slot; /* of the parameters, which the result follows */
+} Subroutine;
+
+static void note_global(const Expr *expr, void *found)
+{
+    *(bool *)found |= expr->kind == EXPR_VARIABLE && expr->variable->kind != VARIABLE_LOCAL &&
+                      expr->variable->kind != VARIABLE_CONSTANT;
+}
+
+static bool fits_in_slots(const Type *type)
+{
+    return type->kind != TYPE_FIELD && type->kind != TYPE_KERNEL;
+}
+
+/* A library function stays inline, so that a fault in it names each caller's own line. So does one that gets a view. */
+static bool suits_subroutine(const Lowering *l, const Function *function, Values arguments)
+{
+    if (l->in_lane || l->strand || l->is_repeating || l->written.count || function->call_count < 2 ||
+        function->span.source->is_library || !fits_in_slots(function->result))
+        return false;
+    bool takes_mesh = false, needs_caller = false;
+    FOR_NODES (argument, arguments) {
+        takes_mesh |= argument->type == type_mesh;
+        needs_caller |= !fits_in_slots(argument->type) || map_get(&l->views, argument);
+    }
+    if (takes_mesh)
+        survey_statement(&(Survey){.expression = note_global, .context = &needs_caller, .enters_calls = true},
+                         function->body);
+    return takes_mesh && !needs_caller;
+}
+
+static void put(Lowering *l, Node *value, int *slot)
+{
+    build(l->builder, OP_STORE_SLOT, type_void, VALUES(value), INTEGER(*slot));
+    *slot += leaf_count(value->type);
+}
+
+/* It empties the slots, which would keep the value alive. */
+static Node *take(Lowering *l, const Type *type, int *slot)
+{
+    Node *value = build(l->builder, OP_LOAD_SLOT, type, NO_VALUES, INTEGER(*slot));
+    Types leaves = leaf_types(type);
+    for (int i = 0; i < leaves.count; i++) {
+        if (is_handle(leaves.items[i]))
+            put(l, constant(leaves.items[i], NO_ATTRIBUTES), slot);
+        else
+            ++*slot;
+    }
+    return value;
+}
+
+static Node *lower_subroutine(Lowering *l, const Function *function, int slot)
+{
+    Builder builder = {.module = l->module, .span = function->span}, *caller = l->builder;
+    Cell *callers_cells = l->cells;
+    l->builder = &builder;
+    l->cells = NEW_ARRAY(Cell, l->program->variable_count + SPARE_VARIABLES);
+    Node *code = open_construct(&builder, OP_FUNCTION, type_void, NO_VALUES, NO_ATTRIBUTES);
+    enter_region(&builder, code, (Types){0});
+    Values arguments = {0};
+    for (int i = 0; i < function->parameters.count; i++)
+        PUSH(arguments, take(l, function->parameters.items[i]->type, &slot));
+    Node *result = inline_call(l, function, arguments);
+    if (builder.is_reachable && result)
+        put(l, result, &slot);
+    if (builder.is_reachable)
+        build_exit(&builder, code, NO_VALUES);
+    close_construct(&builder, code);
+    l->builder = caller;
+    l->cells = callers_cells;
+    return code;
+}
+
+/* NULL if the module has no room for another. */
+static const Subroutine *subroutine_for(Lowering *l, const Function *function)
+{
+    Subroutine *subroutine = table_find(&l->subroutines, &function, sizeof(Function *));
+    if (subroutine || FIRST_SUBROUTINE + l->subroutines.count == FUNCTION_COUNT)
+        return subroutine;
+    subroutine = NEW(Subroutine);
+    *subroutine = (Subroutine){(FunctionRole)(FIRST_SUBROUTINE + l->subroutines.count), l->module->slot_count};
+    *table_slot(&l->subroutines, &function, sizeof(Function *)) = subroutine;
+    l->module->slot_count += leaf_count(function->result);
+    for (int i = 0; i < function->parameters.count; i++)
+        l->module->slot_count += leaf_count(function->parameters.items[i]->type);
+    l->module->functions[subroutine->role] = lower_subroutine(l, function, subroutine->first_slot);
+    return subroutine;
+}
+
+bool call_subroutine(Lowering *l, const Function *function, Values arguments, Node **result)
+{
+    const Subroutine *subroutine = suits_subroutine(l, function, arguments) ? subroutine_for(l, function) : NULL;
+    if (!subroutine)
+        return false;
+    int slot = subroutine->first_slot;
+    FOR_NODES (argument, arguments)
+        put(l, argument, &slot);
+    build(l->builder, OP_RUN, type_void, NO_VALUES, INTEGER(subroutine->role));
+    *result = function->result == type_void ? NULL : take(l, function->result, &slot);
+    return true;
+}
