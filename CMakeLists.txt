@@ -55,7 +55,7 @@ function(viz_mirror target source pattern folder)
 endfunction()
 viz_mirror(viz_headers runtime/include/viz *.h include/viz)
 viz_mirror(viz_stdlib stdlib *.viz share/viz)
-viz_mirror(viz_binding python/vizc _binding.py share/viz-python)
+viz_mirror(viz_binding python/vizc/_binding *.py share/viz-python)
 
 add_subdirectory(runtime)
 add_subdirectory(compiler)

@@ -24,7 +24,8 @@ if(VIZ_CUDA)
 endif()
 install(DIRECTORY runtime/include/viz DESTINATION include FILES_MATCHING PATTERN *.h)
 install(DIRECTORY stdlib/ DESTINATION share/viz FILES_MATCHING PATTERN *.viz)
-install(FILES python/vizc/_binding.py DESTINATION share/viz-python)
+install(DIRECTORY python/vizc/_binding/ DESTINATION share/viz-python FILES_MATCHING
+    PATTERN *.py PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY examples/ DESTINATION share/viz-examples FILES_MATCHING
     REGEX "\\.(viz|c|py|md)$" PATTERN __pycache__ EXCLUDE)
 install(FILES cmake/VizPrograms.cmake ${package_files}/VizConfig.cmake ${package_files}/VizConfigVersion.cmake

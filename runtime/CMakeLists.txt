@@ -22,6 +22,8 @@ if(VIZ_CUDA)
     target_include_directories(viz_cuda PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} include)
     # The directory's options are the C compiler's.
     set_target_properties(viz_cuda PROPERTIES COMPILE_OPTIONS "-fmad=false;-Xcompiler=-Wall,-Wno-unused-function")
+    # objcopy cannot hide a "unique" symbol, so a static library would export those of CUB.
+    target_compile_options(viz_cuda PRIVATE -Xcompiler=-fno-gnu-unique)
     if(VIZ_WERROR)
         target_compile_options(viz_cuda PRIVATE --Werror=all-warnings)
     endif()

@@ -1,19 +1,15 @@
 """Libraries for C: their files, and the host programs in clients/, which run under AddressSanitizer."""
 
-import json
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from libraries import is_sanitized
+from libraries import CLIENTS, SANITIZED, STRICT, cases_of, exported_names, is_sanitized, manifest, named_functions
 
-from support import ROOT, Compiler, execute
+from support import Compiler, execute
 
-CLIENTS = ROOT / "tests/clients"
-STRICT = ["-Wall", "-Wextra", "-Werror"]
-SANITIZED = ["-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 ALLOCATORS = ["malloc", "calloc", "realloc", "reallocarray", "aligned_alloc", "strdup"]
 
 AWKWARD = r"""
@@ -27,24 +23,6 @@ main { this' = 1000 * class + 100 * φ' + 10 * φ_prime + by_name_x + 0 * x[0]; 
 """
 
 
-def cases_of(client):
-    return re.findall(r"CASE\((\w+)\),", (CLIENTS / client).read_text())
-
-
-def exported_names(path):
-    listing = execute(["nm", "--defined-only", "-D" if path.suffix == ".so" else "-g", path], path.parent)
-    return {line.split()[-1] for line in listing.succeeded().stdout.splitlines() if "__odr_asan" not in line}
-
-
-def named_functions(description):
-    if isinstance(description, list):
-        return {name for part in description for name in named_functions(part)}
-    if not isinstance(description, dict):
-        return set()
-    is_function = "return-ty" in description and "name" in description
-    return {description["name"]} if is_function else named_functions(list(description.values()))
-
-
 @pytest.fixture(scope="module")
 def built(module_viz):
     """A folder of libraries, each with its name as its namespace: `swarm` and `ports` static, and the rest shared."""
@@ -56,10 +34,6 @@ def built(module_viz):
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(build, [CLIENTS / name for name in ["swarm.viz", "ports.viz", "spin.viz", "walk.diderot"]]))
     return module_viz.folder
-
-
-def manifest(folder, stem):
-    return json.loads((folder / f"{stem}.json").read_text())
 
 
 def link(built, client, *words, compiler="cc"):
@@ -181,7 +155,7 @@ def test_a_moved_tree_builds_libraries(viz):
     moved = Compiler(viz.folder / "moved/bin/vizc", viz.folder)
     moved.command("--python", moved.write("main { }")).succeeded()
     names = {path.name for path in (viz.folder / "prog").iterdir()}
-    assert names == {"__init__.py", "_binding.py", "py.typed", "prog.h", "prog.json", "prog.so"}
+    assert names == {"__init__.py", "_binding", "py.typed", "prog.h", "prog.json", "prog.so"}
 
 
 def test_threads_that_cannot_start_are_done_without(viz):

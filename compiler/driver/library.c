@@ -20,6 +20,9 @@ typedef struct {
     LIST(File) files;
 } Plan;
 
+/* The part of a Python package that is the same for every program. */
+static const char binding_folder[] = "_binding";
+
 static const char *installed_text(const char *root, const char *name)
 {
     const char *path = arena_format("%s/%s", root, name);
@@ -31,11 +34,17 @@ static const char *installed_text(const char *root, const char *name)
 
 static bool plan_python(const char *root, const Library *library, Plan *plan)
 {
-    const char *binding = installed_text(root, "share/viz-python/_binding.py");
-    PUSH(plan->files, (File){"_binding.py", binding});
+    static const char *const modules[] = {"__init__", "device", "dlpack",  "foreign", "inputs",
+                                          "library",  "memory", "outputs", "values",  "world"};
+    for (int i = 0; i < COUNT_OF(modules); i++) {
+        const char *text = installed_text(root, arena_format("share/viz-python/%s.py", modules[i]));
+        if (!text)
+            return false;
+        PUSH(plan->files, (File){arena_format("%s/%s.py", binding_folder, modules[i]), text});
+    }
     PUSH(plan->files, (File){"py.typed", ""});
     PUSH(plan->files, (File){"__init__.py", library_python(library)});
-    return binding;
+    return true;
 }
 
 static bool plan_library(const char *root, const Options *options, const char *name, Plan *plan)
@@ -118,7 +127,9 @@ static bool write_package(const Plan *plan, const char *folder, const char *sour
     bool is_new = mkdir(folder, ACCESSPERMS) == 0;
     if (!is_new && errno != EEXIST)
         return complain_of_errno("write", folder);
-    bool ok = write_files(plan, folder, source);
+    const char *binding = arena_format("%s/%s", folder, binding_folder);
+    bool ok = (mkdir(binding, ACCESSPERMS) == 0 || errno == EEXIST || complain_of_errno("write", binding)) &&
+              write_files(plan, folder, source);
     if (!ok && is_new)
         remove_tree(folder);
     return ok;
@@ -137,7 +148,7 @@ static bool cache_package(const Plan *plan, const char *source)
         Workshop workshop;
         if (!open_workshop(&workshop, folder_of(entry)))
             return complain_of_errno("write", entry);
-        is_built = write_files(plan, workshop.path, source) &&
+        is_built = write_package(plan, workshop.path, source) &&
                    (rename(workshop.path, entry) == 0 || errno == ENOTEMPTY || complain_of_errno("write", entry));
         close_workshop(&workshop);
     }

@@ -124,6 +124,12 @@ static const char *copy(VizSession *session, void *to, const void *from, size_t 
     return leave(NULL);
 }
 
+static const char *retrieve(int device, void *to, const void *from, size_t bytes)
+{
+    (void)device;
+    return copy(NULL, to, from, bytes, VIZ_DOWNLOAD);
+}
+
 static const char *fill(VizSession *session, void *to, int byte, size_t bytes)
 {
     (void)session;
@@ -287,6 +293,7 @@ const VizAdapter viz_mock_adapter = {
     .free = free_memory,
     .forget = forget,
     .admit = admit,
+    .retrieve = retrieve,
     .copy = copy,
     .fill = fill,
     .wait = wait_for_work,

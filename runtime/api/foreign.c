@@ -67,6 +67,24 @@ static bool complete_strides(VizWorld *world, VizData *data)
     return true;
 }
 
+static int64_t element_count(const VizData *data)
+{
+    return data->sizes[0] * data->sizes[1] * data->sizes[2];
+}
+
+/* It also waits for the work that may write the array. */
+static bool admit(VizWorld *world, const VizData *data)
+{
+    const VizRemote *remote = viz_remote(world);
+    if (!remote)
+        return false;
+    if (data->device != 0 && data->device != remote->device)
+        return viz_fail(world, "the array is on device %d, but the program runs on device %d", data->device,
+                        remote->device);
+    const char *problem = element_count(data) > 0 ? remote->adapter->admit(remote->session, data->data) : NULL;
+    return !problem || viz_fail(world, "%s", problem);
+}
+
 static bool check_device(VizWorld *world, const VizPort *port, const VizData *data)
 {
     if (!viz_is_accelerated(world))
@@ -75,8 +93,9 @@ static bool check_device(VizWorld *world, const VizPort *port, const VizData *da
         return viz_fail(world, "strings must be given in the host's memory");
     uint64_t places = (uintptr_t)data->data |
                       (uint64_t)(data->component_stride | data->strides[0] | data->strides[1] | data->strides[2]);
-    return places % viz_sample_bytes(data->type) == 0 ||
-           viz_fail(world, "the numbers of an array on a device must be aligned");
+    if (places % viz_sample_bytes(data->type) != 0)
+        return viz_fail(world, "the numbers of an array on a device must be aligned");
+    return admit(world, data);
 }
 
 bool viz_check_foreign(VizWorld *world, const VizPort *port, const VizData *data, VizData *checked)
@@ -84,13 +103,8 @@ bool viz_check_foreign(VizWorld *world, const VizPort *port, const VizData *data
     *checked = *data;
     checked->components += checked->components == 0;
     return check_shape(world, port, checked) && complete_strides(world, checked) &&
-           (!data->is_on_device || check_device(world, port, checked)) &&
-           (data->data || data->sizes[0] == 0 || viz_fail(world, "the array's data is a null pointer"));
-}
-
-static int64_t element_count(const VizData *data)
-{
-    return data->sizes[0] * data->sizes[1] * data->sizes[2];
+           (data->data || element_count(checked) == 0 || viz_fail(world, "the array's data is a null pointer")) &&
+           (!data->is_on_device || check_device(world, port, checked));
 }
 
 static bool has_dense_rows(const VizData *data)
@@ -174,13 +188,9 @@ static bool is_dense(const VizData *data)
 static VizArray *take_from_device(VizWorld *world, const VizPort *port, const VizData *data, bool must_copy)
 {
     VizDevice *device = viz_device(world);
-    int64_t count = element_count(data);
-    const char *problem =
-        device && count > 0 ? world->remote->adapter->admit(world->remote->session, data->data) : NULL;
-    if (problem)
-        viz_fail(world, "%s", problem);
-    if (problem || !device)
+    if (!device || !admit(world, data))
         return NULL;
+    int64_t count = element_count(data);
     VizSampleType type = port->kind == VIZ_IMAGE ? data->type : port->stored;
     bool is_bool = port->kind != VIZ_IMAGE && type == VIZ_UINT8;
     if (!must_copy && count > 0 && type == data->type && !is_bool && is_dense(data)) {

@@ -109,7 +109,7 @@ bool viz_instance_init(VizInstance *instance)
     if (instance->is_initialised)
         return report(instance, "", "the world is already initialised");
     instance->is_initialised = true;
-    return instance->world->stage != VIZ_WORLD_FAILED || report(instance, "", viz_world_error(instance->world));
+    return enter(instance) && leave(instance, viz_world_connect(instance->world));
 }
 
 void viz_instance_free(VizInstance *instance)
@@ -279,12 +279,4 @@ bool viz_instance_view(VizInstance *instance, int output, bool snapshot, VizData
         *data = (VizData){0};
     return enter_if_usable(instance) &&
            leave(instance, viz_world_lend(instance->world, output, snapshot, instance->views_on_device, spans, data));
-}
-
-void viz_data_release(VizData *data)
-{
-    if (!data)
-        return;
-    viz_share_release(data->owner);
-    *data = (VizData){0};
 }

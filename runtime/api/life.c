@@ -69,6 +69,12 @@ void viz_world_free(VizWorld *world)
     free(world);
 }
 
+bool viz_world_connect(VizWorld *world)
+{
+    return viz_require_stage(world, VIZ_WORLD_NEW, VIZ_WORLD_NEW, "set up") &&
+           (!viz_is_accelerated(world) || viz_remote(world) || settle(world, false, VIZ_WORLD_NEW));
+}
+
 void viz_world_set_threads(VizWorld *world, int count)
 {
     world->thread_count = count > 0 ? count : 0;
@@ -93,9 +99,8 @@ void viz_world_set_progress(VizWorld *world, VizProgressCallback *callback, void
 
 bool viz_world_set_up(VizWorld *world)
 {
-    return viz_require_stage(world, VIZ_WORLD_NEW, VIZ_WORLD_NEW, "set up") &&
-           (!viz_is_accelerated(world) || viz_remote(world) || settle(world, false, VIZ_WORLD_NEW)) &&
-           viz_complete_inputs(world) && settle(world, call(world, world->program->setup), VIZ_WORLD_SET_UP);
+    return viz_world_connect(world) && viz_complete_inputs(world) &&
+           settle(world, call(world, world->program->setup), VIZ_WORLD_SET_UP);
 }
 
 bool viz_world_run(VizWorld *world, int64_t limit, int64_t *steps_taken)

@@ -95,6 +95,14 @@ const char *admit(VizSession *session, const void *memory)
     return viz_cuda_problem(cudaDeviceSynchronize());
 }
 
+const char *retrieve(int device, void *to, const void *from, size_t bytes)
+{
+    const VizSession place = {.device = device};
+    VizCurrentDevice current(&place);
+    cudaError_t error = cudaDeviceSynchronize();
+    return viz_cuda_problem(error ? error : cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost));
+}
+
 /* It polls, as the driver's own wait does, so that it can pass a cancellation on to the kernel that is running. */
 const char *wait_for_work(VizSession *session)
 {
@@ -184,6 +192,7 @@ extern "C" const VizAdapter viz_cuda_adapter = {
     .free = free_memory,
     .forget = nullptr,
     .admit = admit,
+    .retrieve = retrieve,
     .copy = copy,
     .fill = fill,
     .wait = wait_for_work,

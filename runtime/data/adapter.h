@@ -49,6 +49,8 @@ typedef struct VizAdapter {
     void (*forget)(void *memory, size_t bytes); /* if not NULL, told of memory whose contents no longer count */
     /* Checks that a host program's pointer is to this device's memory, and waits for the work that may write it. */
     const char *(*admit)(VizSession *session, const void *memory);
+    /* Downloads memory that a host program holds, after all the work that may write it. Its world may be gone. */
+    const char *(*retrieve)(int device, void *to, const void *from, size_t bytes);
 
     /* The host's memory is free again when it returns, and a download is complete. */
     const char *(*copy)(VizSession *session, void *to, const void *from, size_t bytes, VizDirection direction);

@@ -33,13 +33,19 @@ static Export *add_call(Library *library, const CType *result, const char *name,
     return export;
 }
 
+static Export *without_world(Export *export)
+{
+    export->parameters = (CParameters){0};
+    return export;
+}
+
 static void add_life(Library *l)
 {
     const CType *boolean = c_named("bool"), *count = c_named("uint32_t"), *nothing = c_named("void");
-    add_call(l, world_type(l), "new_world", "(void *)viz_instance_new(&viz_program)",
-             "A new world, or NULL if memory ran out.")
-        ->parameters = (CParameters){0};
-    add_call(l, boolean, "init_world", "!viz_instance_init(INSTANCE)", "Once. Gives the inputs their defaults.");
+    without_world(add_call(l, world_type(l), "new_world", "(void *)viz_instance_new(&viz_program)",
+                           "A new world, or NULL if memory ran out."));
+    add_call(l, boolean, "init_world", "!viz_instance_init(INSTANCE)",
+             "Once. Gives the inputs their defaults. Under --target=cuda, the world takes this thread's current GPU.");
     add_call(l, boolean, "create_strands", "!viz_instance_set_up(INSTANCE)",
              "Once for each run, after the inputs are set. Initialises the globals, and creates any strands.");
     with(add_call(l, count, "run", "viz_instance_run(INSTANCE, limit)",
@@ -55,10 +61,22 @@ static void add_life(Library *l)
              "Makes the run fail soon, whether or not it has begun; a reset undoes that. Any thread, callback or "
              "signal handler may call it.");
     add_call(l, nothing, "shutdown", "viz_instance_free(INSTANCE)", "Frees the world.");
-    Export *release = add_call(l, nothing, "release", "viz_data_release(data)",
+}
+
+static void add_views(Library *l)
+{
+    with(add_call(l, c_named("bool"), "view_on_device", "!viz_instance_view_on_device(INSTANCE, on_device)",
+                  "Under --target=cuda, has later views point into the GPU's memory, with all work on them done; or "
+                  "into the host's again. Strings are always on the host."),
+         c_named("bool"), "on_device");
+    Export *download = add_call(l, c_const_pointer("char"), "download", "viz_data_download(&viz_program, view, to)",
+                                "Copies the numbers of a view, wherever it lies, to the host's memory at `to`. It "
+                                "returns NULL, or else a constant text that says why it could not. Any thread may call "
+                                "it, even after shutdown.");
+    with(with(without_world(download), c_const_pointer("VizData"), "view"), c_pointer(c_named("void")), "to");
+    Export *release = add_call(l, c_named("void"), "release", "viz_data_release(data)",
                                "Ends a view of an output, and zeroes it. Any thread may call it, even after shutdown.");
-    release->parameters = (CParameters){0};
-    with(release, c_pointer(c_named("VizData")), "data");
+    with(without_world(release), c_pointer(c_named("VizData")), "data");
 }
 
 static void add_queries(Library *l)
@@ -114,6 +132,11 @@ const char *c_number_type(const Module *module, const Type *type)
     if (is_integer(scalar))
         return arena_format("int%d_t", integer_bits(module, scalar));
     return scalar == type_bool ? "bool" : "char";
+}
+
+const char *device_name(const Module *module)
+{
+    return module->target == TARGET_CPU ? NULL : module->target == TARGET_CUDA ? "cuda" : "mock-device";
 }
 
 Shape value_shape(const Type *type)
@@ -227,6 +250,7 @@ Library describe_library(const Module *module, LibraryOptions options)
 {
     Library library = {.module = module, .options = options};
     add_life(&library);
+    add_views(&library);
     add_queries(&library);
     add_settings(&library);
     Ports inputs = with_members(module->inputs), outputs = with_members(module->outputs);

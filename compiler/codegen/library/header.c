@@ -31,7 +31,10 @@ static const char about_inputs[] =
     "each\n"
     " *   row is dense and aligned, and rows and slices follow in order, with or without gaps. A sequence is if it is "
     "dense,\n"
-    " *   aligned and of the input's own type. Anything else is copied by each create_strands. */\n";
+    " *   aligned and of the input's own type. Anything else is copied by each create_strands.\n"
+    " * Under --target=cuda, a VizData may be in the GPU's memory. It is read in place if it is dense, but for a "
+    "sequence\n"
+    " *   of bools or of another type. Work that was queued on any stream is waited for. */\n";
 
 static const char about_outputs[] =
     "/* Outputs.\n"

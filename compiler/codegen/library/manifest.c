@@ -109,8 +109,8 @@ static const char *input_list(const Library *library)
 
 static const char *runtime_list(const Library *library)
 {
-    static const char *const actions[] = {"new_world", "init_world", "create_strands", "run",    "shutdown",
-                                          "finish",    "reset",      "cancel",         "release"};
+    static const char *const actions[] = {"new_world", "init_world", "create_strands", "run",     "shutdown",
+                                          "finish",    "reset",      "cancel",         "release", "download"};
     static const struct {
         const char *name, *get, *set;
     } properties[] = {
@@ -124,6 +124,7 @@ static const char *runtime_list(const Library *library)
         {"progress_cb", NULL, "set_progress_cb"},
         {"num_workers", "get_num_workers", "set_num_workers"},
         {"num_cores", "get_num_cores", NULL},
+        {"view_on_device", NULL, "view_on_device"},
     };
     Text list = {0};
     for (int i = 0; i < COUNT_OF(actions); i++) {
@@ -167,6 +168,7 @@ const char *library_manifest(const Library *library)
         {"float-size", module->use_double ? "64" : "32"},
         {"int-size", module->long_int ? "64" : "32"},
         {"target", module->is_sequential ? "DIDEROT_TARGET_SEQUENTIAL" : "DIDEROT_TARGET_PARALLEL"},
+        {"device", device_name(module)},
         {"link-flags", library->options.link_flags},
     };
     Text manifest = {0};

@@ -1,4 +1,4 @@
-/* A library's Python module: a table of its ports, and typed signatures. python/vizc/_binding.py has all the logic. */
+/* A library's Python module: a table of its ports, and typed signatures. python/vizc/_binding has all the logic. */
 #include "codegen/emitter.h"
 #include "codegen/library/library.h"
 #include "codegen/library/spelling.h"
@@ -39,15 +39,19 @@ static const char *input_annotation(const Type *type)
 /* Within a class, an output named `float` would hide the type, so types are named through their modules. */
 static const char *output_annotation(const Module *module, const Port *port)
 {
+    bool is_array = port->in_strands || is_handle(port->type);
+    bool may_be_on_device =
+        device_name(module) && is_array && !is_table(port->type) && scalar_type(port->type) != type_string;
+    const char *alternative = may_be_on_device ? " | _binding.DeviceArray" : "";
     if (port->type->kind == TYPE_IMAGE)
-        return "_binding.Image";
+        return arena_format("_binding.Image%s", alternative);
     if (is_table(port->type))
         return "_binding.Table";
     if (has_spans(port))
         return arena_format("_binding.Sequences[_np.%s]", dtype(module, port->type));
     if (!port->in_strands && builtin_type(port->type))
         return arena_format("_builtins.%s", builtin_type(port->type));
-    return arena_format("_npt.NDArray[_np.%s]", dtype(module, port->type));
+    return arena_format("_npt.NDArray[_np.%s]%s", dtype(module, port->type), alternative);
 }
 
 static const char *kind_of(const Port *port)
@@ -144,21 +148,24 @@ const char *library_python(const Library *library)
     for (int i = 0; i < module->inputs.count; i++)
         add_item(&values, "%s", w.input_names[i]);
 
-    text_append(&w.text,
-                PYTHON_MARK
-                "\n\"\"\"The Viz program %s.\n\n"
-                "run() takes its inputs and gives its outputs. A World can also step, look, and run again.\n"
-                "Arrays are indexed a[z, y, x, component].\n\"\"\"\n\n"
-                "import builtins as _builtins\nimport dataclasses as _dataclasses\n\n"
-                "import numpy as _np\nimport numpy.typing as _npt\n\n"
-                "from . import _binding\n"
-                "from ._binding import Cancelled, Error, Image, Progress, Sequences\n\n"
-                "__all__ = [\"Cancelled\", \"Error\", \"Image\", \"Outputs\", \"Progress\", \"Sequences\", "
-                "\"World\", \"run\"]\n\n\n",
-                escaped(module->source->path));
+    text_append(
+        &w.text,
+        PYTHON_MARK
+        "\n\"\"\"The Viz program %s.\n\n"
+        "run() takes its inputs and gives its outputs. A World can also step, look, and run again.\n"
+        "Arrays are indexed a[z, y, x, component].\n\"\"\"\n\n"
+        "import builtins as _builtins\nimport dataclasses as _dataclasses\n\n"
+        "import numpy as _np\nimport numpy.typing as _npt\n\n"
+        "from . import _binding\n"
+        "from ._binding import Cancelled, DeviceArray, Error, Image, Progress, Sequences\n\n"
+        "__all__ = [\"Cancelled\", \"DeviceArray\", \"Error\", \"Image\", \"Outputs\", \"Progress\", \"Sequences\", "
+        "\"World\", \"run\"]\n\n\n",
+        escaped(module->source->path));
     write_outputs(&w);
     text_append(&w.text, "\n\n_program = _binding.Program(\n    library=\"%s.so\",\n    prefix=\"%s\",\n",
                 escaped(library->options.name), library->options.prefix);
+    if (device_name(module))
+        text_append(&w.text, "    device=\"%s\",\n", device_name(module));
     write_ports(&w, "inputs", library->inputs, w.input_names);
     write_ports(&w, "outputs", library->outputs, w.output_names);
     text_append(&w.text, "    bundle=Outputs,\n)\n\n\n"

@@ -42,7 +42,7 @@ typedef struct {
     void *owner; /* what keeps an output's memory alive */
 
     bool is_on_device; /* `data` points into the memory of the GPU that runs a program built with --target=cuda */
-    int device;        /* of such an output, that GPU's number */
+    int device;        /* that GPU's number. In an input, 0 leaves it to the library to find out. */
 } VizData;
 
 typedef struct {

@@ -46,3 +46,5 @@ bool viz_instance_view(VizInstance *instance, int output, bool snapshot, VizData
 bool viz_instance_view_on_device(VizInstance *instance, bool on_device);
 /* Ends a view, on any thread, whether or not its instance still exists. */
 void viz_data_release(VizData *data);
+/* Likewise at any time, copies a view's numbers to the host's memory. It returns NULL, or else why it could not. */
+const char *viz_data_download(const VizProgram *program, const VizData *data, void *to);

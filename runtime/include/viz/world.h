@@ -16,6 +16,10 @@ void viz_world_free(VizWorld *world);
 /* Why the latest failure happened, with no final newline. */
 const char *viz_world_error(const VizWorld *world);
 
+/* Takes hold of the accelerator that is current on this thread, if the program uses one. Otherwise the first call that
+ * needs it does. */
+bool viz_world_connect(VizWorld *world);
+
 /* 0 is every core. */
 void viz_world_set_threads(VizWorld *world, int count);
 /* Runs each launch as this many separate blocks, which never changes a result. */

@@ -1,0 +1,22 @@
+"""What every module from `vizc --python` does. Each holds a copy of this package, so that it needs only NumPy."""
+
+from .device import DeviceArray
+from .library import Error, Port, Program
+from .values import ArrayOrPath, Image, Progress, Sequences, Table, TableOrPath
+from .world import Cancelled, World, run_once
+
+__all__ = [
+    "ArrayOrPath",
+    "Cancelled",
+    "DeviceArray",
+    "Error",
+    "Image",
+    "Port",
+    "Program",
+    "Progress",
+    "Sequences",
+    "Table",
+    "TableOrPath",
+    "World",
+    "run_once",
+]
