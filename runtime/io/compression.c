@@ -5,13 +5,13 @@
 #include <string.h>
 
 /* Higher levels take several times as long, for a few percent. */
-enum { LEVEL = 1 };
+enum { ZLIB_LEVEL = 1, LZMA_LEVEL = 0 };
 /* Enough for the dictionary of any of LZMA's presets. */
 enum { MOST_LZMA_BYTES = 96 << 20 };
 
 static size_t compress_zlib(const void *from, size_t count, void *to)
 {
-    struct libdeflate_compressor *state = libdeflate_alloc_compressor(LEVEL);
+    struct libdeflate_compressor *state = libdeflate_alloc_compressor(ZLIB_LEVEL);
     size_t size = state ? libdeflate_zlib_compress(state, from, count, to, VIZ_COMPRESSED_BYTES) : 0;
     libdeflate_free_compressor(state);
     return size;
@@ -40,7 +40,7 @@ static size_t compress_lzma(const void *from, size_t count, void *to)
 {
     size_t size = 0;
     lzma_ret status =
-        lzma_easy_buffer_encode(LEVEL, LZMA_CHECK_CRC32, NULL, from, count, to, &size, VIZ_COMPRESSED_BYTES);
+        lzma_easy_buffer_encode(LZMA_LEVEL, LZMA_CHECK_CRC32, NULL, from, count, to, &size, VIZ_COMPRESSED_BYTES);
     return status == LZMA_OK ? size : 0;
 }
 

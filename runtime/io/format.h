@@ -19,6 +19,12 @@ typedef struct {
     bool wants_mesh; /* or else a table could be mistaken for a format whose mark is an ordinary word */
 } VizFileStart;
 
+static inline VizFileStart viz_whole_file(const VizScanner *mesh_file)
+{
+    return (VizFileStart){mesh_file->start, (size_t)(mesh_file->end - mesh_file->start),
+                          mesh_file->end - mesh_file->start, true};
+}
+
 /* Those bytes, past a byte order mark and blanks. */
 VizScanner viz_first_text(const VizFileStart *start);
 

@@ -156,6 +156,16 @@ static bool read_statement(Reader *reader, VizWord keyword)
     return !memchr(keyword.text, '\0', keyword.length) || viz_fail(reader->world, "it is not UTF-8 text");
 }
 
+static bool opens_as_obj(const VizFileStart *start)
+{
+    static const char *const openings[] = {"v", "vn", "vt", "o", "g", "s", "mtllib", "usemtl", NULL};
+    VizScanner text = viz_first_text(start);
+    for (; *text.next == '#'; viz_skip_blanks(&text))
+        viz_scan_line(&text);
+    return start->wants_mesh && is_among(viz_scan_word(&text), openings);
+}
+
+/* Unknown statements are skipped, so any text would pass for an empty mesh. */
 static bool read_statements(Reader *reader)
 {
     VizScanner *file = reader->file;
@@ -168,7 +178,8 @@ static bool read_statements(Reader *reader)
         if (is_comment && reader->frame == VIZ_FRAME_UNKNOWN)
             reader->frame = viz_frame_in_comment(rest);
     }
-    return true;
+    VizFileStart whole = viz_whole_file(file);
+    return reader->coords->length > 0 || opens_as_obj(&whole) || viz_fail(reader->world, "it has no statement of OBJ");
 }
 
 /* A point that no face uses gets zeros. */
@@ -225,15 +236,6 @@ static VizMesh *read_obj(VizScanner *file)
     return mesh;
 }
 
-static bool recognises(const VizFileStart *start)
-{
-    static const char *const openings[] = {"v", "vn", "vt", "o", "g", "s", "mtllib", "usemtl", NULL};
-    VizScanner text = viz_first_text(start);
-    for (; *text.next == '#'; viz_skip_blanks(&text))
-        viz_scan_line(&text);
-    return start->wants_mesh && is_among(viz_scan_word(&text), openings);
-}
-
 static void put_vectors(VizSink *sink, const char *keyword, const VizArray *vectors)
 {
     for (int64_t i = 0; i < vectors->length; i++) {
@@ -265,7 +267,7 @@ static bool write_obj(VizSink *sink, const VizMesh *mesh)
     if (!coords)
         return false;
     const VizMeshField *normals = viz_normals_of(mesh);
-    viz_put_format(sink, "# %s\n", viz_mesh_title(mesh).text);
+    viz_put_format(sink, "# %s\no mesh\n", viz_mesh_title(mesh).text);
     put_vectors(sink, "v ", coords);
     if (normals)
         put_vectors(sink, "vn ", normals->values);
@@ -277,7 +279,7 @@ static bool write_obj(VizSink *sink, const VizMesh *mesh)
 
 const VizFormat viz_obj_format = {
     .extension = ".obj",
-    .recognises = recognises,
+    .recognises = opens_as_obj,
     .read_mesh = read_obj,
     .write_mesh = write_obj,
 };

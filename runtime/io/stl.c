@@ -172,13 +172,12 @@ static VizArray *read_text(VizScanner *file)
 
 static VizMesh *read_stl(VizScanner *file)
 {
-    size_t length = viz_bytes_left(file);
-    VizArray *corners =
-        is_text(&(VizFileStart){file->start, length, (int64_t)length, true}) ? read_text(file) : read_binary(file);
+    VizFileStart whole = viz_whole_file(file);
+    VizArray *corners = is_text(&whole) ? read_text(file) : read_binary(file);
     VizMesh *mesh = corners ? weld(file->world, corners) : NULL;
     if (mesh)
         mesh->orientation.frame =
-            viz_frame_in_comment((VizWord){file->start, length < TITLE_BYTES ? length : TITLE_BYTES});
+            viz_frame_in_comment((VizWord){file->start, whole.count < TITLE_BYTES ? whole.count : TITLE_BYTES});
     viz_array_release(corners);
     return mesh;
 }

@@ -100,7 +100,7 @@ VIZ_INLINE void viz_key_cells(const VizPass_key_cells *pass, VizStretch stretch,
             sum += viz_cell_term(&cells, axis, viz_cell_coordinate(&cells, axis, x));
             zero_if_finite *= x;
         }
-        keys[slot] = (zero_if_finite == 0) & (statuses[slot] != VIZ_DEAD) ? sum & cells.mask : cells.count;
+        keys[slot] = ((zero_if_finite == 0) & (statuses[slot] != VIZ_DEAD)) ? sum & cells.mask : cells.count;
     }
 }
 

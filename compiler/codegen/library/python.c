@@ -39,6 +39,8 @@ static const char *input_annotation(const Type *type)
 /* Within a class, an output named `float` would hide the type, so types are named through their modules. */
 static const char *output_annotation(const Module *module, const Port *port)
 {
+    if (port->type == type_mesh)
+        return "_builtins.object";
     bool is_array = port->in_strands || is_handle(port->type);
     bool may_be_on_device =
         device_name(module) && is_array && !is_table(port->type) && scalar_type(port->type) != type_string;
@@ -58,6 +60,8 @@ static const char *kind_of(const Port *port)
 {
     if (is_table(port->type))
         return "table";
+    if (port->type == type_mesh)
+        return "mesh";
     if (port->in_strands)
         return has_spans(port) ? "strand sequences" : "strand values";
     return port->type->kind == TYPE_IMAGE ? "image" : port->type->kind == TYPE_SEQUENCE ? "sequence" : "value";
@@ -66,13 +70,13 @@ static const char *kind_of(const Port *port)
 static void write_port(Writer *w, const ExportedPort *port, const char *name, const char *indent)
 {
     const Type *type = port->port->type;
-    Shape shape = value_shape(is_handle(type) ? type->element : type);
+    Shape shape = value_shape(type == type_mesh ? type_real : is_handle(type) ? type->element : type);
     Text sizes = {0};
     for (int axis = 0; axis < shape.count; axis++)
         add_item(&sizes, "%d", shape.items[axis]);
     text_append(&w->text, "%s_binding.Port(\"%s\", \"%s\", \"%s\", \"%s\", _np.%s, (%s%s), %d", indent, name,
                 port->c_name, type_name(type), kind_of(port->port),
-                is_table(type) ? "void" : dtype(w->library->module, type), text_string(&sizes),
+                is_table(type) || type == type_mesh ? "void" : dtype(w->library->module, type), text_string(&sizes),
                 shape.count == 1 ? "," : "", type->kind == TYPE_IMAGE ? type->dimension : type->kind == TYPE_SEQUENCE);
 }
 

@@ -199,6 +199,8 @@ class World(Generic[Outputs]):
             self._check(f"input_set_by_name_{port.c_name}", c_string(port, os.fsdecode(value)))
             for replaced in port, *port.members:
                 self._borrowed.pop(replaced.name, None)
+        elif port.kind == "mesh":
+            raise TypeError(f"input '{port.name}' is a mesh, which is given as the path of a file")
         elif port.kind == "table":
             for member, column in [(member, member_of(port, member, value)) for member in port.members]:
                 self._borrow(member, column)
