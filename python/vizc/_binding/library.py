@@ -27,7 +27,7 @@ class Port:
     name: str
     c_name: str
     type_name: str
-    kind: Literal["value", "sequence", "image", "table", "strand values", "strand sequences"]
+    kind: Literal["value", "sequence", "image", "mesh", "table", "strand values", "strand sequences"]
     dtype: type[np.generic]
     shape: tuple[int, ...]
     axis_count: int
