@@ -13,6 +13,10 @@ foreach(source ${runtime_tests})
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+# scripts/fuzz-mesh-files links this. Here it is only kept compiling.
+add_library(fuzz_mesh_files OBJECT fuzz/mesh_files.c)
+target_link_libraries(fuzz_mesh_files PRIVATE viz)
+
 # Each test_*.py compiles and runs Viz programs.
 file(GLOB program_tests CONFIGURE_DEPENDS test_*.py)
 foreach(source ${program_tests})

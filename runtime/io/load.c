@@ -82,9 +82,11 @@ static VizMesh *read_mesh(VizWorld *world, const VizInputFile *file, const VizFo
 static bool read_as_wanted(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizContents *contents)
 {
     const VizFormat *format = format_of(file, wanted->is_mesh);
-    if (!format)
-        return viz_fail(world, wanted->is_mesh ? "it is not a VTK, PLY, STL, OBJ, NRRD or PNG file"
-                                               : "it is neither a NRRD, PNG or VTK file nor a table of numbers");
+    if (!format) {
+        viz_fail(world, wanted->is_mesh ? "it is not a VTK, PLY, STL, OBJ, NRRD or PNG file"
+                                        : "it is neither a NRRD, PNG or VTK file nor a table of numbers");
+        return false;
+    }
     if (!format->read_mesh)
         return format->read(world, file, wanted, contents);
     if (!wanted->is_mesh)

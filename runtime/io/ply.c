@@ -235,6 +235,9 @@ static bool plan_element(Reader *reader, const Element *element)
     bool holds_points = viz_word_is(element->name, "vertex");
     if (viz_word_is(element->name, "tristrips"))
         return viz_fail(reader->world, "tristrips are not supported");
+    if ((double)element->length * (double)(element->end - element->first) > (double)viz_bytes_left(reader->file))
+        return viz_fail(reader->world, "the data is too short for the %" PRId64 " rows of %s", element->length,
+                        viz_show_word(element->name).text);
     if (!holds_points && !viz_word_is(element->name, "face"))
         return true;
     bool ok = holds_points ? plan_coords(reader, element) : plan_corners(reader, element);

@@ -466,7 +466,7 @@ static VizMesh *read_legacy(VizScanner *file)
     Reader reader = {file, file->world, .extent = {{0, -1, 0, -1, 0, -1}}, .frame = viz_unit_image_frame()};
     VizFrame frame;
     bool ok = read_header(&reader, &frame) && read_body(&reader);
-    if (ok)
+    if (reader.mesh)
         reader.mesh->orientation.frame = frame;
     viz_array_release(reader.coords);
     for (int axis = 0; axis < 3; axis++)
