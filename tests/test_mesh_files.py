@@ -300,6 +300,12 @@ def test_cells_fields_and_names_come_back(copier, extension, encoding):
         assert copier.read(copier.convert(legacy(mesh), extension, encoding)).summary() == mesh.summary()
 
 
+@pytest.mark.parametrize("name", [b"caf\xe9", b"\xef\xbf\xbf", b"\xf6\x80\x80\x80"])
+def test_a_name_that_is_not_unicode_text_is_taken_for_latin_1(copier, name):
+    content = legacy(with_field(3)).replace(b"heat", name)
+    assert list(copier.read(content).point_fields) == [name.decode("latin-1")]
+
+
 def test_polydata_sorts_cells_with_their_fields(copier):
     given = Mesh(CUBE, [5, 1, 4, 1], [[0, 1, 2], [7], [3, 4, 5], [6]], {}, {"id": np.int32([[0], [1], [2], [3]])})
     arrays = parse_xml(copier.convert(legacy(given), ".vtp"))[1]

@@ -105,7 +105,8 @@ static VizArray *read_array(Reader *reader, VizWord type, int64_t width, int64_t
                           ? viz_unpack_bits(reader->world, read_numbers(reader, packed), layout)
                           : read_numbers(reader, layout);
     skip_metadata(reader->file, width);
-    return array;
+    /* VTK writes its ids with 32 bits, and reads them back with 64. */
+    return array && viz_word_is(type, "vtkIdType") ? viz_array_cast(reader->world, array, VIZ_INT64) : array;
 }
 
 /* The top two bits of the first byte say whether the length takes 8, 4, 2 or 1. */

@@ -180,10 +180,11 @@ static bool is_inline(const Writer *writer)
     return writer->world->encoding == VIZ_TEXT || writer->world->encoding == VIZ_BASE64;
 }
 
-/* A text that is not UTF-8 is taken for Latin-1. VTK finds an element's end by looking for '>'. */
+/* A text that is not UTF-8, or has the two non-characters that XML bans, is taken for Latin-1. VTK finds an element's
+ * end by looking for '>'. */
 static void put_attribute(VizSink *sink, const char *name, const char *text)
 {
-    bool is_utf8 = viz_is_utf8(text);
+    bool is_utf8 = viz_is_utf8(text) && !strstr(text, "\xEF\xBF\xBE") && !strstr(text, "\xEF\xBF\xBF");
     viz_put_format(sink, " %s=\"", name);
     for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++)
         if (*byte < ' ' || strchr("<>&\"", *byte) || (*byte > '~' && !is_utf8))

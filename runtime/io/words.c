@@ -58,6 +58,10 @@ bool viz_is_utf8(const char *text)
     }
     if (!left)
         return true;
+    /* The C library lets numbers beyond Unicode's last pass. */
+    for (size_t i = 0; i < left; i++)
+        if (strcmp(text + i, "\xF4\x90") >= 0)
+            return false;
     iconv_t converter = iconv_open("UTF-8", "UTF-8");
     bool is_valid = (intptr_t)converter != -1;
     while (is_valid && left) {
