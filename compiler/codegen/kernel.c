@@ -3,7 +3,12 @@
 #include "ir/passes/passes.h"
 #include <string.h>
 
-enum { LARGEST_REPEATED_BODY = 2000, MOST_PLAIN_COMPONENTS = 4 };
+enum {
+    LARGEST_REPEATED_BODY = 2000,
+    LARGEST_OVERLAPPED_BODY = 150,
+    LARGEST_LIGHT_BODY = 400,
+    MOST_PLAIN_COMPONENTS = 4
+};
 
 /* Reals are summed and multiplied in double. */
 static bool is_widened(const Node *reduce)
@@ -76,7 +81,7 @@ static const char *open_captures(Emitter *e, const Captures *captures)
     }
     for (int i = 0; i < captures->images.count; i++) {
         const Node *image = captures->images.items[i];
-        line(e, "const VizView %s = viz_view(&arguments->windows[%d], %d);", name_value(e, image), i,
+        line(e, "const VizView %s = viz_view_of_argument(arguments, %d, %d);", name_value(e, image), i,
              image->type->dimension);
     }
     for (int i = 0; i < captures->arrays.count; i++)
@@ -133,13 +138,20 @@ static void emit_packet(Emitter *e)
     line(e, "} while (vbool_any(mask));");
 }
 
-static void emit_row(Emitter *e, Values plain_images, const char *const *footprints)
+/* The body is about to be emitted, perhaps for a second time. */
+static void begin_body(Emitter *e, Values plain_images)
 {
     e->plain_images = plain_images;
     e->labels = (NodeMap){0};
     e->retry = NULL;
+    e->unit->needs[HEADER_STENCILS] |= plain_images.count > 0;
+}
+
+static void emit_row(Emitter *e, Values plain_images, const char *const *footprints)
+{
+    begin_body(e, plain_images);
     open_brace(e, "for (int64_t x = bounds.lo[0]; x < bounds.hi[0]; x += %s) ",
-               e->launch->attributes.is_scalar && !is_on_device(e) ? "1" : "shape.width");
+               e->launch->attributes.is_scalar ? "1" : "shape.width");
     for (int i = 0; i < plain_images.count; i++)
         line(e, "viz_prefetch_row(&%s, %s, x, y, z);", value(e, plain_images.items[i]), footprints[i]);
     emit_packet(e);
@@ -152,11 +164,17 @@ static void count_node(Node *node, void *count)
     ++*(int *)count;
 }
 
-/* The images that a stencil reads. A large body is not worth compiling twice. */
-static Values stencil_images(const Node *launch, Values images)
+static int size_of(const Node *launch)
 {
     int size = 0;
     visit_nodes(launch, count_node, &size);
+    return size;
+}
+
+/* The images that a stencil reads. A large body is not worth compiling twice. */
+static Values stencil_images(const Node *launch, Values images)
+{
+    int size = size_of(launch);
     Values stencil = {0};
     FOR_NODES (image, images)
         if (!launch->packs_squares && !launch->attributes.is_scalar && size <= LARGEST_REPEATED_BODY &&
@@ -178,7 +196,6 @@ static const char *plain_test(Emitter *e, Values images, const char *const *foot
 /* Plain rows lie together, so testing a box's first and last spares the others. */
 static const char *const *declare_footprints(Emitter *e, Values images)
 {
-    e->unit->needs[HEADER_STENCILS] = true;
     const char **footprints = NEW_ARRAY(const char *, images.count);
     for (int i = 0; i < images.count; i++)
         line(e, "const VizFootprint %s = %s;", footprints[i] = fresh_name(e, "reads"),
@@ -186,6 +203,43 @@ static const char *const *declare_footprints(Emitter *e, Values images)
     line(e, "const bool all_plain = %s &&", plain_test(e, images, footprints, "bounds.lo[1]", "bounds.lo[2]"));
     line(e, "    %s;", plain_test(e, images, footprints, "bounds.hi[1] - 1", "bounds.hi[2] - 1"));
     return footprints;
+}
+
+/* Unsigned counters cannot overflow, and are cheaper on a GPU than long ones. */
+static void emit_thread_loops(Emitter *e, Values plain_images, int innermost, bool overlaps)
+{
+    begin_body(e, plain_images);
+    for (int depth = 2; depth >= 0; depth--) {
+        int axis = (innermost + depth) % 3;
+        char name = (char)('x' + axis);
+        if (depth == 0 && overlaps)
+            line(e, "VIZ_OVERLAPPED");
+        open_brace(e, "for (uint32_t %c = bounds.lo[%d]; %c < (uint32_t)bounds.hi[%d]; %c += %s) ", name, axis, name,
+                   axis, name, axis ? "1" : "shape.width");
+    }
+    emit_packet(e);
+    for (int depth = 0; depth < 3; depth++)
+        close_brace(e);
+}
+
+static void emit_thread(Emitter *e, Values images)
+{
+    Values stencil = stencil_images(e->launch, images);
+    bool is_short =
+        size_of(e->launch) <= LARGEST_OVERLAPPED_BODY && !contains_op(e->launch, OP_LOOP) && !can_fault(e->launch);
+    if (!stencil.count) {
+        emit_thread_loops(e, NO_VALUES, 0, is_short && !images.count);
+        return;
+    }
+    Text test = {0};
+    for (int i = 0; i < stencil.count; i++)
+        text_append(&test, "%sviz_is_plain(&%s)", i ? " && " : "", value(e, stencil.items[i]));
+    open_brace(e, "if (%s) ", text_string(&test));
+    emit_thread_loops(e, stencil, stencil.items[0]->type->dimension - 1, is_short);
+    e->indent--;
+    open_brace(e, "} else ");
+    emit_thread_loops(e, NO_VALUES, 0, false);
+    close_brace(e);
 }
 
 static void emit_rows(Emitter *e, Values images)
@@ -217,9 +271,11 @@ static void add_kernel(const Emitter *e, const Captures *captures, const char *m
                     name, name);
     text_append(&unit->device_code, "%s}\n\n", text_string(&e->text));
     if (is_on_device(e))
-        text_append(&unit->device_code, "VIZ_ENTRY(%s, %s, %d, %d, %d, %d, %d)\n\n", name,
+        text_append(&unit->device_code, "VIZ_ENTRY(%s, %s, %d, %d, %d, %d, %d, %d)\n\n", name,
                     captures->scalars.count ? arena_format("%s_scalars", name) : "int", captures->images.count,
-                    captures->arrays.count, launch->results.count, contains_op(launch, OP_REDUCE), allocates(launch));
+                    captures->arrays.count, launch->results.count, contains_op(launch, OP_REDUCE), allocates(launch),
+                    size_of(launch) <= LARGEST_LIGHT_BODY && !contains_op(launch, OP_PROBES) &&
+                        !contains_op(launch, OP_CALL));
 }
 
 const char *emit_kernel(Unit *unit, const Node *launch, const Captures *captures)
@@ -233,7 +289,7 @@ const char *emit_kernel(Unit *unit, const Node *launch, const Captures *captures
     if (contains_op(launch, OP_COLLECT))
         line(e, "const bool streams = arguments->streams;");
     open_results(e);
-    emit_rows(e, captures->images);
+    (is_on_device(e) ? emit_thread : emit_rows)(e, captures->images);
     close_results(e);
     if (contains_op(launch, OP_COLLECT))
         line(e, "viz_end_streaming(streams);");

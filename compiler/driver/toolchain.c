@@ -29,7 +29,7 @@ static const char *const nvcc_flags[] = {
     "-x", "cu", "-std=c++20", "-O2", "-fmad=false", "-w", "-Xcompiler=-fPIC,-fvisibility=hidden"};
 static const char *const cuda_link_flags[] = {VIZ_CUDA_LINK_FLAGS};
 /* What would be undefined or fatal on a GPU stops the mock device too. */
-static const char *const mock_flags[] = {"-DVIZ_ON_DEVICE", "-fno-wrapv",
+static const char *const mock_flags[] = {"-DVIZ_ON_DEVICE", "-O1", "-fno-wrapv",
                                          "-fsanitize=signed-integer-overflow,alignment",
                                          "-fsanitize-undefined-trap-on-error"};
 

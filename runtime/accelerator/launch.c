@@ -84,7 +84,8 @@ static bool make_record(Run *run)
 {
     VizJob *job = run->job;
     const VizKernelInfo *kernel = run->kernel;
-    size_t windows = sizeof(VizLaunchHeader), slices = windows + room_for(kernel->image_count, sizeof(VizWindow));
+    size_t windows = sizeof(VizLaunchHeader), views = windows + room_for(kernel->image_count, sizeof(VizWindow));
+    size_t slices = views + room_for(kernel->image_count, sizeof(VizView));
     size_t results = slices + room_for(kernel->array_count, sizeof(VizSlice));
     size_t scalars = results + room_for(kernel->result_count, sizeof(void *));
     size_t bytes = scalars + kernel->scalar_bytes + sizeof(VizScalar);
@@ -101,9 +102,12 @@ static bool make_record(Run *run)
     run->record->is_cancelled = run->world->remote->stop;
     run->record->ranks = job->ranks;
     run->record->strands = run->accelerator->strands;
-    for (int i = 0; i < kernel->image_count; i++)
-        if (!open_window(run, i, (VizWindow *)(record + windows) + i))
+    for (int i = 0; i < kernel->image_count; i++) {
+        VizWindow *window = (VizWindow *)(record + windows) + i;
+        if (!open_window(run, i, window))
             return false;
+        ((VizView *)(record + views))[i] = viz_view_for(window, window->dimension, run->world->program->real_type);
+    }
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "accelerator/shapes.h"
 
+#include "data/image.h"
+
 enum {
     WARP = 32,
     BUSY_THREADS = 1 << 18, /* about as many as the largest GPUs hold at once */
@@ -14,14 +16,13 @@ static int64_t divide_up(int64_t a, int64_t b)
     return (a + b - 1) / b;
 }
 
-static bool is_stencil(const VizLaunch *launch)
+/* The axis of the kernel's innermost loop: x, or for a stencil the last axis of its image. */
+static int marching_axis(const VizLaunch *launch)
 {
-    for (int i = 0; i < launch->kernel->image_count; i++) {
-        const VizFootprint *reads = &launch->footprints[i];
-        if (reads->is_bounded && (reads->lo[1] < reads->hi[1] || reads->lo[2] < reads->hi[2]))
-            return true;
-    }
-    return false;
+    for (int i = 0; launch->kernel->packing == VIZ_ROWS && i < launch->kernel->image_count; i++)
+        if (launch->footprints[i].is_bounded)
+            return launch->images[i]->window.dimension - 1;
+    return 0;
 }
 
 /* A warp of rays covers 8 by 4 pixels, which share samples and finish together. A warp of a stencil covers a row, and
@@ -29,14 +30,14 @@ static bool is_stencil(const VizLaunch *launch)
  * other. */
 static const int32_t *ideal_block(const VizLaunch *launch)
 {
-    static const int32_t rays[] = {8, 16, 1}, stencil[] = {WARP, 4, 2}, rows[] = {VIZ_LARGEST_BLOCK, 1, 1};
+    static const int32_t rays[] = {8, 16, 1}, stencil[] = {2 * WARP, 4, 1}, rows[] = {VIZ_LARGEST_BLOCK, 1, 1};
     static const int32_t heavy_rows[] = {4 * WARP, 1, 1}, few_tasks[] = {1, 1, 1}, tasks[] = {2 * WARP, 1, 1};
     const VizKernelInfo *kernel = launch->kernel;
     if (kernel->over_tasks)
         return launch->extent[0] <= BUSY_THREADS / WARP / 4 ? few_tasks : tasks;
     if (kernel->packing == VIZ_SQUARES)
         return rays;
-    return is_stencil(launch) ? stencil : kernel->cost > THREAD_COST ? heavy_rows : rows;
+    return marching_axis(launch) == 2 ? stencil : kernel->cost > THREAD_COST ? heavy_rows : rows;
 }
 
 /* Threads that an axis is too short for go to the others. */
@@ -64,36 +65,39 @@ int64_t viz_grid_threads(const VizGridShape *shape)
 }
 
 /* Gives each thread twice the elements along an axis. False if one block spans it already. */
-static bool double_tile(VizGridShape *shape, const int32_t extent[3], int axis)
+static bool double_repeats(VizGridShape *shape, const int32_t extent[3], int axis)
 {
-    if (shape->grid[axis] == 1 || shape->tile[axis] == LARGEST_TILE)
+    int64_t tile = (int64_t)shape->block[axis] * shape->repeats[axis];
+    if (shape->grid[axis] == 1 || tile == LARGEST_TILE)
         return false;
-    shape->tile[axis] *= 2;
-    shape->grid[axis] = (int32_t)divide_up(extent[axis], shape->tile[axis]);
-    shape->depth = shape->tile[2] / shape->block[2];
+    shape->repeats[axis] *= 2;
+    shape->grid[axis] = (int32_t)divide_up(extent[axis], 2 * tile);
     return true;
 }
 
-static bool double_work(VizGridShape *shape, const int32_t extent[3])
+static bool double_work(VizGridShape *shape, const int32_t extent[3], int first_axis)
 {
-    return double_tile(shape, extent, 0) || double_tile(shape, extent, 1) || double_tile(shape, extent, 2);
+    for (int i = 0; i < 3; i++)
+        if (double_repeats(shape, extent, (first_axis + i) % 3))
+            return true;
+    return false;
 }
 
 VizGridShape viz_grid_shape(const VizLaunch *launch, const int32_t extent[3], int64_t most_threads)
 {
-    VizGridShape shape = {.depth = 1};
+    VizGridShape shape = {.repeats = {1, 1, 1}};
     shape_block(shape.block, ideal_block(launch), extent, most_threads);
     for (int axis = 0; axis < 3; axis++) {
-        shape.tile[axis] = shape.block[axis];
-        shape.grid[axis] = (int32_t)divide_up(extent[axis], shape.tile[axis]);
+        shape.grid[axis] = (int32_t)divide_up(extent[axis], shape.block[axis]);
         while (axis > 0 && shape.grid[axis] > MOST_HIGHER_BLOCKS)
-            double_tile(&shape, extent, axis);
+            double_repeats(&shape, extent, axis);
     }
+    int axis = marching_axis(launch);
     for (int64_t repeats = 2; repeats <= MOST_REPEATS && repeats * launch->kernel->cost <= THREAD_COST &&
-                              viz_grid_threads(&shape) >= 4 * BUSY_THREADS;
+                              viz_grid_threads(&shape) >= 2 * BUSY_THREADS;
          repeats *= 2)
-        double_work(&shape, extent);
-    while (viz_grid_threads(&shape) > most_threads && double_work(&shape, extent)) {
+        double_work(&shape, extent, axis);
+    while (viz_grid_threads(&shape) > most_threads && double_work(&shape, extent, axis)) {
     }
     return shape;
 }

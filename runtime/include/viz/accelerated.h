@@ -3,7 +3,7 @@
 #pragma once
 #include "viz/cells.h"
 #include "viz/columns.h"
-#include "viz/kernel.h"
+#include "viz/window_view.h"
 
 /* Memory that threads take pieces of. It cannot grow while they run, so a launch that overflows it runs again. */
 typedef enum { VIZ_ARENA_SCRATCH, VIZ_ARENA_KEPT, VIZ_ARENA_TEXT, VIZ_ARENA_BIRTHS, VIZ_ARENA_COUNT } VizArenaKind;
@@ -39,18 +39,17 @@ typedef struct {
     VizPositions positions;
 } VizStrandsOnDevice;
 
-/* A block of threads covers a tile. Along x and y its threads interleave, and along z each has a stretch. */
+/* A block of threads covers a tile. Along x its threads interleave, and along y and z each has a stretch. */
 typedef struct {
-    int32_t grid[3];  /* in blocks */
-    int32_t block[3]; /* in threads */
-    int32_t tile[3];  /* in elements, and a multiple of the block */
-    int32_t depth;    /* of one thread's stretch */
+    int32_t grid[3];    /* in blocks */
+    int32_t block[3];   /* in threads */
+    int32_t repeats[3]; /* the elements of each thread */
 } VizGridShape;
 
 enum { VIZ_LARGEST_BLOCK = 256 };
 
-/* A launch's record starts with this. Then come its windows, slices and results, with room for at least one of each,
- * and its scalars. */
+/* A launch's record starts with this. Then come its windows, views, slices and results, with room for at least one of
+ * each, and its scalars. */
 typedef struct {
     VizGridShape shape;
     int32_t extent[3];

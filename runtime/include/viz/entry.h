@@ -11,9 +11,10 @@ VIZ_INLINE VizBox viz_thread_box(const VizLaunchHeader *launch, VizThreadPlace p
     VIZ_UNROLLED for (int axis = 0; axis < 3; axis++)
     {
         /* Tiles pass the domain's end by less than one, so these fit. */
-        uint32_t corner = place.block[axis] * (uint32_t)shape->tile[axis], extent = (uint32_t)launch->extent[axis];
-        uint32_t lo = corner + place.thread[axis] * (axis == 2 ? (uint32_t)shape->depth : 1);
-        uint32_t hi = axis == 2 ? lo + (uint32_t)shape->depth : corner + (uint32_t)shape->tile[axis];
+        uint32_t repeats = (uint32_t)shape->repeats[axis], tile = (uint32_t)shape->block[axis] * repeats;
+        uint32_t corner = place.block[axis] * tile, extent = (uint32_t)launch->extent[axis];
+        uint32_t lo = corner + place.thread[axis] * (axis == 0 ? 1 : repeats);
+        uint32_t hi = axis == 0 ? corner + tile : lo + repeats;
         box.lo[axis] = (int32_t)(lo < extent ? lo : extent);
         box.hi[axis] = (int32_t)(hi < extent ? hi : extent);
     }
@@ -37,7 +38,6 @@ VIZ_INLINE void viz_start_worker(VizWorker *worker, const VizLaunchHeader *launc
 {
     VIZ_UNROLLED for (int axis = 0; axis < 3; axis++) worker->arguments.extent[axis] = launch->extent[axis];
     worker->arguments.packet_width = launch->shape.block[0];
-    worker->arguments.packet_height = launch->shape.block[1];
     worker->arguments.streams = false;
     worker->arguments.is_cancelled = launch->is_cancelled;
     worker->launch = launch;
@@ -50,16 +50,18 @@ VIZ_INLINE void viz_start_worker(VizWorker *worker, const VizLaunchHeader *launc
 #define VIZ_SOME(count) ((count) > 0 ? (count) : 1)
 
 #ifdef __CUDACC__
-/* The record stays where the launch put it, in constant memory. */
-#define VIZ_DEFINE_ENTRY(name) \
-    static __global__ void name##_entry(const __grid_constant__ name##_record record) \
+/* The record stays where the launch put it, in constant memory. A light kernel may have 64 registers and
+ * another 128, which leaves enough threads running to hide the wait for memory. */
+#define VIZ_DEFINE_ENTRY(name, is_light) \
+    static __global__ void __launch_bounds__(VIZ_LARGEST_BLOCK, (is_light) ? 4 : 2) \
+        name##_entry(const __grid_constant__ name##_record record) \
     { \
         VizThreadPlace place = {{blockIdx.x, blockIdx.y, blockIdx.z}, {threadIdx.x, threadIdx.y, threadIdx.z}}; \
         name##_thread(&record, place); \
     } \
     extern "C" const void *const viz_##name##_entry = (const void *)name##_entry;
 #else
-#define VIZ_DEFINE_ENTRY(name) \
+#define VIZ_DEFINE_ENTRY(name, is_light) \
     static void name##_entry(const void *record, VizThreadPlace place) \
     { \
         name##_thread(record, place); \
@@ -68,10 +70,11 @@ VIZ_INLINE void viz_start_worker(VizWorker *worker, const VizLaunchHeader *launc
 #endif
 
 /* Defines viz_NAME_entry, for the `entry` of a VizKernelInfo that has these members. */
-#define VIZ_ENTRY(name, Scalars, image_count, array_count, result_count, reduces, allocates) \
+#define VIZ_ENTRY(name, Scalars, image_count, array_count, result_count, reduces, allocates, is_light) \
     typedef struct { \
         VizLaunchHeader launch; \
         VizWindow windows[VIZ_SOME(image_count)]; \
+        VizView views[VIZ_SOME(image_count)]; \
         VizSlice slices[VIZ_SOME(array_count)]; \
         void *results[VIZ_SOME(result_count)]; \
         Scalars scalars; \
@@ -83,6 +86,7 @@ VIZ_INLINE void viz_start_worker(VizWorker *worker, const VizLaunchHeader *launc
         VizWorker worker; \
         viz_start_worker(&worker, &record->launch, scratch, sizeof scratch); \
         worker.arguments.windows = record->windows; \
+        worker.arguments.views = record->views; \
         worker.arguments.slices = record->slices; \
         worker.arguments.results = record->results; \
         worker.arguments.scalars = &record->scalars; \
@@ -91,4 +95,4 @@ VIZ_INLINE void viz_start_worker(VizWorker *worker, const VizLaunchHeader *launc
         if (reduces) \
             viz_store_partials(&record->launch, place, partials, result_count); \
     } \
-    VIZ_DEFINE_ENTRY(name)
+    VIZ_DEFINE_ENTRY(name, is_light)

@@ -43,11 +43,11 @@ typedef struct {
 typedef struct {
     const void *scalars; /* a struct of the kernel's own */
     const VizWindow *windows;
+    const struct VizView *views; /* of those, on an accelerator */
     const VizSlice *slices;
     void *const *results;              /* by result: where the array's element 0 is; NULL for a reduction */
     int32_t extent[3];                 /* element (x, y, z) has the number x + extent[0] * (y + extent[1] * z) */
     int32_t packet_width;              /* a power of two: a packet covers this many x, and lanes / packet_width y */
-    int32_t packet_height;             /* on an accelerator, where a packet is a block of threads, its y */
     bool streams;                      /* the results are too large for the caches */
     const volatile bool *is_cancelled; /* once it is, the kernel may return with its work half done */
 } VizArguments;

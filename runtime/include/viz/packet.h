@@ -26,8 +26,9 @@ VIZ_INLINE VizPacketShape viz_packet_shape(const VizArguments *arguments, int32_
     shape.y = VIZ_LANE_NUMBERS / width;
     shape.element = VIZ_CONVERT(shape.x, vlong) + VIZ_CONVERT(shape.y, vlong) * (int64_t)arguments->extent[0];
 #ifdef VIZ_ON_DEVICE
+    /* The rest of the packet is with the other threads of the block. */
     shape.width = arguments->packet_width;
-    shape.height = arguments->packet_height;
+    shape.height = 1;
 #else
     shape.width = width;
     shape.height = VIZ_LANES / width;
@@ -68,3 +69,10 @@ VIZ_PACKET_FUNCTION vbool viz_retry_mask(VizWorker *worker, vbool mask, vlong el
 
 /* A footprint's bound, held far enough within 32 bits that adding an index cannot overflow. */
 #define viz_offset(bound) ((int32_t)long_max(-(1 << 29), long_min(1 << 29, bound)))
+
+/* Before the innermost loop of a short kernel on an accelerator. One load at a time could not keep its memory busy. */
+#ifdef __CUDACC__
+#define VIZ_OVERLAPPED _Pragma("unroll 4")
+#else
+#define VIZ_OVERLAPPED
+#endif

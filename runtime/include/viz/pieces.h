@@ -2,11 +2,7 @@
  * a run of its own, wide loads and one transposition cost much less than a gather for each number. */
 #pragma once
 #include "viz/memory.h"
-
-/* The sample types that have loads of their own. */
-#define VIZ_FAST_TYPES(F, x) \
-    F(VIZ_UINT8, uint8_t, x) \
-    F(VIZ_INT16, int16_t, x) F(VIZ_UINT16, uint16_t, x) F(VIZ_FLOAT, float, x) F(VIZ_DOUBLE, double, x)
+#include "viz/window_view.h"
 
 #if VIZ_LANES == 1
 

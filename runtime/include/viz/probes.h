@@ -79,6 +79,10 @@ VIZ_INLINE VizRows viz_locate(const VizView *view, vbool mask, const vreal *posi
     VizRows rows = {
         vbool_bits(direct), vbool_bits(mask & vbool_not(direct)), view->type, view->origin, base, view->stride[1],
         view->stride[2]};
+#ifdef __CUDACC__
+    /* Or else every row's offset, for every sample type, is kept in registers throughout the loop around the probe. */
+    asm volatile("" : "+l"(rows.row), "+l"(rows.slice));
+#endif
     return rows;
 }
 

@@ -17,15 +17,15 @@ VIZ_INLINE bool viz_rows_are_plain(const VizView *view, VizFootprint reads, VizB
            end <= view->readable;
 }
 
+#ifndef VIZ_ON_DEVICE
 /* Asks for memory a page ahead of a stencil's foremost read, since the CPU's own prefetching stops at each page. */
 VIZ_INLINE void viz_prefetch_row(const VizView *view, VizFootprint reads, int64_t x, int64_t y, int64_t z)
 {
-#ifndef VIZ_ON_DEVICE
     const int64_t page = 4096, offset = x * view->components + (y + reads.hi[1]) * view->stride[1] +
                                         (z + reads.hi[2]) * view->stride[2];
     __builtin_prefetch(VIZ_POINTER(const char, (intptr_t)view->origin + offset * (int64_t)sizeof(real) + page));
-#endif
 }
+#endif
 
 /* viz_sample_row in such a row, for the packet at `packet_x`. The flags say which ends the lanes can pass. */
 VIZ_INLINE vreal viz_plain_row(const VizView *view, int64_t packet_x, int32_t x, int32_t y, int32_t z, int component,
@@ -34,10 +34,6 @@ VIZ_INLINE vreal viz_plain_row(const VizView *view, int64_t packet_x, int32_t x,
     const real *row = (const real *)view->origin + component +
                       int_max(0, int_min(y, view->size[1] - 1)) * view->stride[1] +
                       int_max(0, int_min(z, view->size[2] - 1)) * view->stride[2];
-    if (VIZ_LANES == 1) {
-        x = passes_start ? int_max(x, 0) : x;
-        return vreal_splat(VIZ_READ_ONLY(row + (passes_end ? int_min(x, view->size[0] - 1) : x) * components));
-    }
     /* This is x, but in a form that cannot wrap, so the C compiler steps one pointer along the row. */
     const int64_t first = packet_x + (x - (int32_t)packet_x);
     vreal samples = viz_component_row((const char *)row, VIZ_REAL_TYPE, first * components, components, INT64_MAX);
@@ -47,4 +43,19 @@ VIZ_INLINE vreal viz_plain_row(const VizView *view, int64_t packet_x, int32_t x,
         samples = vreal_select(VIZ_MASK(vint_ramp(x) >= view->size[0]),
                                vreal_splat(row[(int64_t)(view->size[0] - 1) * components]), samples);
     return samples;
+}
+
+/* On an accelerator, the second loop serves a whole launch, and goes along the last axis, so that the compiler keeps
+ * the samples that successive elements share in registers. Offsets have 32 bits. */
+VIZ_INLINE bool viz_is_plain(const VizView *view)
+{
+    return view->has_plain_rows && !view->reach && view->dense_count;
+}
+
+VIZ_INLINE real viz_plain_sample(const VizView *view, int32_t x, int32_t y, int32_t z, int component, int components)
+{
+    int32_t offset = int_max(0, int_min(x, view->size[0] - 1)) * components + component +
+                     int_max(0, int_min(y, view->size[1] - 1)) * (int32_t)view->stride[1] +
+                     int_max(0, int_min(z, view->size[2] - 1)) * (int32_t)view->stride[2];
+    return VIZ_READ_ONLY((const real *)view->origin + offset);
 }
