@@ -1,7 +1,15 @@
 # The optional CUDA Toolkit, and the flags that link a program with its runtime.
-find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
-if(CMAKE_CUDA_COMPILER AND is_top_level)
-    set(has_toolkit ON)
+# A toolkit that is too old, or that refuses this machine's C++ compiler, must not stop a build that did not ask for it.
+if(is_top_level AND NOT DEFINED VIZ_CUDA)
+    find_package(CUDAToolkit 12.1 QUIET)
+    if(CUDAToolkit_FOUND)
+        set(ENV{CUDACXX} ${CUDAToolkit_NVCC_EXECUTABLE})
+        include(CheckLanguage)
+        check_language(CUDA)
+    endif()
+    if(CMAKE_CUDA_COMPILER)
+        set(has_toolkit ON)
+    endif()
 endif()
 option(VIZ_CUDA "Support --target=cuda, which takes the CUDA Toolkit, 12.1 or later" ${has_toolkit})
 

@@ -167,11 +167,11 @@ class Program:
             return [word for part in value for word in self.spell_input(name, part)]
         return [value]
 
-    def attempt(self, *arguments, stdin=b"", **inputs):
+    def attempt(self, *arguments, stdin=b"", environment=None, **inputs):
         """Runs in a new, empty folder. An input that is an array is passed as a file, and a list as its numbers."""
         words = [word for name, value in inputs.items() for word in [f"-{name}", *self.spell_input(name, value)]]
         folder = Path(tempfile.mkdtemp(prefix="run-", dir=self.path.parent))
-        return execute([self.path, *arguments, *words], folder, stdin)
+        return execute([self.path, *arguments, *words], folder, stdin, environment)
 
     def run(self, *arguments, **inputs):
         return self.attempt(*arguments, **inputs).succeeded()

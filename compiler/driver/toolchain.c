@@ -29,9 +29,10 @@ static const char *const nvcc_flags[] = {
     "-x", "cu", "-std=c++20", "-O2", "-fmad=false", "-w", "-Xcompiler=-fPIC,-fvisibility=hidden"};
 static const char *const cuda_link_flags[] = {VIZ_CUDA_LINK_FLAGS};
 /* What would be undefined or fatal on a GPU stops the mock device too. */
-static const char *const mock_flags[] = {"-DVIZ_ON_DEVICE", "-O1", "-fno-wrapv",
-                                         "-fsanitize=signed-integer-overflow,alignment",
-                                         "-fsanitize-undefined-trap-on-error"};
+static const char *const mock_flags[] = {
+    "-DVIZ_ON_DEVICE", "-O1", "-fno-wrapv",
+    "-fsanitize=signed-integer-overflow,shift-exponent,integer-divide-by-zero,alignment",
+    "-fsanitize-undefined-trap-on-error"};
 
 static void append(Words *words, const char *const *more, int count)
 {

@@ -1,10 +1,13 @@
 /* The mock device, a test fixture for machines with no GPU. It runs an accelerator's code on the CPU, as strictly as it
  * can: its memory is out of the host's reach, starts poisoned and is poisoned again when it is given up; every pointer
- * that it is handed is checked; and the threads of a launch run in a shuffled order. VIZ_MOCK_MEMORY sets its bytes. */
+ * that it is handed is checked; and the threads of a launch run in a shuffled order.
+ *
+ * VIZ_MOCK_MEMORY sets its bytes. With VIZ_MOCK_REPORT, a world ends by saying how many it moved. */
 #include "data/adapter.h"
 #include "passes/list.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -16,6 +19,7 @@ static const uint32_t POISON = 0x7FF5A5A5;
 
 struct VizSession {
     uint64_t seed;
+    size_t copied[3]; /* by VizDirection */
 };
 
 /* As a GPU's memory is, it is shared by all worlds. No address is used twice. */
@@ -61,6 +65,9 @@ static const char *open_session(VizSession **session, const volatile bool *is_ca
 
 static void close_session(VizSession *session)
 {
+    if (getenv("VIZ_MOCK_REPORT"))
+        fprintf(stderr, "mock device: %zu bytes up, %zu down\n", session->copied[VIZ_UPLOAD],
+                session->copied[VIZ_DOWNLOAD]);
     free(session);
 }
 
@@ -116,7 +123,7 @@ static const char *admit(VizSession *session, const void *start)
 
 static const char *copy(VizSession *session, void *to, const void *from, size_t bytes, VizDirection direction)
 {
-    (void)session;
+    session->copied[direction] += bytes;
     if (is_ours(to) != (direction != VIZ_DOWNLOAD) || is_ours(from) != (direction != VIZ_UPLOAD))
         return "a copy has a pointer to the wrong side";
     enter();

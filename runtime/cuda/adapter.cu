@@ -4,10 +4,17 @@
 #include <sched.h>
 #include <stdlib.h>
 
+constexpr size_t STAGING_BYTES = 64 << 10;
+
+/* Pinned memory, through which small copies go without a wait in the driver. */
+struct VizStaging {
+    char uploads[STAGING_BYTES], download[STAGING_BYTES];
+    bool stop;
+};
+
 namespace
 {
 
-constexpr size_t STAGING_BYTES = 64 << 10;
 constexpr int LEAST_CAPABILITY = 70;
 
 void close_session(VizSession *session)
@@ -58,14 +65,14 @@ const char *open_session(VizSession **opened, const volatile bool *is_cancelled,
     cudaError_t error;
     if ((error = cudaStreamCreate(&session->stream)) ||
         (error = cudaStreamCreateWithFlags(&session->signals, cudaStreamNonBlocking)) ||
-        (error = cudaMallocHost(&session->staging, STAGING_BYTES + 1)) ||
+        (error = cudaMallocHost(&session->staging, sizeof(VizStaging))) ||
         (error = cudaMalloc(&session->stop, sizeof(bool))) ||
         (error = cudaMemsetAsync(session->stop, 0, sizeof(bool), session->stream)) ||
         (error = cudaStreamSynchronize(session->stream))) {
         close_session(session);
         return viz_cuda_problem(error);
     }
-    session->staging[STAGING_BYTES] = 1;
+    session->staging->stop = true;
     *opened = session;
     *stop = session->stop;
     return nullptr;
@@ -111,12 +118,13 @@ const char *wait_for_work(VizSession *session)
     cudaError_t error;
     while ((error = cudaStreamQuery(session->stream)) == cudaErrorNotReady) {
         if (*session->is_cancelled && !has_signalled) {
-            cudaMemcpyAsync(session->stop, session->staging + STAGING_BYTES, sizeof(bool), cudaMemcpyHostToDevice,
+            cudaMemcpyAsync(session->stop, &session->staging->stop, sizeof(bool), cudaMemcpyHostToDevice,
                             session->signals);
             has_signalled = true;
         }
         sched_yield();
     }
+    session->queued_bytes = 0;
     if (has_signalled && !error && !(error = cudaStreamSynchronize(session->signals)))
         error = cudaMemsetAsync(session->stop, 0, sizeof(bool), session->stream);
     cudaGetLastError();
@@ -129,24 +137,27 @@ const char *download(VizSession *session, void *to, const void *from, size_t byt
     bool is_staged = bytes <= STAGING_BYTES;
     const char *problem = is_staged ? nullptr : wait_for_work(session);
     if (!problem)
-        problem = viz_cuda_problem(
-            cudaMemcpyAsync(is_staged ? session->staging : to, from, bytes, cudaMemcpyDeviceToHost, session->stream));
+        problem = viz_cuda_problem(cudaMemcpyAsync(is_staged ? session->staging->download : to, from, bytes,
+                                                   cudaMemcpyDeviceToHost, session->stream));
     if (!problem)
         problem = wait_for_work(session);
     if (!problem && is_staged)
-        memcpy(to, session->staging, bytes);
+        memcpy(to, session->staging->download, bytes);
     return problem;
 }
 
-/* The driver has read pageable memory when it returns, but a host program's may be pinned, and is then read later. */
 const char *upload(VizSession *session, void *to, const void *from, size_t bytes)
 {
-    cudaPointerAttributes attributes;
-    const char *problem = viz_cuda_problem(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, session->stream));
-    if (problem || (!viz_cuda_problem(cudaPointerGetAttributes(&attributes, from)) &&
-                    attributes.type == cudaMemoryTypeUnregistered))
+    bool is_staged = bytes <= STAGING_BYTES;
+    const char *problem = bytes > STAGING_BYTES - session->queued_bytes ? wait_for_work(session) : nullptr;
+    if (problem)
         return problem;
-    return wait_for_work(session);
+    if (is_staged) {
+        from = memcpy(session->staging->uploads + session->queued_bytes, from, bytes);
+        session->queued_bytes += bytes;
+    }
+    problem = viz_cuda_problem(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, session->stream));
+    return problem || is_staged ? problem : wait_for_work(session);
 }
 
 const char *copy(VizSession *session, void *to, const void *from, size_t bytes, VizDirection direction)

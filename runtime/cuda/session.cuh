@@ -8,7 +8,8 @@ struct VizSession {
     int device;
     cudaStream_t stream;  /* it waits for the default stream's earlier work, and that for it */
     cudaStream_t signals; /* for the stop flag, which must pass a running kernel */
-    char *staging;        /* pinned, for small downloads; the byte after it is 1 */
+    struct VizStaging *staging;
+    size_t queued_bytes; /* of the staging memory for uploads */
     bool *stop;
     const volatile bool *is_cancelled;
 };

@@ -1,6 +1,7 @@
 /* Each thread logs the births that it sees, and counts them by parent. A scan of those counts then gives every birth
  * its slot. */
 #include "viz/births.h"
+#include "data/text.h"
 #include "device/slices.h"
 #include "strands/state.h"
 
@@ -142,6 +143,15 @@ static int64_t birth_count(const VizStrands *strands)
     return count;
 }
 
+/* An accelerator learns that births do not fit only now, so the message names the program's first `new`. */
+static bool fail_births(VizWorld *world)
+{
+    int site = 0;
+    while (site < world->program->site_count && world->program->sites[site].kind != VIZ_FAULT_BIRTHS)
+        site++;
+    return site < world->program->site_count && viz_fail_at_site(world, site, 0, 0, NULL);
+}
+
 static bool add_births(VizStrands *strands, int64_t parent_count)
 {
     VizAccelerator *accelerator = strands->device->accelerator;
@@ -149,10 +159,10 @@ static bool add_births(VizStrands *strands, int64_t parent_count)
     if (count == 0)
         return true;
     if (first_slot + count > INT32_MAX)
-        return viz_fail(strands->world, "too many strands: there must be fewer than 2^31 of %s", strands->type->name);
+        return fail_births(strands->world);
     viz_sum_in_place(strands->device, viz_to_write(strands->birth_counts), parent_count);
     if (!viz_strands_extend(strands, count))
-        return viz_fail_within(strands->world, "new strands of %s", strands->type->name);
+        return fail_births(strands->world);
     viz_fill(strands->device, viz_statuses(strands) + first_slot, VIZ_NEWBORN, count, 1);
     if (accelerator) {
         place_births(strands, first_slot, accelerator->arenas[VIZ_ARENA_BIRTHS].start, count);
