@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pytest
 
 STRANDS = 37
@@ -177,3 +178,21 @@ def check(viz, seed):
 @pytest.mark.parametrize("seed", range(20))
 def test_random_program(viz, seed):
     check(viz, seed)
+
+
+def test_a_large_function_that_is_not_inlined_may_loop(viz):
+    source = """
+        function real halvings(real x) {
+            mat3 m = identity[3];
+            real y = x;
+            while (y > 1) {
+                y /= 2;
+                m = inv(inv(m • m) • m • inv(m)) • inv(m • m • m) • m • m + identity[3];
+            }
+            return m[0, 0] - 1;
+        }
+        output real[] r = { halvings(i) + halvings(2 * i) + halvings(4 * i) + halvings(i / 2.0) + halvings(3 * i) | i in 1..40 };
+        main { }"""
+    assert "bool function1_halvings" in viz.emit_c(source)
+    x = np.arange(1, 41)[:, None] * [1, 2, 4, 0.5, 3]
+    assert np.allclose(viz.run(source)["r"], np.maximum(np.ceil(np.log2(x)), 0).sum(1), rtol=1e-4)

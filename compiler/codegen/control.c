@@ -173,7 +173,7 @@ static void emit_loop(Emitter *e, const Node *node)
     open_brace(e, "for (;;) ");
     if (!find_counter(node).index) { /* it may never end */
         line(e, e->launch ? "if (VIZ_UNLIKELY(viz_must_stop(arguments)))" : "if (!viz_may_go_on(world))");
-        line(e, e->launch ? "    return;" : "    return false;");
+        line(e, e->is_procedure ? "    return true;" : e->launch ? "    return;" : "    return false;");
     }
     emit_under(e, node->regions[0], node->is_masked ? labels->mask : e->mask);
     if (!last_node(node->regions[0])->target)

@@ -43,6 +43,7 @@ typedef struct {
     NodeMap lists; /* from a query to its array of one slice for each lane */
 
     const Node *launch;  /* NULL on the host */
+    bool is_procedure;   /* a function that its kernel calls */
     const char *mask;    /* the lanes that run the present statement, of which there is always one */
     const char *retry;   /* the label to go to after a fault, once one is possible */
     Values plain_images; /* those that viz_plain_row can read in the present loop */

@@ -25,17 +25,20 @@ static void add_parameter(Emitter *e, Text *list, const Node *node)
     map_put(&e->spellings, node, arena_format("(*%s)", name));
 }
 
-/* It returns false after a fault. */
+/* It returns false after a fault. Once the run is cancelled, it may leave its results as they were. */
 void emit_procedure(Emitter *caller, const Node *procedure)
 {
     Unit *unit = caller->unit;
     if (map_get(&unit->procedure_names, procedure))
         return;
-    Emitter emitter = {.unit = unit, .indent = 1, .launch = caller->launch, .mask = "mask"}, *e = &emitter;
+    Emitter emitter = {.unit = unit, .indent = 1, .launch = caller->launch, .mask = "mask", .is_procedure = true},
+            *e = &emitter;
     const char *name = arena_format("function%d_%s", ++unit->procedure_count, fresh_name(e, procedure->name));
     map_put(&unit->procedure_names, procedure, (char *)name);
 
     Text parameters = {0};
+    if (contains_op(e->launch, OP_LOOP))
+        add_item(&parameters, "const VizArguments *arguments");
     add_item(&parameters, "%svbool mask",
              can_fault(e->launch) ? "VizWorker *worker, int64_t element, VizPacketShape shape, " : "");
     Values inputs = values_join(procedure->regions[0]->parameters, outer_values(procedure));
@@ -60,6 +63,8 @@ void emit_call(Emitter *e, const Node *call)
 {
     const Node *procedure = operand(call, 0);
     Text arguments = {0};
+    if (contains_op(e->launch, OP_LOOP))
+        add_item(&arguments, "arguments");
     add_item(&arguments, "%s%s", can_fault(e->launch) ? "worker, element, shape, " : "", e->mask);
     for (int i = 1; i < call->operands.count; i++)
         add_item(&arguments, "%s", across(e, operand(call, i)));

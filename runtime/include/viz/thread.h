@@ -20,10 +20,15 @@ struct VizWorker {
     VizSliceHeader *replaced, *reusable; /* of those that this launch allocated */
 };
 
-/* The flag is too far away to read in each turn of a loop. */
+/* The flag is too far away to read in each turn of a loop. Once it is seen, the loops around must see it too. */
 VIZ_INLINE bool viz_must_stop(const VizArguments *arguments)
 {
-    return ++((VizWorker *)arguments)->turns % VIZ_TURNS_BETWEEN_LOOKS == 0 && *arguments->is_cancelled;
+    uint32_t *turns = &((VizWorker *)arguments)->turns;
+    if (VIZ_LIKELY(++*turns < VIZ_TURNS_BETWEEN_LOOKS))
+        return false;
+    bool must_stop = *arguments->is_cancelled;
+    *turns = must_stop ? VIZ_TURNS_BETWEEN_LOOKS : 0;
+    return must_stop;
 }
 
 VIZ_INLINE int64_t viz_thread_rank(const VizLaunchHeader *launch, int64_t element)
