@@ -286,7 +286,7 @@ def test_a_vtu_file_holds_the_mesh_in_each_encoding(copier, encoding):
 
 @pytest.mark.parametrize("encoding", ["raw", "base64", "zlib", "lz4"])
 def test_large_arrays_pass_through_blocks_and_mappings(copier, encoding):
-    mesh = replace(TRIANGLE, coords=np.random.default_rng(3).normal(size=(2**17, 3)))
+    mesh = replace(TRIANGLE, coords=np.random.default_rng(3).normal(size=(3 * 2**18, 3)))
     written = copier.convert(legacy(mesh, True), ".vtu", encoding)
     assert np.array_equal(copier.read(written).coords, mesh.coords)
 

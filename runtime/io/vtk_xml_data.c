@@ -1,5 +1,6 @@
 /* The numbers of one array of a VTK XML file. Binary ones follow a header: their size in bytes or, if they are
  * compressed, the number of blocks, the size of each but the last, that of the last, and each one's compressed size. */
+#include "device/device.h"
 #include "io/base64.h"
 #include "io/vtk_xml.h"
 #include <inttypes.h>
@@ -59,19 +60,62 @@ static bool check_bytes(VizWorld *world, VizLayout layout, double bytes)
            viz_fail(world, "it has %.0f bytes, but its %" PRId64 " elements take %.0f", bytes, layout.length, needed);
 }
 
-static bool expand_block(Source *source, uint64_t size, char *to, size_t count)
+typedef struct {
+    const VizCompressor *compressor;
+    const char *from;
+    uint64_t *starts; /* in `from`; one more than the blocks */
+    char *to;
+    size_t block_bytes, total_bytes;
+    int64_t count;
+    atomic_bool has_failed;
+} Blocks;
+
+static void expand_block(void *context, int64_t block, int thread)
 {
-    if ((double)size > most_bytes(source))
-        return viz_fail(source->world, "the data is cut short");
-    char *decoded = source->is_base64 ? malloc(size + 1) : NULL;
-    const char *from = source->is_base64 ? decoded : source->raw.next;
-    bool ok = !source->is_base64 ? viz_skip_bytes(&source->raw, size)
-              : decoded          ? viz_decode_base64(source->world, &source->text, decoded, size)
-                                 : viz_fail_memory(source->world);
-    ok = ok && (source->xml->compressor->expand(from, size, to, count) ||
-                viz_fail(source->world, "the compressed data is corrupt"));
-    free(decoded);
-    return ok;
+    (void)thread;
+    Blocks *blocks = context;
+    size_t first = (size_t)block * blocks->block_bytes;
+    size_t bytes = block + 1 < blocks->count ? blocks->block_bytes : blocks->total_bytes - first;
+    const uint64_t *start = &blocks->starts[block];
+    if (!blocks->has_failed &&
+        !blocks->compressor->expand(blocks->from + start[0], start[1] - start[0], blocks->to + first, bytes))
+        blocks->has_failed = true;
+}
+
+/* The compressed bytes of all the blocks. */
+static VizArray *take_blocks(Source *source, const VizArray *sizes, uint64_t *starts)
+{
+    starts[0] = 0;
+    for (int64_t block = 0; block < sizes->length; block++) {
+        uint64_t size = ((const uint64_t *)sizes->data)[block];
+        if ((double)starts[block] + (double)size > most_bytes(source)) {
+            viz_fail(source->world, "the data is cut short");
+            return NULL;
+        }
+        starts[block + 1] = starts[block] + size;
+    }
+    return take_array(source, (VizLayout){VIZ_UINT8, 1, (int64_t)starts[sizes->length]});
+}
+
+static bool expand_blocks(Source *source, const VizArray *sizes, size_t block_bytes, VizArray *array)
+{
+    Blocks blocks = {source->xml->compressor,
+                     .starts = malloc(sizeof(uint64_t) * (size_t)(sizes->length + 1)),
+                     .to = array->data,
+                     .block_bytes = block_bytes,
+                     .total_bytes = (size_t)array->length * viz_array_element_bytes(array),
+                     .count = sizes->length};
+    if (!blocks.starts)
+        return viz_fail_memory(source->world);
+    VizArray *compressed = take_blocks(source, sizes, blocks.starts);
+    VizDevice *device = compressed ? viz_device(source->world) : NULL;
+    if (device) {
+        blocks.from = compressed->data;
+        viz_parallel_for(device, VIZ_BY_RANGES, 0, blocks.count, expand_block, &blocks);
+    }
+    viz_array_release(compressed);
+    free(blocks.starts);
+    return device && (!blocks.has_failed || viz_fail(source->world, "the compressed data is corrupt"));
 }
 
 static VizArray *take_compressed(Source *source, VizLayout layout)
@@ -85,10 +129,7 @@ static VizArray *take_compressed(Source *source, VizLayout layout)
     double most_numbers =
         most_bytes(source) * source->xml->compressor->greatest_ratio / (double)viz_sample_bytes(layout.type);
     VizArray *array = sizes ? viz_declared_array(source->world, layout, most_numbers) : NULL;
-    bool ok = array;
-    for (int64_t block = 0; ok && block < sizes->length; block++)
-        ok = expand_block(source, ((const uint64_t *)sizes->data)[block], (char *)array->data + block * block_bytes,
-                          block + 1 < sizes->length ? block_bytes : last_bytes);
+    bool ok = array && expand_blocks(source, sizes, block_bytes, array);
     viz_array_release(sizes);
     if (!ok) {
         viz_array_release(array);

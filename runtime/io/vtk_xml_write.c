@@ -1,4 +1,5 @@
 /* Writing VTK's XML formats, as one piece. */
+#include "device/device.h"
 #include "io/base64.h"
 #include "io/explicit.h"
 #include "io/frames.h"
@@ -8,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_PARTS_BUT_FIELDS = 8, WIDEST_NUMBER = 8 };
+enum { MOST_PARTS_BUT_FIELDS = 8, WIDEST_NUMBER = 8, BATCH_BLOCKS = 16 };
 
 /* An array of the file. */
 typedef struct {
@@ -116,30 +117,54 @@ static uint64_t bytes_of(const Part *part)
     return (uint64_t)part->numbers.length * viz_array_element_bytes(&part->numbers);
 }
 
-static bool compress_part(const VizCompressor *compressor, Part *part, char *block)
+/* Some blocks of a part, which threads compress at once. */
+typedef struct {
+    const VizCompressor *compressor;
+    const Part *part;
+    int64_t first;
+    char *rooms;
+    uint64_t sizes[BATCH_BLOCKS];
+} Batch;
+
+static void compress_block(void *context, int64_t index, int thread)
 {
-    uint64_t bytes = bytes_of(part), count = (bytes + VIZ_BLOCK_BYTES - 1) / VIZ_BLOCK_BYTES;
-    uint64_t header[] = {count, VIZ_BLOCK_BYTES, bytes % VIZ_BLOCK_BYTES};
-    bool ok = viz_text_append(&part->compressed, (const char *)header, sizeof header);
-    for (uint64_t i = 0; ok && i < count; i++)
-        ok = viz_text_append(&part->compressed, (const char *)header, sizeof *header);
-    for (uint64_t i = 0; ok && i < count; i++) {
-        uint64_t first = i * VIZ_BLOCK_BYTES;
-        uint64_t size = compressor->compress((const char *)part->numbers.data + first,
-                                             i + 1 < count ? VIZ_BLOCK_BYTES : bytes - first, block);
-        memcpy(part->compressed.bytes + sizeof header + i * sizeof size, &size, sizeof size);
-        ok = size && viz_text_append(&part->compressed, block, size);
+    (void)thread;
+    Batch *batch = context;
+    uint64_t first = (uint64_t)(batch->first + index) * VIZ_BLOCK_BYTES, left = bytes_of(batch->part) - first;
+    batch->sizes[index] = batch->compressor->compress((const char *)batch->part->numbers.data + first,
+                                                      left < VIZ_BLOCK_BYTES ? left : VIZ_BLOCK_BYTES,
+                                                      batch->rooms + index * VIZ_COMPRESSED_BYTES);
+}
+
+static bool compress_part(VizDevice *device, Batch *batch, Part *part)
+{
+    int64_t count = (int64_t)((bytes_of(part) + VIZ_BLOCK_BYTES - 1) / VIZ_BLOCK_BYTES);
+    uint64_t header[] = {(uint64_t)count, VIZ_BLOCK_BYTES, bytes_of(part) % VIZ_BLOCK_BYTES};
+    VizText *text = &part->compressed;
+    bool ok = viz_text_append(text, (const char *)header, sizeof header);
+    for (int64_t i = 0; ok && i < count; i++)
+        ok = viz_text_append(text, (const char *)&(uint64_t){0}, sizeof(uint64_t));
+    batch->part = part;
+    for (batch->first = 0; ok && batch->first < count; batch->first += BATCH_BLOCKS) {
+        int64_t taken = count - batch->first < BATCH_BLOCKS ? count - batch->first : BATCH_BLOCKS;
+        viz_parallel_for(device, VIZ_IN_ORDER, 0, taken, compress_block, batch);
+        memcpy(text->bytes + sizeof header + batch->first * sizeof(uint64_t), batch->sizes, taken * sizeof(uint64_t));
+        for (int64_t i = 0; ok && i < taken; i++)
+            ok = batch->sizes[i] && viz_text_append(text, batch->rooms + i * VIZ_COMPRESSED_BYTES, batch->sizes[i]);
     }
     return ok;
 }
 
 static bool compress_parts(Writer *writer)
 {
-    char *block = malloc(VIZ_COMPRESSED_BYTES);
-    bool ok = block;
+    VizDevice *device = viz_device(writer->world);
+    if (!device)
+        return false;
+    Batch batch = {writer->compressor, .rooms = malloc((size_t)BATCH_BLOCKS * VIZ_COMPRESSED_BYTES)};
+    bool ok = batch.rooms;
     for (int i = 0; ok && i < writer->part_count; i++)
-        ok = compress_part(writer->compressor, &writer->parts[i], block);
-    free(block);
+        ok = compress_part(device, &batch, &writer->parts[i]);
+    free(batch.rooms);
     return ok || viz_fail_memory(writer->world);
 }
 
