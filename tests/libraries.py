@@ -3,8 +3,10 @@
 import ctypes
 import importlib
 import json
+import mmap
 import re
 
+import numpy as np
 import pytest
 
 from support import ROOT, execute
@@ -75,3 +77,16 @@ def device_address(array):
     """The pointer that starts an unversioned DLPack tensor."""
     capsule = array.__dlpack__()
     return ctypes.c_void_p.from_address(capsule_address(capsule, b"dltensor")).value
+
+
+def guarded(array, at_end):
+    """A copy of a view's own span of memory, with a page on one side that may not be read."""
+    span = sum((size - 1) * stride for size, stride in zip(array.shape, array.strides, strict=True)) + array.itemsize
+    room = -(-span // mmap.PAGESIZE) * mmap.PAGESIZE
+    memory = np.frombuffer(mmap.mmap(-1, room + 2 * mmap.PAGESIZE), np.uint8)
+    memory[:] = 255  # gaps hold NaN
+    for page in 0, mmap.PAGESIZE + room:
+        assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(memory.ctypes.data + page), mmap.PAGESIZE, 0) == 0
+    copy = np.ndarray(array.shape, array.dtype, memory, mmap.PAGESIZE + at_end * (room - span), array.strides)
+    copy[...] = array
+    return copy

@@ -1,9 +1,7 @@
 """Modules from `vizc --python`, and the package `vizc`."""
 
-import ctypes
 import gc
 import importlib
-import mmap
 import os
 import pickle
 import shutil
@@ -16,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from libraries import is_sanitized
+from libraries import guarded, is_sanitized
 
 from support import ROOT, execute, write_nrrd
 
@@ -184,19 +182,6 @@ def test_a_fault_is_an_exception_and_the_world_runs_again(modules):
         world.run()
     world.set(bad_step=-1)
     assert world.run().pos.shape == (10,) and world.run(limit=1).pos.shape == (0,)
-
-
-def guarded(array, at_end):
-    """A copy of a view's own span of memory, with a page on one side that may not be read."""
-    span = sum((size - 1) * stride for size, stride in zip(array.shape, array.strides, strict=True)) + array.itemsize
-    room = -(-span // mmap.PAGESIZE) * mmap.PAGESIZE
-    memory = np.frombuffer(mmap.mmap(-1, room + 2 * mmap.PAGESIZE), np.uint8)
-    memory[:] = 255  # gaps hold NaN
-    for page in 0, mmap.PAGESIZE + room:
-        assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(memory.ctypes.data + page), mmap.PAGESIZE, 0) == 0
-    copy = np.ndarray(array.shape, array.dtype, memory, mmap.PAGESIZE + at_end * (room - span), array.strides)
-    copy[...] = array
-    return copy
 
 
 def reader_inputs(dtype, ghosts=0, side=21):

@@ -34,8 +34,8 @@ static const char *installed_text(const char *root, const char *name)
 
 static bool plan_python(const char *root, const Library *library, Plan *plan)
 {
-    static const char *const modules[] = {"__init__", "device", "dlpack",  "foreign", "inputs",
-                                          "library",  "memory", "outputs", "values",  "world"};
+    static const char *const modules[] = {"__init__", "device", "dlpack",     "foreign", "inputs", "library",
+                                          "memory",   "mesh",   "mesh_ports", "outputs", "values", "world"};
     for (int i = 0; i < COUNT_OF(modules); i++) {
         const char *text = installed_text(root, arena_format("share/viz-python/%s.py", modules[i]));
         if (!text)

@@ -20,17 +20,26 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ._binding import Image
+    from ._binding import Image, Mesh, Shape
 else:
 
     def __getattr__(name: str) -> type:
         """Loads NumPy on first use, since the vizc command imports this package and needs none of it."""
-        if name != "Image":
+        if name not in ("Image", "Mesh", "Shape"):
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return importlib.import_module("._binding", __name__).Image
+        return getattr(importlib.import_module("._binding", __name__), name)
 
 
-__all__ = ["CompileError", "CompileWarning", "Image", "compile_file", "compile_source", "find_compiler"]
+__all__ = [
+    "CompileError",
+    "CompileWarning",
+    "Image",
+    "Mesh",
+    "Shape",
+    "compile_file",
+    "compile_source",
+    "find_compiler",
+]
 
 Constant = bool | int | float | str
 

@@ -12,27 +12,42 @@ enum { CUBE = 32 };
 /* Far more than an address space, and far less than would overflow an offset. */
 static const double MOST_BYTES = 0x1p60;
 
-static VizOrientation orientation_of(const VizData *data)
+VizOrientation viz_foreign_orientation(int dimension, const double origin[3], const double directions[3][3])
 {
     VizOrientation orientation = viz_unit_orientation();
     bool has_directions = false;
     for (int i = 0; i < 9; i++)
-        has_directions |= data->directions[i / 3][i % 3] != 0;
-    for (int axis = 0; axis < data->axis_count; axis++) {
-        orientation.origin[axis] = data->origin[axis];
-        for (int row = 0; has_directions && row < data->axis_count; row++)
-            orientation.to_world[row][axis] = data->directions[axis][row];
+        has_directions |= directions[i / 3][i % 3] != 0;
+    for (int axis = 0; axis < dimension; axis++) {
+        orientation.origin[axis] = origin[axis];
+        for (int row = 0; has_directions && row < dimension; row++)
+            orientation.to_world[row][axis] = directions[axis][row];
     }
     return orientation;
+}
+
+static bool check_part_of_mesh(VizWorld *world, const VizData *data)
+{
+    if (data->axis_count < 1 || data->axis_count > 3)
+        return viz_fail(world, "the array's count of axes is %d, and not 1, 2 or 3", data->axis_count);
+    if (data->components < 0)
+        return viz_fail(world, "the array's count of components is %d", data->components);
+    double count = 1;
+    for (int axis = 0; axis < data->axis_count; axis++) {
+        if (data->sizes[axis] < 0 || data->sizes[axis] > INT32_MAX)
+            return viz_fail(world, "axis %d of the array has the size %" PRId64, axis, data->sizes[axis]);
+        count *= (double)data->sizes[axis];
+    }
+    return count <= INT32_MAX || viz_fail(world, "the array must have fewer than 2^31 elements");
 }
 
 static bool check_shape(VizWorld *world, const VizPort *port, const VizData *data)
 {
     int axis_count = port->kind == VIZ_IMAGE ? port->dimension : 1;
-    if (port->kind == VIZ_MESH)
-        return viz_fail(world, "a mesh is set from a file, and not from an array");
     if ((unsigned)data->type > VIZ_DOUBLE)
         return viz_fail(world, "%d is not a VizSampleType", (int)data->type);
+    if (port->kind == VIZ_MESH)
+        return check_part_of_mesh(world, data);
     if (data->axis_count != axis_count)
         return viz_fail(world, "the array's count of axes is %d, and not %d", data->axis_count, axis_count);
     if (port->scalar == VIZ_STRING &&
@@ -42,7 +57,7 @@ static bool check_shape(VizWorld *world, const VizPort *port, const VizData *dat
     if (port->scalar != VIZ_STRING && data->components != port->width)
         return viz_fail(world, "the array's count of components is %d, and not %d", data->components, port->width);
     if (port->kind == VIZ_IMAGE) {
-        VizOrientation orientation = orientation_of(data);
+        VizOrientation orientation = viz_foreign_orientation(data->axis_count, data->origin, data->directions);
         return viz_image_check(world, port->width, axis_count, data->sizes, &orientation);
     }
     return (data->sizes[0] >= 0 && data->sizes[0] <= INT32_MAX) ||
@@ -104,7 +119,7 @@ bool viz_check_foreign(VizWorld *world, const VizPort *port, const VizData *data
     checked->components += checked->components == 0;
     return check_shape(world, port, checked) && complete_strides(world, checked) &&
            (data->data || element_count(checked) == 0 || viz_fail(world, "the array's data is a null pointer")) &&
-           (!data->is_on_device || check_device(world, port, checked));
+           (!checked->is_on_device || check_device(world, port, checked));
 }
 
 static bool has_dense_rows(const VizData *data)
@@ -191,8 +206,8 @@ static VizArray *take_from_device(VizWorld *world, const VizPort *port, const Vi
     if (!device || !admit(world, data))
         return NULL;
     int64_t count = element_count(data);
-    VizSampleType type = port->kind == VIZ_IMAGE ? data->type : port->stored;
-    bool is_bool = port->kind != VIZ_IMAGE && type == VIZ_UINT8;
+    VizSampleType type = port->kind == VIZ_SEQUENCE ? port->stored : data->type;
+    bool is_bool = port->kind == VIZ_SEQUENCE && type == VIZ_UINT8;
     if (!must_copy && count > 0 && type == data->type && !is_bool && is_dense(data)) {
         VizArray *array = viz_array_adopt(world, type, data->components, count, NULL, (VizBuffer){0});
         if (array)
@@ -214,21 +229,22 @@ static VizArray *take_from_device(VizWorld *world, const VizPort *port, const Vi
 
 VizScalar viz_take_foreign(VizWorld *world, const VizPort *port, const VizData *data, bool must_copy)
 {
-    /* An accelerator's copy of an image has no gaps, so neither has the host's. */
-    bool is_in_place = !must_copy && !data->is_on_device && (!viz_is_accelerated(world) || is_dense(data));
+    /* Only an image may have gaps, and not if an accelerator's copy of it has none. */
+    bool may_have_gaps = port->kind == VIZ_IMAGE && !viz_is_accelerated(world);
+    bool is_in_place = !must_copy && !data->is_on_device && (may_have_gaps || is_dense(data));
     int64_t span = is_in_place ? span_in_place(data) : 0;
     VizBuffer memory = {.start = (char *)data->data, .readable = (size_t)span, .kind = VIZ_BUFFER_BORROWED};
     VizArray *array =
         data->is_on_device ? take_from_device(world, port, data, must_copy)
         : span ? viz_array_adopt(world, data->type, data->components, element_count(data), memory.start, memory)
                : dense_copy(world, data);
-    if (!array)
-        return (VizScalar){0};
+    if (!array || port->kind == VIZ_MESH)
+        return (VizScalar){.array = array};
     if (port->scalar == VIZ_STRING)
         return (VizScalar){.array = viz_unpack_strings(world, array, port->width)};
     if (port->kind == VIZ_SEQUENCE)
         return (VizScalar){.array = data->is_on_device ? array : viz_array_as_elements(world, array, port->stored)};
-    VizOrientation orientation = orientation_of(data);
+    VizOrientation orientation = viz_foreign_orientation(data->axis_count, data->origin, data->directions);
     VizImage *image = viz_image_new(world, array, port->dimension, data->sizes, &orientation);
     viz_array_release(array);
     for (int axis = 1; image && span && axis < port->dimension; axis++)

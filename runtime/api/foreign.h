@@ -1,4 +1,4 @@
-/* Images and sequences from the caller's memory. */
+/* Images, sequences and the parts of meshes, from the caller's memory. */
 #pragma once
 #include "data/image.h"
 
@@ -6,5 +6,7 @@
  * usual value. False after a message. */
 bool viz_check_foreign(VizWorld *world, const VizPort *port, const VizData *data, VizData *checked);
 /* A handle on a checked array: on the memory itself, if that is wanted and kernels can read it there, and otherwise on
- * a copy. It is null after a message. */
+ * a copy. It is null after a message. A mesh's part is an array, of the type that it was given in. */
 VizScalar viz_take_foreign(VizWorld *world, const VizPort *port, const VizData *data, bool must_copy);
+
+VizOrientation viz_foreign_orientation(int dimension, const double origin[3], const double directions[3][3]);

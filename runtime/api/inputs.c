@@ -1,7 +1,9 @@
 /* Setting a world's inputs, and keeping them for the next run. */
 #include "api/inputs.h"
 #include "api/foreign.h"
+#include "api/foreign_mesh.h"
 #include "api/stage.h"
+#include "data/mesh_parts.h"
 #include "data/strings.h"
 #include "io/load.h"
 #include <inttypes.h>
@@ -130,15 +132,23 @@ static void replace(const VizPort *port, VizScalar *home, VizScalar handle)
     *home = handle;
 }
 
+/* Consumes `handle`, which is null unless the input is to be held. */
+static void change_setting(VizWorld *world, int input, VizSetting setting, VizScalar handle)
+{
+    const VizPort *port = &world->program->inputs[input];
+    replace(port, &world->slots[port->first], retained(port, handle));
+    replace(port, &world->given[port->first], handle);
+    free(world->settings[input].borrowed_mesh);
+    world->settings[input] = setting;
+}
+
 /* Consumes a handle, which is null after a message. */
 static bool hold(VizWorld *world, int input, VizScalar handle)
 {
     const VizPort *port = &world->program->inputs[input];
     if (is_null(port, handle))
         return blame_input(world, port);
-    replace(port, &world->slots[port->first], retained(port, handle));
-    replace(port, &world->given[port->first], handle);
-    world->settings[input].state = VIZ_HELD;
+    change_setting(world, input, (VizSetting){.state = VIZ_HELD}, handle);
     return true;
 }
 
@@ -152,11 +162,11 @@ static VizArray *held_array(const VizWorld *world, int input)
     return port->kind == VIZ_IMAGE ? handle.image->samples : handle.array;
 }
 
-/* The same for a mesh. */
+/* The same for a mesh. A borrowed one that is fixed is held too, from its first run on. */
 static VizMesh *held_mesh(const VizWorld *world, int input)
 {
     const VizPort *port = &world->program->inputs[input];
-    return port->kind == VIZ_MESH && world->settings[input].state == VIZ_HELD ? world->given[port->first].mesh : NULL;
+    return port->kind == VIZ_MESH ? world->given[port->first].mesh : NULL;
 }
 
 /* The anatomical frame is that of the inputs still held. One that is being replaced, or is gone, has no say. */
@@ -207,8 +217,11 @@ bool viz_world_set_nrrd(VizWorld *world, int input, const void *nrrd)
 
 static bool check_data(VizWorld *world, const VizPort *port, const VizData *data, VizData *checked)
 {
-    return may_set(world, port, true, data) &&
-           (viz_check_foreign(world, port, data, checked) || blame_input(world, port));
+    if (!may_set(world, port, true, data))
+        return false;
+    bool ok = port->kind == VIZ_MESH ? viz_fail(world, "a mesh is not an array")
+                                     : viz_check_foreign(world, port, data, checked);
+    return ok || blame_input(world, port);
 }
 
 bool viz_world_copy(VizWorld *world, int input, const VizData *data)
@@ -224,20 +237,67 @@ bool viz_world_borrow(VizWorld *world, int input, const VizData *data)
     VizData checked;
     if (!check_data(world, port, data, &checked))
         return false;
-    replace(port, &world->slots[port->first], (VizScalar){0});
-    replace(port, &world->given[port->first], (VizScalar){0});
-    world->settings[input] = (VizSetting){VIZ_BORROWED, checked};
+    change_setting(world, input, (VizSetting){.state = VIZ_BORROWED, .borrowed = checked}, (VizScalar){0});
     return true;
 }
 
+static VizMeshData *checked_mesh(VizWorld *world, const VizPort *port, const VizMeshData *data)
+{
+    if (!may_set(world, port, true, data))
+        return NULL;
+    VizMeshData *checked = viz_check_foreign_mesh(world, port, data);
+    if (!checked)
+        blame_input(world, port);
+    return checked;
+}
+
+bool viz_world_copy_mesh(VizWorld *world, int input, const VizMeshData *data)
+{
+    const VizPort *port = &world->program->inputs[input];
+    VizMeshData *checked = checked_mesh(world, port, data);
+    if (!checked)
+        return false;
+    VizMesh *mesh = viz_take_foreign_cells(world, port, checked, true);
+    mesh = viz_mesh_if(mesh, mesh && viz_take_foreign_fields(mesh, port, checked, true));
+    free(checked);
+    return hold(world, input, (VizScalar){.mesh = mesh});
+}
+
+bool viz_world_borrow_mesh(VizWorld *world, int input, const VizMeshData *data)
+{
+    VizMeshData *checked = checked_mesh(world, &world->program->inputs[input], data);
+    if (checked)
+        change_setting(world, input, (VizSetting){.state = VIZ_BORROWED, .borrowed_mesh = checked}, (VizScalar){0});
+    return checked;
+}
+
+void viz_free_settings(VizWorld *world)
+{
+    for (int i = 0; world->settings && i < setting_count(world); i++)
+        free(world->settings[i].borrowed_mesh);
+    free(world->settings);
+}
+
 /* From one run to the next. */
+
+/* Between runs nothing else holds a fixed mesh, so its fields can change, and its caches stay. */
+static VizMesh *take_up_mesh(VizWorld *world, const VizPort *port, const VizMeshData *data)
+{
+    VizMesh **kept = &world->given[port->first].mesh;
+    VizMesh *mesh = *kept ? viz_mesh_retain(*kept) : viz_take_foreign_cells(world, port, data, false);
+    if (data->is_fixed && !*kept)
+        *kept = viz_mesh_retain(mesh);
+    return viz_mesh_if(mesh, mesh && viz_take_foreign_fields(mesh, port, data, false));
+}
 
 static bool complete_input(VizWorld *world, int input)
 {
     const VizPort *port = &world->program->inputs[input];
     const VizSetting *setting = &world->settings[input];
     if (setting->state == VIZ_BORROWED) {
-        replace(port, &world->slots[port->first], viz_take_foreign(world, port, &setting->borrowed, false));
+        replace(port, &world->slots[port->first],
+                setting->borrowed_mesh ? (VizScalar){.mesh = take_up_mesh(world, port, setting->borrowed_mesh)}
+                                       : viz_take_foreign(world, port, &setting->borrowed, false));
         return !is_null(port, world->slots[port->first]) || blame_input(world, port);
     }
     if (setting->state == VIZ_HELD)
@@ -335,6 +395,10 @@ static void keep_only_held_strings(VizWorld *world)
 
 void viz_keep_only_settings(VizWorld *world)
 {
+    /* A broken accelerator skips work, so what was built then may be unfinished. */
+    for (int i = 0; viz_is_broken(world) && i < setting_count(world); i++)
+        if (held_mesh(world, i))
+            viz_mesh_drop_caches(held_mesh(world, i));
     keep_only_held_handles(world);
     keep_only_held_strings(world);
     memset(world->slots, 0, sizeof *world->slots * (size_t)world->program->slot_count);

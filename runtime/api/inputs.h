@@ -6,6 +6,7 @@
 typedef struct VizSetting {
     enum { VIZ_UNSET, VIZ_HELD, VIZ_BORROWED } state;
     VizData borrowed;
+    VizMeshData *borrowed_mesh; /* its own; or NULL */
 } VizSetting;
 
 /* As viz_world_set_value and viz_world_input, for numbers in the input's stored type and for pointers to strings. */
@@ -16,6 +17,7 @@ bool viz_world_set_nrrd(VizWorld *world, int input, const void *nrrd);
 
 /* Reads the default files of unset inputs, and takes up the borrowed ones. */
 bool viz_complete_inputs(VizWorld *world);
+void viz_free_settings(VizWorld *world);
 /* Frees every handle and added string but those of the settings, and zeroes the slots. */
 void viz_keep_only_settings(VizWorld *world);
 /* Puts the settings in their slots, over the defaults. */

@@ -211,6 +211,16 @@ bool viz_instance_borrow(VizInstance *instance, int input, const VizData *data)
     return enter_if_usable(instance) && leave(instance, viz_world_borrow(instance->world, input, data));
 }
 
+bool viz_instance_copy_mesh(VizInstance *instance, int input, const VizMeshData *data)
+{
+    return enter_if_usable(instance) && leave(instance, viz_world_copy_mesh(instance->world, input, data));
+}
+
+bool viz_instance_borrow_mesh(VizInstance *instance, int input, const VizMeshData *data)
+{
+    return enter_if_usable(instance) && leave(instance, viz_world_borrow_mesh(instance->world, input, data));
+}
+
 bool viz_instance_set_up(VizInstance *instance)
 {
     return enter_if_usable(instance) && leave(instance, viz_world_set_up(instance->world));
@@ -279,4 +289,12 @@ bool viz_instance_view(VizInstance *instance, int output, bool snapshot, VizData
         *data = (VizData){0};
     return enter_if_usable(instance) &&
            leave(instance, viz_world_lend(instance->world, output, snapshot, instance->views_on_device, spans, data));
+}
+
+bool viz_instance_view_mesh(VizInstance *instance, int output, VizMeshData *data)
+{
+    if (data)
+        *data = (VizMeshData){0};
+    return enter_if_usable(instance) &&
+           leave(instance, viz_world_lend_mesh(instance->world, output, instance->views_on_device, data));
 }

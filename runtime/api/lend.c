@@ -3,8 +3,11 @@
 #include "api/outputs.h"
 #include "api/packed_strings.h"
 #include "api/rasters.h"
+#include "data/mesh.h"
 #include "data/remote.h"
 #include "io/nrrd.h"
+#include "viz/instance.h"
+#include <stdlib.h>
 #include <string.h>
 
 static bool blame_output(VizWorld *world, const VizPort *port)
@@ -23,9 +26,21 @@ static bool open_view(VizWorld *world, int output, bool snapshot, bool on_device
     return false;
 }
 
-static VizData describe(const VizRaster *raster)
+static void orient(const VizOrientation *orientation, double origin[3], double directions[3][3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        origin[axis] = orientation->origin[axis];
+        for (int row = 0; row < 3; row++)
+            directions[axis][row] = orientation->to_world[row][axis];
+    }
+}
+
+static VizData describe(const VizArray *array, bool on_device, const VizRaster *raster)
 {
     VizData data = {.type = raster->type, .components = raster->width, .axis_count = raster->axis_count};
+    data.data = on_device ? viz_array_remote(array) : array->data;
+    data.is_on_device = on_device;
+    data.device = on_device ? array->handle.world->remote->device : 0;
     data.component_stride = (int64_t)viz_sample_bytes(raster->type);
     int64_t stride = data.component_stride * raster->width;
     for (int axis = 0; axis < raster->axis_count; axis++) {
@@ -34,11 +49,7 @@ static VizData describe(const VizRaster *raster)
         stride *= raster->sizes[axis];
     }
     VizOrientation orientation = raster->orientation ? *raster->orientation : viz_unit_orientation();
-    for (int axis = 0; axis < 3; axis++) {
-        data.origin[axis] = orientation.origin[axis];
-        for (int row = 0; row < 3; row++)
-            data.directions[axis][row] = orientation.to_world[row][axis];
-    }
+    orient(&orientation, data.origin, data.directions);
     return data;
 }
 
@@ -56,11 +67,8 @@ static bool lend_array(VizWorld *world, bool on_device, VizArray *array, const V
     VizShare *share =
         viz_remote_wait(world) ? viz_buffer_share(on_device ? &lent->handle.remote : &lent->handle.buffer) : NULL;
     if (share) {
-        *data = describe(raster);
-        data->data = on_device ? viz_array_remote(lent) : lent->data;
+        *data = describe(lent, on_device, raster);
         data->owner = share;
-        data->is_on_device = on_device;
-        data->device = on_device ? world->remote->device : 0;
     }
     viz_array_release(lent);
     return share || viz_fail_memory(world);
@@ -94,6 +102,77 @@ bool viz_world_lend(VizWorld *world, int output, bool snapshot, bool on_device, 
         ok = false;
     }
     viz_output_release(&view);
+    return ok || blame_output(world, port);
+}
+
+/* A filter often gives its input's points and cells again, which would cost more to copy than its result to compute. */
+static bool lend_part(VizWorld *world, bool on_device, VizArray *array, VizData *data)
+{
+    if (!array)
+        return true;
+    if (!(on_device ? viz_array_to_device(array) : viz_array_to_host(array)))
+        return false;
+    VizRaster raster = {.type = array->type, .width = array->width, .axis_count = 1, .sizes = &array->length};
+    if ((on_device ? array->handle.remote : array->handle.buffer).kind != VIZ_BUFFER_BORROWED)
+        return lend_array(world, on_device, array, &raster, data);
+    *data = describe(array, on_device, &raster);
+    return true;
+}
+
+/* One block holds the point fields, the cell fields, and then their names. */
+static bool lend_fields(VizWorld *world, bool on_device, const VizMesh *mesh, VizMeshData *data)
+{
+    size_t bytes = sizeof(VizFieldData) * (size_t)mesh->field_count;
+    for (int i = 0; i < mesh->field_count; i++)
+        bytes += strlen(mesh->fields[i].name) + 1;
+    VizFieldData *fields = data->owner = calloc(1, bytes + 1);
+    if (!fields)
+        return viz_fail_memory(world);
+    for (int i = 0; i < mesh->field_count; i++)
+        ++*(mesh->fields[i].association == VIZ_ON_POINTS ? &data->point_field_count : &data->cell_field_count);
+    VizFieldData *next[] = {[VIZ_ON_POINTS] = fields, [VIZ_ON_CELLS] = fields + data->point_field_count};
+    data->point_fields = next[VIZ_ON_POINTS];
+    data->cell_fields = next[VIZ_ON_CELLS];
+    char *text = (char *)(fields + mesh->field_count);
+    for (int i = 0; i < mesh->field_count; i++) {
+        const VizMeshField *field = &mesh->fields[i];
+        VizFieldData *lent = next[field->association]++;
+        lent->name = text;
+        text = stpcpy(text, field->name) + 1;
+        if (!lend_part(world, on_device, field->values, &lent->values))
+            return false;
+    }
+    return true;
+}
+
+static bool lend_mesh(VizWorld *world, bool on_device, const VizMesh *mesh, VizMeshData *data)
+{
+    *data = (VizMeshData){.kind = mesh->kind, .shape = mesh->shape};
+    if (mesh->kind == VIZ_UNIFORM)
+        orient(&mesh->orientation, data->origin, data->directions);
+    for (int axis = 0; mesh->kind != VIZ_UNSTRUCTURED && axis < 3; axis++) {
+        data->sizes[axis] = mesh->sizes[axis];
+        if (!lend_part(world, on_device, mesh->axes[axis], &data->axes[axis]))
+            return false;
+    }
+    return lend_part(world, on_device, mesh->coords, &data->coords) &&
+           lend_part(world, on_device, mesh->ids, &data->ids) &&
+           lend_part(world, on_device, mesh->shapes, &data->shapes) &&
+           lend_part(world, on_device, mesh->offsets, &data->offsets) && lend_fields(world, on_device, mesh, data);
+}
+
+bool viz_world_lend_mesh(VizWorld *world, int output, bool on_device, VizMeshData *data)
+{
+    const VizPort *port = &world->program->outputs[output];
+    VizOutput view;
+    if (!data)
+        return viz_fail(world, "a null pointer was given") || blame_output(world, port);
+    if (!viz_hold_output(world, output, false, &view))
+        return false;
+    bool ok = lend_mesh(world, on_device, view.mesh, data);
+    viz_output_release(&view);
+    if (!ok)
+        viz_mesh_data_release(data);
     return ok || blame_output(world, port);
 }
 

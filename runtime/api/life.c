@@ -63,7 +63,7 @@ void viz_world_free(VizWorld *world)
     viz_pool_drain(&world->pool);
     viz_remote_close(world);
     viz_strings_free(world);
-    free(world->settings);
+    viz_free_settings(world);
     free(world->given);
     free(world->slots);
     free(world);

@@ -3,6 +3,7 @@
 #include "data/buffer.h"
 #include "data/samples.h"
 #include "viz/instance.h"
+#include <stdlib.h>
 #include <string.h>
 
 void viz_data_release(VizData *data)
@@ -11,6 +12,21 @@ void viz_data_release(VizData *data)
         return;
     viz_share_release(data->owner);
     *data = (VizData){0};
+}
+
+void viz_mesh_data_release(VizMeshData *data)
+{
+    if (!data)
+        return;
+    VizData *parts[] = {&data->axes[0], &data->axes[1], &data->axes[2], &data->coords,
+                        &data->ids,     &data->shapes,  &data->offsets};
+    for (size_t i = 0; i < sizeof parts / sizeof(VizData *); i++)
+        viz_data_release(parts[i]);
+    VizFieldData *fields = data->owner;
+    for (int i = 0; fields && i < data->point_field_count + data->cell_field_count; i++)
+        viz_data_release(&fields[i].values);
+    free(fields);
+    *data = (VizMeshData){0};
 }
 
 const char *viz_data_download(const VizProgram *program, const VizData *data, void *to)

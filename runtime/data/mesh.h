@@ -7,21 +7,6 @@
 #include "data/image.h"
 #include "viz/mesh.h"
 
-/* The numbers and the order of points are VTK's. */
-typedef enum {
-    VIZ_MIXED_SHAPES = 0,
-    VIZ_VERTEX = 1,
-    VIZ_LINE = 3,
-    VIZ_POLYLINE = 4,
-    VIZ_TRIANGLE = 5,
-    VIZ_POLYGON = 7,
-    VIZ_QUAD = 9,
-    VIZ_TETRA = 10,
-    VIZ_HEXAHEDRON = 12,
-    VIZ_WEDGE = 13,
-    VIZ_PYRAMID = 14
-} VizShape;
-
 /* How many points the shape has: 0 if that varies, and -1 if the number is not a shape's. */
 int viz_shape_size(int64_t shape);
 

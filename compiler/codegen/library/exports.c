@@ -77,6 +77,10 @@ static void add_views(Library *l)
     Export *release = add_call(l, c_named("void"), "release", "viz_data_release(data)",
                                "Ends a view of an output, and zeroes it. Any thread may call it, even after shutdown.");
     with(without_world(release), c_pointer(c_named("VizData")), "data");
+    release =
+        add_call(l, c_named("void"), "release_mesh", "viz_mesh_data_release(data)",
+                 "The same for a mesh, and all its parts. To keep one longer, copy its VizData and zero the original.");
+    with(without_world(release), c_pointer(c_named("VizMeshData")), "data");
 }
 
 static void add_queries(Library *l)
@@ -193,9 +197,12 @@ static void add_array_setters(const Library *l, ExportedPort *input)
             with(input_export(l, input, "input_set_by_name", "set_file", "file"), c_const_pointer("char"), "file");
     if (is_table(input->port->type))
         return;
-    input->copy = with(input_export(l, input, "copy_input", "copy", "data"), c_const_pointer("VizData"), "data");
-    input->borrow = with(input_export(l, input, "borrow_input", "borrow", "data"), c_const_pointer("VizData"), "data");
-    if (input->is_member)
+    bool is_mesh = input->port->type == type_mesh;
+    const CType *data = c_const_pointer(is_mesh ? "VizMeshData" : "VizData");
+    input->copy = with(input_export(l, input, "copy_input", is_mesh ? "copy_mesh" : "copy", "data"), data, "data");
+    input->borrow =
+        with(input_export(l, input, "borrow_input", is_mesh ? "borrow_mesh" : "borrow", "data"), data, "data");
+    if (input->is_member || is_mesh)
         return;
     Export *set = input_export(l, input, "input_set", "set_nrrd", "nrrd");
     set->takes_nrrd = true;
@@ -236,9 +243,14 @@ static Export *output_export(const Library *library, const ExportedPort *output,
 static void add_output(Library *l, const Port *port, const char *c_name)
 {
     ExportedPort output = {.port = port, .c_name = c_name, .is_member = l->outputs.count >= l->module->outputs.count};
-    if (!is_table(port->type))
+    bool is_array = !is_table(port->type) && port->type != type_mesh;
+    if (port->type == type_mesh)
+        output.view = with(
+            port_export(l, &output, "view_output", arena_format("view_mesh(INSTANCE, %d, data)", l->outputs.count)),
+            c_pointer(c_named("VizMeshData")), "data");
+    if (is_array)
         output.view = output_export(l, &output, "view_output", false, false);
-    if (!is_table(port->type) && !output.is_member) {
+    if (is_array && !output.is_member) {
         output.get = output_export(l, &output, "output_get", true, false);
         output.snapshot = output_export(l, &output, "snapshot", true, true);
         output.view_snapshot = output_export(l, &output, "view_snapshot", false, true);

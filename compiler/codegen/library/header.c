@@ -32,6 +32,9 @@ static const char about_inputs[] =
     " *   row is dense and aligned, and rows and slices follow in order, with or without gaps. A sequence is if it is "
     "dense,\n"
     " *   aligned and of the input's own type. Anything else is copied by each create_strands.\n"
+    " * A mesh comes as a VizMeshData. Its dense parts are read in place, if positions are the program's reals, and "
+    "ids,\n"
+    " *   shapes and offsets are VIZ_INT32.\n"
     " * Under --target=cuda, a VizData may be in the GPU's memory. It is read in place if it is dense, but for a "
     "sequence\n"
     " *   of bools or of another type. Work that was queued on any stream is waited for. */\n";
@@ -46,7 +49,7 @@ static const char about_outputs[] =
     " * output_get and snapshot fill a Nrrd with a copy.\n"
     " * view_output and view_snapshot share the world's memory. What a view shows never changes, and lasts until it "
     "is\n"
-    " *   given to release. */\n";
+    " *   given to release. But a part of a mesh that has no owner is memory that the world borrowed. */\n";
 
 static const char *full_name(const Library *library, const char *name)
 {

@@ -109,8 +109,9 @@ static const char *input_list(const Library *library)
 
 static const char *runtime_list(const Library *library)
 {
-    static const char *const actions[] = {"new_world", "init_world", "create_strands", "run",     "shutdown",
-                                          "finish",    "reset",      "cancel",         "release", "download"};
+    static const char *const actions[] = {"new_world", "init_world",   "create_strands", "run",
+                                          "shutdown",  "finish",       "reset",          "cancel",
+                                          "release",   "release_mesh", "download"};
     static const struct {
         const char *name, *get, *set;
     } properties[] = {

@@ -33,6 +33,8 @@ static const char *input_annotation(const Type *type)
 {
     if (is_table(type))
         return "_binding.TableOrPath";
+    if (type == type_mesh)
+        return "_binding.MeshOrPath";
     return builtin_type(type) ? builtin_type(type) : is_handle(type) ? "_binding.ArrayOrPath" : "_npt.ArrayLike";
 }
 
@@ -40,7 +42,7 @@ static const char *input_annotation(const Type *type)
 static const char *output_annotation(const Module *module, const Port *port)
 {
     if (port->type == type_mesh)
-        return "_builtins.object";
+        return "_binding.Mesh";
     bool is_array = port->in_strands || is_handle(port->type);
     bool may_be_on_device =
         device_name(module) && is_array && !is_table(port->type) && scalar_type(port->type) != type_string;
@@ -70,13 +72,14 @@ static const char *kind_of(const Port *port)
 static void write_port(Writer *w, const ExportedPort *port, const char *name, const char *indent)
 {
     const Type *type = port->port->type;
-    Shape shape = value_shape(type == type_mesh ? type_real : is_handle(type) ? type->element : type);
+    const Type *element = type == type_mesh ? type_real : is_handle(type) ? type->element : type;
+    Shape shape = value_shape(element);
     Text sizes = {0};
     for (int axis = 0; axis < shape.count; axis++)
         add_item(&sizes, "%d", shape.items[axis]);
     text_append(&w->text, "%s_binding.Port(\"%s\", \"%s\", \"%s\", \"%s\", _np.%s, (%s%s), %d", indent, name,
                 port->c_name, type_name(type), kind_of(port->port),
-                is_table(type) || type == type_mesh ? "void" : dtype(w->library->module, type), text_string(&sizes),
+                is_table(type) ? "void" : dtype(w->library->module, element), text_string(&sizes),
                 shape.count == 1 ? "," : "", type->kind == TYPE_IMAGE ? type->dimension : type->kind == TYPE_SEQUENCE);
 }
 
@@ -152,19 +155,19 @@ const char *library_python(const Library *library)
     for (int i = 0; i < module->inputs.count; i++)
         add_item(&values, "%s", w.input_names[i]);
 
-    text_append(
-        &w.text,
-        PYTHON_MARK
-        "\n\"\"\"The Viz program %s.\n\n"
-        "run() takes its inputs and gives its outputs. A World can also step, look, and run again.\n"
-        "Arrays are indexed a[z, y, x, component].\n\"\"\"\n\n"
-        "import builtins as _builtins\nimport dataclasses as _dataclasses\n\n"
-        "import numpy as _np\nimport numpy.typing as _npt\n\n"
-        "from . import _binding\n"
-        "from ._binding import Cancelled, DeviceArray, Error, Image, Progress, Sequences\n\n"
-        "__all__ = [\"Cancelled\", \"DeviceArray\", \"Error\", \"Image\", \"Outputs\", \"Progress\", \"Sequences\", "
-        "\"World\", \"run\"]\n\n\n",
-        escaped(module->source->path));
+    text_append(&w.text,
+                PYTHON_MARK
+                "\n\"\"\"The Viz program %s.\n\n"
+                "run() takes its inputs and gives its outputs. A World can also step, look, and run again.\n"
+                "Arrays are indexed a[z, y, x, component].\n\"\"\"\n\n"
+                "import builtins as _builtins\nimport dataclasses as _dataclasses\n\n"
+                "import numpy as _np\nimport numpy.typing as _npt\n\n"
+                "from . import _binding\n"
+                "from ._binding import Cancelled, DeviceArray, Error, Image, Mesh, Progress, Sequences, Shape\n\n"
+                "__all__ = [\n"
+                "    \"Cancelled\", \"DeviceArray\", \"Error\", \"Image\", \"Mesh\", \"Outputs\",\n"
+                "    \"Progress\", \"Sequences\", \"Shape\", \"World\", \"run\",\n]\n\n\n",
+                escaped(module->source->path));
     write_outputs(&w);
     text_append(&w.text, "\n\n_program = _binding.Program(\n    library=\"%s.so\",\n    prefix=\"%s\",\n",
                 escaped(library->options.name), library->options.prefix);

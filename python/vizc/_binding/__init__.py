@@ -2,6 +2,7 @@
 
 from .device import DeviceArray
 from .library import Error, Port, Program
+from .mesh import Mesh, MeshOrPath, Shape
 from .values import ArrayOrPath, Image, Progress, Sequences, Table, TableOrPath
 from .world import Cancelled, World, run_once
 
@@ -11,10 +12,13 @@ __all__ = [
     "DeviceArray",
     "Error",
     "Image",
+    "Mesh",
+    "MeshOrPath",
     "Port",
     "Program",
     "Progress",
     "Sequences",
+    "Shape",
     "Table",
     "TableOrPath",
     "World",

@@ -24,9 +24,13 @@ def _blaming(port: Port) -> Iterator[None]:
         raise TypeError(f"{port} cannot take this array: {error}") from error
 
 
-def _numbers(port: Port, value: object) -> NDArray[Any]:
+def _check_on_host(port: Port, value: object) -> None:
     if is_on_device(value):
         raise TypeError(f"{port} must be given in the host's memory")
+
+
+def _numbers(port: Port, value: object) -> NDArray[Any]:
+    _check_on_host(port, value)
     with _blaming(port):
         array = host_array(value)
     if array.dtype.kind not in "biuf":
@@ -85,8 +89,7 @@ def _axis_names(port: Port) -> list[str]:
     return ["n"] if port.kind == "sequence" else ["z", "y", "x"][-port.axis_count :]
 
 
-def _readable_on_host(port: Port, value: object) -> Memory:
-    array = _numbers(port, value)
+def _laid_out_on_host(port: Port, array: NDArray[Any]) -> Memory:
     if port.kind == "sequence" and array.shape == (0,):
         array = array.reshape(0, *port.shape)
     _check_shape(port, array, _axis_names(port))
@@ -99,9 +102,7 @@ def _readable_on_host(port: Port, value: object) -> Memory:
     return host_memory(array.copy()) if memory.is_broadcast or memory.joint_stride(port.axis_count) is None else memory
 
 
-def _readable_on_device(port: Port, value: object) -> Memory:
-    with _blaming(port):
-        memory = device_memory(value)
+def _laid_out_on_device(port: Port, memory: Memory) -> Memory:
     if memory.dtype != np.bool_ and memory.dtype not in SAMPLE_TYPES:
         raise TypeError(f"{port} cannot take {memory.dtype} on a device; convert the array first")
     _check_shape(port, memory, _axis_names(port))
@@ -111,13 +112,24 @@ def _readable_on_device(port: Port, value: object) -> Memory:
     return memory
 
 
-def readable(port: Port, value: object) -> Memory:
+def numbers_anywhere(port: Port, value: object) -> NDArray[Any] | Memory:
+    """An array on the host, or the description of one on a device."""
+    if not is_on_device(value):
+        return _numbers(port, value)
+    with _blaming(port):
+        return device_memory(value)
+
+
+def laid_out(port: Port, array: NDArray[Any] | Memory) -> Memory:
     """The array, or a copy of it, in a type and a layout that a VizData can describe."""
-    if port.dtype is np.str_ and not is_on_device(value):
-        return host_memory(_packed_strings(port, value))
-    if port.dtype is not np.str_ and is_on_device(value):
-        return _readable_on_device(port, value)
-    return _readable_on_host(port, value)
+    return _laid_out_on_device(port, array) if isinstance(array, Memory) else _laid_out_on_host(port, array)
+
+
+def readable(port: Port, value: object) -> Memory:
+    if port.dtype is not np.str_:
+        return laid_out(port, numbers_anywhere(port, value))
+    _check_on_host(port, value)
+    return host_memory(_packed_strings(port, value))
 
 
 def orient(data: ctypes.Structure, port: Port, value: object) -> None:

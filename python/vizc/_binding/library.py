@@ -32,13 +32,15 @@ class Port:
     shape: tuple[int, ...]
     axis_count: int
     members: tuple[Port, ...] = ()
+    part: str = ""
+    """Of a mesh, the array that is meant."""
 
     @property
     def member_name(self) -> str:
         return self.name.partition(".")[2]
 
     def __str__(self) -> str:
-        return f"input '{self.name}' ({self.type_name})"
+        return f"input '{self.name}' ({self.type_name})" + (f": {self.part}" if self.part else "")
 
 
 class Data(ctypes.Structure):
@@ -55,6 +57,31 @@ class Data(ctypes.Structure):
         ("owner", ctypes.c_void_p),
         ("is_on_device", ctypes.c_bool),
         ("device", ctypes.c_int),
+    )
+
+
+class FieldData(ctypes.Structure):
+    _fields_ = (("name", ctypes.c_char_p), ("values", Data))
+
+
+class MeshData(ctypes.Structure):
+    _fields_ = (
+        ("kind", ctypes.c_int),
+        ("sizes", ctypes.c_int64 * 3),
+        ("origin", ctypes.c_double * 3),
+        ("directions", ctypes.c_double * 3 * 3),
+        ("axes", Data * 3),
+        ("coords", Data),
+        ("shape", ctypes.c_int),
+        ("ids", Data),
+        ("shapes", Data),
+        ("offsets", Data),
+        ("point_field_count", ctypes.c_int),
+        ("cell_field_count", ctypes.c_int),
+        ("point_fields", ctypes.POINTER(FieldData)),
+        ("cell_fields", ctypes.POINTER(FieldData)),
+        ("is_fixed", ctypes.c_bool),
+        ("owner", ctypes.c_void_p),
     )
 
 

@@ -20,7 +20,8 @@ from .values import Image, Sequences, orientation
 class View:
     """A library's view of an output, which lasts as long as any array that is based on it."""
 
-    def __init__(self, program: Program[Any], is_writable: bool) -> None:
+    def __init__(self, program: Program[Any], is_writable: bool, borrowed: object = None) -> None:
+        self._borrowed = borrowed  # the inputs, if it shows one of them
         self.program, self.is_writable, self.data = program, is_writable, Data()
         weakref.finalize(self, program.call, "release", None, ctypes.byref(self.data)).atexit = False
 

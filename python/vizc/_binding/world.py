@@ -15,8 +15,9 @@ from queue import Empty, SimpleQueue
 from typing import Any, Generic, TypeVar
 
 from .inputs import c_string, describe, member_of, orient, readable, value_argument
-from .library import Error, Outputs, Port, Program
+from .library import Error, MeshData, Outputs, Port, Program
 from .memory import Memory
+from .mesh_ports import Description, viewed_mesh
 from .outputs import View, output
 from .values import Progress
 
@@ -200,7 +201,8 @@ class World(Generic[Outputs]):
             for replaced in port, *port.members:
                 self._borrowed.pop(replaced.name, None)
         elif port.kind == "mesh":
-            raise TypeError(f"input '{port.name}' is a mesh, which is given as the path of a file")
+            description = Description(port, value)
+            self._lend(port, description.data, description.arrays)
         elif port.kind == "table":
             for member, column in [(member, member_of(port, member, value)) for member in port.members]:
                 self._borrow(member, column)
@@ -260,9 +262,19 @@ class World(Generic[Outputs]):
         if port.kind == "table":
             return {member.member_name: self._view(member, "view_output", is_writable) for member in port.members}
         self._check("view_on_device", ctypes.c_bool(port.kind != "value" and self._wants_device_outputs()))
+        if port.kind == "mesh":
+            return self._view_mesh(port, is_writable)
         views = [View(self._program, is_writable) for _ in range(2 if port.kind == "strand sequences" else 1)]
         self._check(f"{getter}_{port.c_name}", *(ctypes.byref(view.data) for view in views))
         return output(port, views)
+
+    def _view_mesh(self, port: Port, is_writable: bool) -> object:
+        data = MeshData()
+        try:
+            self._check(f"view_output_{port.c_name}", ctypes.byref(data))
+            return viewed_mesh(self._program, data, is_writable, list(self._borrowed.values()))
+        finally:
+            self._program.call("release_mesh", None, ctypes.byref(data))
 
     def _wants_device_outputs(self) -> bool:
         if self.outputs_on_device is None:

@@ -45,6 +45,52 @@ typedef struct {
     int device;        /* that GPU's number. In an input, 0 leaves it to the library to find out. */
 } VizData;
 
+typedef enum { VIZ_UNIFORM, VIZ_RECTILINEAR, VIZ_CURVILINEAR, VIZ_UNSTRUCTURED } VizMeshKind;
+
+/* A cell's shape. The numbers and the order of points are VTK's. */
+typedef enum {
+    VIZ_MIXED_SHAPES = 0,
+    VIZ_VERTEX = 1,
+    VIZ_LINE = 3,
+    VIZ_POLYLINE = 4,
+    VIZ_TRIANGLE = 5,
+    VIZ_POLYGON = 7,
+    VIZ_QUAD = 9,
+    VIZ_TETRA = 10,
+    VIZ_HEXAHEDRON = 12,
+    VIZ_WEDGE = 13,
+    VIZ_PYRAMID = 14
+} VizShape;
+
+typedef struct {
+    const char *name;
+    VizData values; /* an element for each point or cell */
+} VizFieldData;
+
+/* A mesh. Start from a zeroed struct, and fill in the members of its kind. A part may have any type, and 1 to 3 axes,
+ * which only say where its elements lie. In an output each has 1, and those that the mesh lacks are zeroed. */
+typedef struct {
+    VizMeshKind kind;
+    int64_t sizes[3];                   /* uniform, curvilinear: the points along each axis, 1 for an unused one */
+    double origin[3], directions[3][3]; /* uniform: as of an image */
+    VizData axes[3];                    /* rectilinear: the points' x, y and z */
+    VizData coords;                     /* curvilinear, unstructured: 3 components for each point */
+
+    /* Unstructured. The numbers in `ids` are the points of each cell in turn. Either all cells have the one `shape`,
+     * or that is VIZ_MIXED_SHAPES, and cell i is a shapes[i] with the ids from offsets[i] up to offsets[i + 1]. */
+    VizShape shape;
+    VizData ids, shapes, offsets;
+
+    int point_field_count, cell_field_count;
+    const VizFieldData *point_fields, *cell_fields;
+
+    /* Of a borrowed mesh, a promise that only its fields change between runs. Its cells are then checked once, and what
+     * the program builds to search them is kept. */
+    bool is_fixed;
+
+    void *owner; /* what keeps an output's lists of fields alive */
+} VizMeshData;
+
 typedef struct {
     int64_t steps;       /* the super-steps that have finished */
     int64_t done, total; /* elements of the running parallel loop; both are 0 at the end of a super-step */

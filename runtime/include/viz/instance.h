@@ -31,6 +31,8 @@ bool viz_instance_set_file(VizInstance *instance, int input, const char *path);
 bool viz_instance_set_nrrd(VizInstance *instance, int input, const void *nrrd);
 bool viz_instance_copy(VizInstance *instance, int input, const VizData *data);
 bool viz_instance_borrow(VizInstance *instance, int input, const VizData *data);
+bool viz_instance_copy_mesh(VizInstance *instance, int input, const VizMeshData *data);
+bool viz_instance_borrow_mesh(VizInstance *instance, int input, const VizMeshData *data);
 
 bool viz_instance_set_up(VizInstance *instance);
 uint32_t viz_instance_run(VizInstance *instance, uint32_t limit);
@@ -42,9 +44,11 @@ uint32_t viz_instance_count(VizInstance *instance, bool active, bool stable);
 /* `spans` is used only for a strand's dynamic sequence. */
 bool viz_instance_get_nrrd(VizInstance *instance, int output, bool snapshot, void *spans, void *nrrd);
 bool viz_instance_view(VizInstance *instance, int output, bool snapshot, VizData *spans, VizData *data);
+bool viz_instance_view_mesh(VizInstance *instance, int output, VizMeshData *data);
 /* Whether later views, but for those of strings, are of the accelerator's memory. */
 bool viz_instance_view_on_device(VizInstance *instance, bool on_device);
 /* Ends a view, on any thread, whether or not its instance still exists. */
 void viz_data_release(VizData *data);
+void viz_mesh_data_release(VizMeshData *data);
 /* Likewise at any time, copies a view's numbers to the host's memory. It returns NULL, or else why it could not. */
 const char *viz_data_download(const VizProgram *program, const VizData *data, void *to);

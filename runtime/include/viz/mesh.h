@@ -3,7 +3,6 @@
 #pragma once
 #include "viz/base.h"
 
-typedef enum { VIZ_UNIFORM, VIZ_RECTILINEAR, VIZ_CURVILINEAR, VIZ_UNSTRUCTURED } VizMeshKind;
 typedef enum { VIZ_ON_POINTS, VIZ_ON_CELLS } VizAssociation;
 /* How a mesh holds its cells: not at all; as ids alone; or with shapes and offsets too. */
 typedef enum { VIZ_STRUCTURED, VIZ_ALIKE, VIZ_MIXED } VizMeshLayout;

@@ -45,6 +45,9 @@ bool viz_world_copy(VizWorld *world, int input, const VizData *data);
 /* Has each run read that memory, from setting up until its last output has been read: in place where kernels can, and
  * otherwise through a copy made in setting up. It is never written. */
 bool viz_world_borrow(VizWorld *world, int input, const VizData *data);
+/* The same two for a mesh. A copy is checked now, and a borrowed one's numbers in setting up. */
+bool viz_world_copy_mesh(VizWorld *world, int input, const VizMeshData *data);
+bool viz_world_borrow_mesh(VizWorld *world, int input, const VizMeshData *data);
 
 /* Reads the default files of unset inputs, initialises the globals and creates the strands. */
 bool viz_world_set_up(VizWorld *world);
