@@ -134,7 +134,7 @@ static const char *copy(VizSession *session, void *to, const void *from, size_t 
 static const char *retrieve(int device, void *to, const void *from, size_t bytes)
 {
     (void)device;
-    return copy(NULL, to, from, bytes, VIZ_DOWNLOAD);
+    return copy(&(VizSession){0}, to, from, bytes, VIZ_DOWNLOAD);
 }
 
 static const char *fill(VizSession *session, void *to, int byte, size_t bytes)
