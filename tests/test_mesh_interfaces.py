@@ -167,6 +167,7 @@ def test_each_run_sees_changes_and_a_fixed_mesh_keeps_its_links(survey):
     [
         ({"ids": [[0, 1, 2, 3], [1, 2, 3, 5]]}, RuntimeError, "cell 1 has the point id 5"),
         ({"ids": np.int32([-1, 1, 2, 3])}, RuntimeError, "cell 0 has the point id -1"),
+        ({"ids": [0, 1, 2, -(2**63)]}, RuntimeError, "cell 0 has the point id -9223372036854775808"),
         ({"ids": [0, 1, 2, 2**32]}, RuntimeError, "point id 4294967296"),
         ({"ids": [0, 1, 2, 3, 4]}, RuntimeError, "cell 1 is a tetrahedron, which needs 4 points"),
         ({"ids": [[0, 1], [2, 3]]}, ValueError, "has 4 points, and not 2"),

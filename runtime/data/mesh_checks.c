@@ -87,6 +87,15 @@ bool viz_check_cells(VizWorld *world, VizArray *shapes, VizArray *offsets, int64
            viz_fail(world, "the last offset is %" PRId64 ", but there are %" PRId64 " ids", first, id_count);
 }
 
+/* VTK's and NumPy's ids are of this type. */
+static bool are_long_ids_below(const uint64_t *ids, int64_t count, uint64_t bound)
+{
+    uint64_t signs = 0;
+    for (int64_t i = 0; i < count; i++)
+        signs |= ids[i] | (bound - 1 - ids[i]);
+    return signs >> 63 == 0;
+}
+
 /* A quick test, where the ids lie. False if it cannot tell. */
 static bool are_in_range(const VizMesh *mesh, VizArray *ids)
 {
@@ -98,7 +107,7 @@ static bool are_in_range(const VizMesh *mesh, VizArray *ids)
     else if (ids->type == VIZ_INT32 && ids->data)
         viz_pass_count_stray_ids(&pass, (VizStretch){0, count, 1, strays});
     else
-        return false;
+        return ids->type == VIZ_INT64 && ids->data && are_long_ids_below(ids->data, count, (uint64_t)mesh->point_count);
     return strays[0] == 0;
 }
 
