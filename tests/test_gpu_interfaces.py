@@ -276,6 +276,16 @@ def test_what_an_output_offers(relay, target):
         np.from_dlpack(out.doubled)
 
 
+def test_the_cuda_interface_that_an_output_would_have(relay, monkeypatch):
+    out = device_world(relay, marks=[True]).run()
+    address = device_address(out.doubled)
+    monkeypatch.setattr(relay._program, "device", "cuda")
+    expected = {"version": 3, "shape": (4, 5, 2), "typestr": "<f4", "strides": None, "stream": None}
+    assert out.doubled.__cuda_array_interface__ == expected | {"data": (address, False)}
+    assert out.flipped.__cuda_array_interface__["typestr"] == "|b1"
+    assert out.ramp.__cuda_array_interface__["data"] == (0, False)
+
+
 def test_bad_arrays_are_named_and_leave_the_world_usable(relay):
     numbers = np.float32([1, 2, 3, 4])
     good = Described(relay, numbers)
