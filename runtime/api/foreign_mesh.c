@@ -116,12 +116,8 @@ static VizMesh *construct(VizWorld *world, const VizMeshData *data, VizArray *co
         return viz_mesh_rectilinear(world, parts);
     if (data->kind == VIZ_CURVILINEAR)
         return viz_mesh_curvilinear(world, data->sizes, parts[0]);
-    /* Nothing else holds this array yet. The mesh would copy it to make it flat. */
-    VizArray *ids = parts[1];
-    ids->length *= ids->width;
-    ids->width = 1;
-    return data->shape == VIZ_MIXED_SHAPES ? viz_mesh_unstructured(world, parts[0], parts[2], parts[3], ids)
-                                           : viz_mesh_of_shape(world, parts[0], data->shape, ids);
+    return data->shape == VIZ_MIXED_SHAPES ? viz_mesh_unstructured(world, parts[0], parts[2], parts[3], parts[1])
+                                           : viz_mesh_of_shape(world, parts[0], data->shape, parts[1]);
 }
 
 VizMesh *viz_take_foreign_cells(VizWorld *world, const VizPort *port, const VizMeshData *data, bool must_copy)
@@ -132,6 +128,11 @@ VizMesh *viz_take_foreign_cells(VizWorld *world, const VizPort *port, const VizM
     for (int i = 0; ok && i < parts.count; i++) {
         arrays[i] = viz_take_foreign(world, port, parts.data[i], must_copy).array;
         ok = arrays[i] || viz_fail_within(world, "%s", parts.names[i]);
+        /* Nothing else holds the array yet, and the mesh would copy it to make it flat. */
+        if (arrays[i] && parts.data[i] == &data->ids) {
+            arrays[i]->length *= arrays[i]->width;
+            arrays[i]->width = 1;
+        }
     }
     VizMesh *mesh = ok ? construct(world, data, arrays) : NULL;
     for (int i = 0; i < parts.count; i++)

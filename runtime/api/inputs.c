@@ -1,7 +1,8 @@
-/* Setting a world's inputs, and keeping them for the next run. */
+/* Setting a world's inputs. */
 #include "api/inputs.h"
 #include "api/foreign.h"
 #include "api/foreign_mesh.h"
+#include "api/settings.h"
 #include "api/stage.h"
 #include "data/mesh_parts.h"
 #include "data/strings.h"
@@ -13,12 +14,6 @@
 const VizScalar *viz_world_input(const VizWorld *world, int input)
 {
     return &world->slots[world->program->inputs[input].first];
-}
-
-/* The members of tables are set and kept as inputs of their own. */
-static int setting_count(const VizWorld *world)
-{
-    return world->program->input_count + world->program->input_member_count;
 }
 
 static bool blame_input(VizWorld *world, const VizPort *port)
@@ -105,68 +100,14 @@ bool viz_world_get_stored(VizWorld *world, int input, void *values)
 
 /* Images, meshes and sequences. */
 
-static bool is_null(const VizPort *port, VizScalar handle)
-{
-    return port->kind == VIZ_IMAGE ? !handle.image : port->kind == VIZ_MESH ? !handle.mesh : !handle.array;
-}
-
-static VizScalar retained(const VizPort *port, VizScalar handle)
-{
-    if (is_null(port, handle))
-        return handle;
-    if (port->kind == VIZ_MESH)
-        return (VizScalar){.mesh = viz_mesh_retain(handle.mesh)};
-    return port->kind == VIZ_IMAGE ? (VizScalar){.image = viz_image_retain(handle.image)}
-                                   : (VizScalar){.array = viz_array_retain(handle.array)};
-}
-
-/* Consumes `handle`. */
-static void replace(const VizPort *port, VizScalar *home, VizScalar handle)
-{
-    if (port->kind == VIZ_IMAGE)
-        viz_image_release(home->image);
-    else if (port->kind == VIZ_MESH)
-        viz_mesh_release(home->mesh);
-    else
-        viz_array_release(home->array);
-    *home = handle;
-}
-
-/* Consumes `handle`, which is null unless the input is to be held. */
-static void change_setting(VizWorld *world, int input, VizSetting setting, VizScalar handle)
-{
-    const VizPort *port = &world->program->inputs[input];
-    replace(port, &world->slots[port->first], retained(port, handle));
-    replace(port, &world->given[port->first], handle);
-    free(world->settings[input].borrowed_mesh);
-    world->settings[input] = setting;
-}
-
 /* Consumes a handle, which is null after a message. */
 static bool hold(VizWorld *world, int input, VizScalar handle)
 {
     const VizPort *port = &world->program->inputs[input];
-    if (is_null(port, handle))
+    if (viz_is_null_handle(port, handle))
         return blame_input(world, port);
-    change_setting(world, input, (VizSetting){.state = VIZ_HELD}, handle);
+    viz_change_setting(world, input, (VizSetting){.state = VIZ_HELD}, handle);
     return true;
-}
-
-/* The array behind an input's setting, or NULL. */
-static VizArray *held_array(const VizWorld *world, int input)
-{
-    const VizPort *port = &world->program->inputs[input];
-    if (port->kind == VIZ_VALUE || port->kind == VIZ_MESH || world->settings[input].state != VIZ_HELD)
-        return NULL;
-    VizScalar handle = world->given[port->first];
-    return port->kind == VIZ_IMAGE ? handle.image->samples : handle.array;
-}
-
-/* The same for a mesh. A borrowed one that is fixed is held too, from its first run on. */
-static VizMesh *held_mesh(const VizWorld *world, int input)
-{
-    const VizPort *port = &world->program->inputs[input];
-    return port->kind == VIZ_MESH ? world->given[port->first].mesh : NULL;
 }
 
 /* The anatomical frame is that of the inputs still held. One that is being replaced, or is gone, has no say. */
@@ -175,10 +116,10 @@ static void find_frame(VizWorld *world, int replaced)
     world->frame = VIZ_FRAME_UNKNOWN;
     for (int i = 0; i < world->program->input_count && world->frame == VIZ_FRAME_UNKNOWN; i++) {
         const VizPort *port = &world->program->inputs[i];
-        if (i != replaced && port->kind == VIZ_IMAGE && held_array(world, i))
+        if (i != replaced && port->kind == VIZ_IMAGE && viz_held_array(world, i))
             world->frame = world->given[port->first].image->orientation.frame;
-        if (i != replaced && held_mesh(world, i))
-            world->frame = held_mesh(world, i)->orientation.frame;
+        if (i != replaced && viz_held_mesh(world, i))
+            world->frame = viz_held_mesh(world, i)->orientation.frame;
     }
 }
 
@@ -237,7 +178,7 @@ bool viz_world_borrow(VizWorld *world, int input, const VizData *data)
     VizData checked;
     if (!check_data(world, port, data, &checked))
         return false;
-    change_setting(world, input, (VizSetting){.state = VIZ_BORROWED, .borrowed = checked}, (VizScalar){0});
+    viz_change_setting(world, input, (VizSetting){.state = VIZ_BORROWED, .borrowed = checked}, (VizScalar){0});
     return true;
 }
 
@@ -267,18 +208,11 @@ bool viz_world_borrow_mesh(VizWorld *world, int input, const VizMeshData *data)
 {
     VizMeshData *checked = checked_mesh(world, &world->program->inputs[input], data);
     if (checked)
-        change_setting(world, input, (VizSetting){.state = VIZ_BORROWED, .borrowed_mesh = checked}, (VizScalar){0});
+        viz_change_setting(world, input, (VizSetting){.state = VIZ_BORROWED, .borrowed_mesh = checked}, (VizScalar){0});
     return checked;
 }
 
-void viz_free_settings(VizWorld *world)
-{
-    for (int i = 0; world->settings && i < setting_count(world); i++)
-        free(world->settings[i].borrowed_mesh);
-    free(world->settings);
-}
-
-/* From one run to the next. */
+/* At the start of each run. */
 
 /* Between runs nothing else holds a fixed mesh, so its fields can change, and its caches stay. */
 static VizMesh *take_up_mesh(VizWorld *world, const VizPort *port, const VizMeshData *data)
@@ -295,10 +229,11 @@ static bool complete_input(VizWorld *world, int input)
     const VizPort *port = &world->program->inputs[input];
     const VizSetting *setting = &world->settings[input];
     if (setting->state == VIZ_BORROWED) {
-        replace(port, &world->slots[port->first],
-                setting->borrowed_mesh ? (VizScalar){.mesh = take_up_mesh(world, port, setting->borrowed_mesh)}
-                                       : viz_take_foreign(world, port, &setting->borrowed, false));
-        return !is_null(port, world->slots[port->first]) || blame_input(world, port);
+        viz_replace_handle(port, &world->slots[port->first],
+                           setting->borrowed_mesh
+                               ? (VizScalar){.mesh = take_up_mesh(world, port, setting->borrowed_mesh)}
+                               : viz_take_foreign(world, port, &setting->borrowed, false));
+        return !viz_is_null_handle(port, world->slots[port->first]) || blame_input(world, port);
     }
     if (setting->state == VIZ_HELD)
         return true;
@@ -335,97 +270,4 @@ bool viz_complete_inputs(VizWorld *world)
             return false;
     find_frame(world, -1);
     return true;
-}
-
-/* A run that failed has left references that nothing holds, so all are counted afresh. */
-static void keep_only_held_handles(VizWorld *world)
-{
-    for (VizHandle *handle = world->handles; handle; handle = handle->next)
-        handle->references = 0;
-    for (int i = 0; i < setting_count(world); i++) {
-        const VizPort *port = &world->program->inputs[i];
-        VizArray *array = held_array(world, i);
-        if (array)
-            viz_array_retain(array);
-        if (array && port->kind == VIZ_IMAGE)
-            viz_image_retain(world->given[port->first].image);
-        if (held_mesh(world, i))
-            viz_mesh_retain_arrays(viz_mesh_retain(held_mesh(world, i)));
-    }
-    for (VizHandle *handle = world->handles, *next; handle; handle = next) {
-        next = handle->next;
-        if (handle->references == 0)
-            viz_handle_free(handle);
-    }
-}
-
-static int64_t marked(VizWorld *world, int64_t number)
-{
-    viz_strings_mark(world, number);
-    return number;
-}
-
-static int64_t renumbered(VizWorld *world, int64_t number)
-{
-    return viz_strings_renumbered(world, number);
-}
-
-static void map_held_strings(VizWorld *world, int64_t (*map)(VizWorld *, int64_t))
-{
-    for (int i = 0; i < setting_count(world); i++) {
-        const VizPort *port = &world->program->inputs[i];
-        if (port->scalar != VIZ_STRING || world->settings[i].state != VIZ_HELD)
-            continue;
-        VizArray *array = held_array(world, i);
-        if (array)
-            viz_array_only_on(array, false);
-        for (int slot = port->first; !array && slot < port->first + port->width; slot++)
-            world->given[slot].integer = map(world, world->given[slot].integer);
-        for (int64_t k = 0; array && k < array->length * array->width; k++)
-            ((int32_t *)array->data)[k] = (int32_t)map(world, ((int32_t *)array->data)[k]);
-    }
-}
-
-static void keep_only_held_strings(VizWorld *world)
-{
-    map_held_strings(world, marked);
-    viz_strings_sweep(world);
-    map_held_strings(world, renumbered);
-}
-
-void viz_keep_only_settings(VizWorld *world)
-{
-    /* A broken accelerator skips work, so what was built then may be unfinished. */
-    for (int i = 0; viz_is_broken(world) && i < setting_count(world); i++)
-        if (held_mesh(world, i))
-            viz_mesh_drop_caches(held_mesh(world, i));
-    keep_only_held_handles(world);
-    keep_only_held_strings(world);
-    memset(world->slots, 0, sizeof *world->slots * (size_t)world->program->slot_count);
-}
-
-void viz_restore_settings(VizWorld *world)
-{
-    for (int i = 0; i < setting_count(world); i++) {
-        const VizPort *port = &world->program->inputs[i];
-        if (world->settings[i].state != VIZ_HELD)
-            continue;
-        if (port->kind == VIZ_VALUE)
-            memcpy(&world->slots[port->first], &world->given[port->first], sizeof(VizScalar) * (size_t)port->width);
-        else
-            replace(port, &world->slots[port->first], retained(port, world->given[port->first]));
-    }
-}
-
-bool viz_is_in_settings(const VizWorld *world, const VizArray *array)
-{
-    for (int i = 0; i < setting_count(world); i++) {
-        const VizMesh *mesh = held_mesh(world, i);
-        for (int part = 0; mesh && part < viz_mesh_part_count(mesh); part++)
-            if (viz_mesh_part(mesh, part) == array)
-                return true;
-        if (held_array(world, i) == array)
-            return true;
-    }
-    return false;
 }

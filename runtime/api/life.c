@@ -1,6 +1,7 @@
 /* Making, running, resetting and freeing a world. */
 #include "api/cpu.h"
 #include "api/inputs.h"
+#include "api/settings.h"
 #include "api/stage.h"
 #include "data/remote.h"
 #include "data/strings.h"
