@@ -23,7 +23,8 @@ typedef enum {
     BUILTIN_BIT_AND,
     BUILTIN_BIT_OR,
     BUILTIN_BIT_XOR,
-    BUILTIN_MIN, /* (real, real), (N, N) */
+    BUILTIN_POPCOUNT, /* (long) */
+    BUILTIN_MIN,      /* (real, real), (N, N) */
     BUILTIN_MAX,
     BUILTIN_CLAMP, /* (T, T, T), (real, real, T) */
 

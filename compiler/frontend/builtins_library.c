@@ -165,6 +165,7 @@ const Signature library_signatures[] = {
     {"_share", BUILTIN_SHARE, BY_RULE, {A_SEQUENCE, INT, INT}, share},
     {"_require", BUILTIN_REQUIRE, BY_RULE, {BOOL, STRING, INT, INT}, require},
     {"_at", BUILTIN_UNCHECKED, BY_RULE, {A_SEQUENCE, INT}, unchecked},
+    {"_popcount", BUILTIN_POPCOUNT, LONG, {LONG}, NULL},
     {"_view", BUILTIN_VIEW, BY_RULE, {A_SEQUENCE}, same_type},
     {"_variant", BUILTIN_VARIANT, INT, {INT, INT, MORE}, NULL},
 

@@ -115,6 +115,7 @@ const Signature mesh_signatures[] = {
     {"_mesh_origin", GIVES_REAL, BY_RULE, {MESH, INT}, intrinsic},
     {"_mesh_to_world", GIVES_REAL, BY_RULE, {MESH, INT, INT}, intrinsic},
     {"_mesh_has_field", GIVES_BOOL, BY_RULE, {MESH, INT, STRING}, intrinsic},
+    {"_mesh_field_count", GIVES_INT, BY_RULE, {MESH, INT}, intrinsic},
     {"_mesh_axis", GIVES_REALS, BY_RULE, {MESH, INT}, intrinsic},
     {"_mesh_coords", GIVES_POSITIONS, BY_RULE, {MESH}, intrinsic},
     {"_mesh_ids", GIVES_INTS, BY_RULE, {MESH}, intrinsic},
@@ -126,6 +127,8 @@ const Signature mesh_signatures[] = {
     {"_mesh_trusted", GIVES_MESH, BY_RULE, {A_SEQUENCE, INT, A_SEQUENCE, A_SEQUENCE, A_SEQUENCE}, intrinsic},
     {"_mesh_moved", GIVES_MESH, BY_RULE, {MESH, A_SEQUENCE}, intrinsic},
 
+    {"_mesh_without", GIVES_MESH, BY_RULE, {MESH, INT, STRING}, intrinsic},
+    {"_mesh_stacked", GIVES_MESH, BY_RULE, {MESH, MESH}, intrinsic},
     {"_mesh_shared", GIVES_MESH, BY_RULE, {MESH, MESH, INT}, intrinsic},
     {"_mesh_gathered", GIVES_MESH, BY_RULE, {MESH, INT, MESH, INT, A_SEQUENCE}, intrinsic},
     {"_mesh_blended", GIVES_MESH, BY_RULE, {MESH, MESH, A_SEQUENCE, A_SEQUENCE}, intrinsic},

@@ -85,6 +85,9 @@ static Node *fold_integers(Builder *builder, Op op, const Type *type, int64_t a,
     case OP_SHIFT_RIGHT:
         value = (uint64_t)(a >> b);
         break;
+    case OP_POPCOUNT:
+        value = (uint64_t)__builtin_popcountll(x);
+        break;
     case OP_NOT:
         return constant_bool(!a);
     case OP_LESS:

@@ -72,6 +72,7 @@ enum {
     OP(XOR, "xor", 2, PAIRWISE | COMMUTES, 1) \
     OP(SHIFT_LEFT, "shift_left", 2, PAIRWISE, 1) \
     OP(SHIFT_RIGHT, "shift_right", 2, PAIRWISE, 1) \
+    OP(POPCOUNT, "popcount", 1, PAIRWISE, 2) /* of a long, as a long */ \
     OP(SQRT, "sqrt", 1, PAIRWISE, 8) \
     OP(FLOOR, "floor", 1, PAIRWISE, 1) \
     OP(CEIL, "ceil", 1, PAIRWISE, 1) \

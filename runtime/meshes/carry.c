@@ -76,3 +76,20 @@ VizMesh *viz_mesh_averaged(VizWorld *world, const VizMesh *mesh, const VizMesh *
                    viz_array_in_type(world, starts, VIZ_INT32)};
     return carry_fields(world, mesh, source, carry, carry.places && carry.extra);
 }
+
+static bool extend(VizWorld *world, VizArray **array, VizArray *tail)
+{
+    *array = viz_array_concat(world, *array, tail);
+    return *array != NULL;
+}
+
+VizMesh *viz_mesh_stacked(VizWorld *world, const VizMesh *first, const VizMesh *second)
+{
+    VizMesh *result = viz_mesh_copy(world, first);
+    bool ok = result && extend(world, &result->coords, second->coords);
+    for (int i = 0; ok && i < result->field_count; i++)
+        ok = extend(world, &result->fields[i].values, second->fields[i].values);
+    if (ok)
+        result->point_count += second->point_count;
+    return viz_mesh_if(result, ok);
+}

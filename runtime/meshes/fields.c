@@ -1,5 +1,6 @@
 /* A mesh's fields, by name. */
 #include "data/mesh_parts.h"
+#include <string.h>
 
 static const char *const nouns[] = {[VIZ_ON_POINTS] = "point", [VIZ_ON_CELLS] = "cell"};
 
@@ -7,6 +8,14 @@ bool viz_mesh_has_field(const VizMesh *mesh, VizAssociation association, int nam
 {
     const char *text = viz_string(mesh->handle.world, name);
     return text && viz_mesh_find_field(mesh, association, text);
+}
+
+int32_t viz_mesh_field_count(const VizMesh *mesh, VizAssociation association)
+{
+    int32_t count = 0;
+    for (int i = 0; i < mesh->field_count; i++)
+        count += mesh->fields[i].association == association;
+    return count;
 }
 
 /* Adds to the world's message. */
@@ -70,4 +79,18 @@ VizMesh *viz_mesh_with_point_field(VizWorld *world, const VizMesh *mesh, int nam
 VizMesh *viz_mesh_with_cell_field(VizWorld *world, const VizMesh *mesh, int name, VizArray *values)
 {
     return with_field(world, mesh, VIZ_ON_CELLS, name, values);
+}
+
+VizMesh *viz_mesh_without(VizWorld *world, const VizMesh *mesh, VizAssociation association, int name)
+{
+    const char *text = viz_string(world, name);
+    VizMesh *result = text ? viz_mesh_copy(world, mesh) : NULL;
+    const VizMeshField *found = result ? viz_mesh_find_field(result, association, text) : NULL;
+    if (found) {
+        ptrdiff_t place = found - result->fields;
+        viz_array_release(found->values);
+        viz_array_release(found->name_text);
+        memmove(&result->fields[place], found + 1, (size_t)(--result->field_count - place) * sizeof *found);
+    }
+    return result;
 }

@@ -15,6 +15,7 @@ static const Op same_as_op[] = {
     [BUILTIN_BIT_AND] = OP_AND,
     [BUILTIN_BIT_OR] = OP_OR,
     [BUILTIN_BIT_XOR] = OP_XOR,
+    [BUILTIN_POPCOUNT] = OP_POPCOUNT,
     [BUILTIN_MIN] = OP_MIN,
     [BUILTIN_MAX] = OP_MAX,
     [BUILTIN_SQRT] = OP_SQRT,

@@ -174,6 +174,21 @@ VIZ_INLINE vlong vlong_quotient(vlong a, vlong b)
 VIZ_DEFINE_INTEGER(int, int32_t, INT32_MIN, INT32_MAX)
 VIZ_DEFINE_INTEGER(long, int64_t, INT64_MIN, INT64_MAX)
 
+VIZ_INLINE int64_t long_popcount(int64_t a)
+{
+#ifdef __CUDA_ARCH__
+    return __popcll((uint64_t)a);
+#else
+    return __builtin_popcountll((uint64_t)a);
+#endif
+}
+
+VIZ_INLINE vlong vlong_popcount(vlong a)
+{
+    VIZ_UNROLLED VIZ_ALL_LANES (lane) VIZ_LANE(a, lane) = long_popcount(VIZ_LANE(a, lane));
+    return a;
+}
+
 VIZ_INLINE bool vbool_any(vbool a)
 {
     return vbool_bits(a) != 0;

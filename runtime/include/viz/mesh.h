@@ -29,10 +29,12 @@ VizArray *viz_mesh_shapes(VizWorld *world, const VizMesh *mesh, VizSampleType ty
 VizArray *viz_mesh_offsets(VizWorld *world, const VizMesh *mesh, VizSampleType type, int width);
 
 bool viz_mesh_has_field(const VizMesh *mesh, VizAssociation association, int name);
+int32_t viz_mesh_field_count(const VizMesh *mesh, VizAssociation association);
 VizArray *viz_mesh_point_field(VizWorld *world, const VizMesh *mesh, int name, VizSampleType type, int width);
 VizArray *viz_mesh_cell_field(VizWorld *world, const VizMesh *mesh, int name, VizSampleType type, int width);
 VizMesh *viz_mesh_with_point_field(VizWorld *world, const VizMesh *mesh, int name, VizArray *values);
 VizMesh *viz_mesh_with_cell_field(VizWorld *world, const VizMesh *mesh, int name, VizArray *values);
+VizMesh *viz_mesh_without(VizWorld *world, const VizMesh *mesh, VizAssociation association, int name);
 
 VizMesh *viz_mesh_of_image(VizWorld *world, const VizImage *image);
 /* Cells of one shape of a fixed size. `ids` may have any width. */
@@ -56,6 +58,8 @@ VizMesh *viz_mesh_blended(VizWorld *world, const VizMesh *mesh, const VizMesh *s
 /* Point i is the mean of the source's points in `members`, from starts[i] up to starts[i + 1]. */
 VizMesh *viz_mesh_averaged(VizWorld *world, const VizMesh *mesh, const VizMesh *source, VizArray *starts,
                            VizArray *members);
+/* The points of one unstructured mesh and then those of another. Both have the same point fields, and no cells. */
+VizMesh *viz_mesh_stacked(VizWorld *world, const VizMesh *first, const VizMesh *second);
 
 /* The arrays that a program keeps with a mesh. Storing one gives the mesh itself. */
 bool viz_mesh_has_cache(const VizMesh *mesh, int cache, int index);
