@@ -326,6 +326,28 @@ def test_lines_join_the_points_of_a_path_only(example):
     assert not mask[10:-10].any()
 
 
+def test_the_contour_of_a_ball_is_a_sphere(example):
+    run = example("contour").run(volume=ball(), level=0.5, pixels=SIDE)
+    assert float(run.stdout.split()[-1]) == pytest.approx(4 * np.pi * 10**2, rel=0.01)
+    assert_centred_disc(covered(run["picture"]))
+
+
+def test_the_cutaway_is_the_diagonal_of_its_block(example):
+    run = example("cutaway").run(n=13, pixels=SIDE)
+    assert float(re.search(r"area ([\d.]+)", run.stdout)[1]) == pytest.approx(12 * 12 * np.sqrt(2), rel=1e-4)
+
+
+def test_an_untwisted_bar_has_equal_edges(example):
+    run = example("cell-quality").run(twist=0, pixels=SIDE)
+    assert [float(word) for word in run.stdout.split()[2::2]] == pytest.approx([1, 1], rel=1e-4)
+
+
+def test_one_clump_makes_one_halo(example):
+    run = example("halo-finder").run(clumps=1, count=8000, link=0.03, pixels=SIDE)
+    members, *_ = np.loadtxt(run.folder / "found.csv", delimiter=",", skiprows=1)
+    assert 6950 < members < 7050
+
+
 def test_the_readme_commands_make_the_documented_pictures(viz):
     environment = {"VIZC": viz.path, "VIZC_CACHE": viz.folder / "cache"}
     stdout = execute([ROOT / "scripts/gallery", "gallery"], viz.folder, environment=environment).succeeded().stdout
