@@ -17,6 +17,10 @@ endforeach()
 add_library(fuzz_mesh_files OBJECT fuzz/mesh_files.c)
 target_link_libraries(fuzz_mesh_files PRIVATE viz)
 
+# The same for scripts/fuzz-compiler.
+add_library(fuzz_compiler OBJECT fuzz/compiler.c)
+target_link_libraries(fuzz_compiler PRIVATE vizc_codegen)
+
 # Each test_*.py compiles and runs Viz programs.
 file(GLOB program_tests CONFIGURE_DEPENDS test_*.py)
 foreach(source ${program_tests})

@@ -86,7 +86,7 @@ static Expr *extreme(const Application *use)
 /* Structs that the library makes for any member types. Equal ones are one type. */
 static const Type *pair_type(const char *name, Member first, Member second)
 {
-    static Table made;
+    static Table made PER_COMPILATION;
     Member members[] = {{intern(first.name, strlen(first.name)), first.type},
                         {intern(second.name, strlen(second.name)), second.type}};
     void **type = table_slot(&made, members, sizeof members);

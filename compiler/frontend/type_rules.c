@@ -24,7 +24,7 @@ static void add_part(Contents *whole, const Type *type, int copies)
 /* Remembered, because structs that share members could make the walk exponential. */
 static const Contents *contents_of(const Type *type)
 {
-    static Table known;
+    static Table known PER_COMPILATION;
     const Contents *found = table_find(&known, &type, sizeof type);
     if (found)
         return found;

@@ -7,6 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* To AddressSanitizer a chunk is one block, so it is told which bytes are handed out. */
+#ifdef VIZ_SANITIZE
+#include <sanitizer/asan_interface.h>
+enum { GAP_BYTES = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes) (void)0
+#define ASAN_UNPOISON_MEMORY_REGION(start, bytes) (void)0
+enum { GAP_BYTES = 0 };
+#endif
+
 enum { CHUNK_BYTES = 1 << 20, ALIGNMENT = alignof(max_align_t), FIRST_CAPACITY = 4 };
 
 /* Chunks are linked so that a leak checker finds them all in use. */
@@ -16,7 +26,10 @@ typedef struct Chunk {
     alignas(ALIGNMENT) char bytes[];
 } Chunk;
 
-static Chunk *newest;
+static Chunk *newest PER_COMPILATION;
+
+/* The linker gives the bounds of a section. */
+extern char statics_start[] __asm__("__start_viz_compilation"), statics_end[] __asm__("__stop_viz_compilation");
 
 static _Noreturn void out_of_memory(void)
 {
@@ -32,18 +45,30 @@ static void add_chunk(size_t capacity)
     chunk->older = newest;
     chunk->capacity = capacity;
     newest = chunk;
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, capacity);
 }
 
 void *arena_alloc(size_t bytes)
 {
     if (bytes > SIZE_MAX / 2)
         out_of_memory();
-    bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (!newest || bytes > newest->capacity - newest->used)
-        add_chunk(bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES);
+    size_t taken = (bytes + GAP_BYTES + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (!newest || taken > newest->capacity - newest->used)
+        add_chunk(taken > CHUNK_BYTES ? taken : CHUNK_BYTES);
     void *memory = newest->bytes + newest->used;
-    newest->used += bytes;
+    newest->used += taken;
+    ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
     return memory;
+}
+
+void arena_reset(void)
+{
+    while (newest) {
+        Chunk *older = newest->older;
+        free(newest);
+        newest = older;
+    }
+    memset(statics_start, 0, (uintptr_t)statics_end - (uintptr_t)statics_start);
 }
 
 void *arena_copy(const void *data, size_t bytes)

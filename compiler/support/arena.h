@@ -10,6 +10,11 @@ void *arena_alloc(size_t bytes) __attribute__((returns_nonnull));
 void *arena_copy(const void *data, size_t bytes) __attribute__((returns_nonnull));
 char *arena_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
 
+/* Marks a static variable that starts as zero, and that `arena_reset` makes zero again. */
+#define PER_COMPILATION __attribute__((section("viz_compilation")))
+/* Frees everything, so that the process can compile another program. */
+void arena_reset(void);
+
 #define NEW(Type) ((Type *)arena_alloc(sizeof(Type)))
 #define NEW_ARRAY(Type, count) ((Type *)arena_alloc(sizeof(Type) * (size_t)(count)))
 

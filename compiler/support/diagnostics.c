@@ -16,10 +16,10 @@ typedef struct {
 static const char BOLD[] = "\033[1m", GREEN[] = "\033[1;32m", PLAIN[] = "\033[0m";
 static const Severity ERROR = {"error", "\033[1;31m"}, NOTE = {"note", "\033[1;36m"};
 
-static int errors, shown_errors;
-static bool last_was_shown = true; /* a note shares the fate of its message */
-static LibraryCall blamed;
-static Span last_place;
+static int errors PER_COMPILATION, shown_errors PER_COMPILATION;
+static bool last_was_hidden PER_COMPILATION; /* a note shares the fate of its message */
+static LibraryCall blamed PER_COMPILATION;
+static Span last_place PER_COMPILATION;
 
 static const char *styled(const char *style, const char *text)
 {
@@ -88,7 +88,7 @@ static void show(const Severity *severity, Span span, const char *message)
 /* Each specialisation of a function would otherwise repeat the errors that they share. */
 static bool is_repeat(Span span, const char *message)
 {
-    static Table seen;
+    static Table seen PER_COMPILATION;
     char *key = arena_format("%p %d %s", (const void *)span.source, span.start, message);
     void **slot = table_slot(&seen, key, strlen(key));
     bool was_seen = *slot != NULL;
@@ -99,7 +99,7 @@ static bool is_repeat(Span span, const char *message)
 static bool should_show(const Severity *severity, Span span, const char *message)
 {
     if (severity == &NOTE)
-        return last_was_shown;
+        return !last_was_hidden;
     if (is_repeat(span, message))
         return false;
     if (severity == &ERROR && ++shown_errors == MAX_SHOWN_ERRORS + 1)
@@ -119,8 +119,8 @@ PRINTF_LIKE(3, 0) static void report(const Severity *severity, Span span, const 
         text_append(&message, "%s: ", blamed.description);
     }
     text_append_list(&message, format, arguments);
-    last_was_shown = should_show(severity, span, message.data);
-    if (last_was_shown)
+    last_was_hidden = !should_show(severity, span, message.data);
+    if (!last_was_hidden)
         show(severity, span, message.data);
 }
 

@@ -15,7 +15,7 @@ const Type *const type_mesh = &(const Type){.kind = TYPE_MESH};
 
 static const Type *interned(Type type)
 {
-    static Table types;
+    static Table types PER_COMPILATION;
     /* The key is spelled out because the padding of a struct may hold anything. */
     enum { SCALARS = 7 };
     intptr_t key[SCALARS + MAX_RANK] = {

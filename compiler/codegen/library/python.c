@@ -88,13 +88,14 @@ static void write_ports(Writer *w, const char *list, ExportedPorts ports, const 
     int count = 0;
     while (count < ports.count && !ports.items[count].is_member)
         count++;
-    const ExportedPort *member = ports.items + count;
+    int next_member = count;
     text_append(&w->text, "    %s=[\n", list);
     for (int i = 0; i < count; i++) {
         const Port *port = ports.items[i].port;
         write_port(w, &ports.items[i], names[i], "        ");
         text_append(&w->text, "%s", is_table(port->type) ? ", (\n" : "");
-        for (int left = table_layout(port).members.count; left > 0; left--, member++) {
+        for (int left = table_layout(port).members.count; left > 0; left--) {
+            const ExportedPort *member = &ports.items[next_member++];
             write_port(w, member, arena_format("%s%s", names[i], member->port->name + strlen(port->name)),
                        "            ");
             text_append(&w->text, "),\n");
