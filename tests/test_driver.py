@@ -70,6 +70,7 @@ def test_help_and_version(viz):
         ("--exec --gpu=native hello.viz", "--target=cuda"),
         ("--exec --CN hello.viz", "--CNAME=VALUE"),
         ("--dump-ir=nothing hello.viz", "unknown pass 'nothing'"),
+        ("--skip-pass=lower hello.viz", "'lower' is not an optional pass"),
         ("--namespace=a-b hello.viz", "C identifier"),
         ("hello.viz -o absent/hello", "cannot write absent/hello.so"),
         ("hello.viz -o ./", "stem"),
@@ -118,6 +119,12 @@ def test_every_listed_pass_can_be_dumped(viz, hello):
     for name in passes:
         dump = viz.command(f"--dump-ir={name}", hello).succeeded().stdout
         assert dump and dump in everything
+
+
+def test_an_optional_pass_can_be_skipped(viz):
+    """The square of 1 + 2^-12 has a last term 2^-24, which only a fused multiply-add keeps."""
+    source = "input real x = 1 + 0.5^12; main { print((x * x - 1 - 0.5^11) * 2^24); }"
+    assert [viz.run(source, flags=flags).stdout for flags in ([], ["--skip-pass=contract"])] == ["1", "0"]
 
 
 def test_precision_and_constants(viz):

@@ -5,36 +5,51 @@
 #include "ir/passes/passes.h"
 #include "ir/strings.h"
 #include "support/diagnostics.h"
+#include <stdlib.h>
 #include <string.h>
 
 static const struct {
     const char *name;
     void (*run)(Module *module);
+    bool is_optional; /* it only makes programs faster */
 } passes[] = {
-    {"lower", NULL}, /* makes the module */
-    {"scalarize", scalarize},
-    {"fields", inline_fields},
-    {"simplify", simplify},
-    {"inline", inline_procedures},
-    {"globals", forward_globals},
-    {"variants", compile_variants},
-    {"unroll", unroll_loops},
-    {"producers", fuse_producers},
-    {"merge", merge_launches},
-    {"hoist", hoist},
-    {"strings", require_host_strings},
-    {"rays", straighten_rays},
-    {"fuse", fuse_loads},
-    {"sink", sink},
-    {"flatten", flatten_branches},
-    {"contract", contract_products},
-    {"release", release_handles},
-    {"variance", find_variance},
+    {"lower", NULL, false}, /* makes the module */
+    {"scalarize", scalarize, false},
+    {"fields", inline_fields, false},
+    {"simplify", simplify, false},
+    {"inline", inline_procedures, true},
+    {"globals", forward_globals, true},
+    {"variants", compile_variants, true},
+    {"unroll", unroll_loops, true},
+    {"producers", fuse_producers, true},
+    {"merge", merge_launches, true},
+    {"hoist", hoist, false},
+    {"strings", require_host_strings, false},
+    {"rays", straighten_rays, true},
+    {"fuse", fuse_loads, false},
+    {"sink", sink, true},
+    {"flatten", flatten_branches, true},
+    {"contract", contract_products, true},
+    {"release", release_handles, false},
+    {"variance", find_variance, false},
 };
 
 const char *pass_name(int index)
 {
     return index < COUNT_OF(passes) ? passes[index].name : NULL;
+}
+
+bool pass_is_optional(int index)
+{
+    return passes[index].is_optional;
+}
+
+/* The mistake is the compiler's own, so it must not pass for a refusal of the program. */
+static void verify_or_abort(Module *module, const char *pass)
+{
+    verify_module(module, pass);
+    if (error_count())
+        abort();
 }
 
 Module *compile_module(const CompileOptions *options)
@@ -50,14 +65,14 @@ Module *compile_module(const CompileOptions *options)
     lower_program(&module, program);
     const Module lowered = module;
     for (int i = 0; i < COUNT_OF(passes) && !error_count(); i++) {
-        if (passes[i].run)
+        if (passes[i].run && !(options->skipped_passes >> i & 1))
             passes[i].run(&module);
         if (options->dump_ir && (!strcmp(options->dump_ir, "all") || !strcmp(options->dump_ir, passes[i].name))) {
             printf("; after %s\n", passes[i].name);
             print_module(stdout, &module);
         }
         if (options->verify && !error_count())
-            verify_module(&module, passes[i].name);
+            verify_or_abort(&module, passes[i].name);
     }
     if (options->explain && !error_count())
         explain_module(stdout, &lowered, &module);

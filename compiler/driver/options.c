@@ -27,6 +27,7 @@ typedef enum {
     FLAG_PRINT_PREFIX,
     FLAG_PYTHON,
     FLAG_SCALAR,
+    FLAG_SKIP_PASS,
     FLAG_SONAME,
     FLAG_STATIC,
     FLAG_TARGET,
@@ -58,6 +59,7 @@ static const struct option flags[] = {
     {"print-prefix", no_argument, NULL, FLAG_PRINT_PREFIX},
     {"python", no_argument, NULL, FLAG_PYTHON},
     {"scalar", no_argument, NULL, FLAG_SCALAR},
+    {"skip-pass", required_argument, NULL, FLAG_SKIP_PASS},
     {"snapshot", no_argument, NULL, FLAG_NEVER_NEEDED},
     {"soname", required_argument, NULL, FLAG_SONAME},
     {"static", no_argument, NULL, FLAG_STATIC},
@@ -101,6 +103,7 @@ static const char usage[] =
     "  --scalar           the same as --lanes=1\n"
     "  -g, --debug        add debug information, by the lines of PROGRAM\n"
     "  --dump-ir=PASS     print the IR after a pass, or after 'all'\n"
+    "  --skip-pass=PASS   leave out an optional pass, or 'all' of them\n"
     "  --verify-ir        check the IR after every pass\n"
     "  --verbose          show the commands that build the program\n"
     "  --print-prefix     show the folder that vizc is installed in\n"
@@ -113,17 +116,18 @@ static const char usage[] =
     "  NVCC               the CUDA compiler; by default the one that vizc was built with, or else nvcc\n"
     "  VIZC_CACHE         the cache's folder; by default $XDG_CACHE_HOME/vizc, or ~/.cache/vizc\n";
 
-static const char *pass_list(void)
+static const char *pass_list(bool only_optional)
 {
     const char *list = "";
     for (int i = 0; pass_name(i); i++)
-        list = arena_format("%s%s%s", list, i ? ", " : "", pass_name(i));
+        if (!only_optional || pass_is_optional(i))
+            list = arena_format("%s%s%s", list, *list ? ", " : "", pass_name(i));
     return list;
 }
 
 void print_help(void)
 {
-    printf("%s\nPasses: %s\n", usage, pass_list());
+    printf("%s\nPasses: %s\nOptional passes: %s\n", usage, pass_list(false), pass_list(true));
 }
 
 typedef struct {
@@ -184,7 +188,18 @@ static bool set_dumped_pass(Options *options, const char *name)
     for (int i = 0; pass_name(i); i++)
         exists |= strcmp(name, pass_name(i)) == 0;
     options->compile.dump_ir = name;
-    return exists || complain("unknown pass '%s'; --dump-ir takes all, or one of %s", name, pass_list());
+    return exists || complain("unknown pass '%s'; --dump-ir takes all, or one of %s", name, pass_list(false));
+}
+
+static bool skip_pass(Options *options, const char *name)
+{
+    unsigned chosen = 0;
+    for (int i = 0; pass_name(i); i++)
+        if (pass_is_optional(i) && (strcmp(name, "all") == 0 || strcmp(name, pass_name(i)) == 0))
+            chosen |= 1U << i;
+    options->compile.skipped_passes |= chosen;
+    return chosen ||
+           complain("'%s' is not an optional pass; --skip-pass takes all, or one of %s", name, pass_list(true));
 }
 
 static bool add_constant(Options *options, const char *word)
@@ -254,6 +269,8 @@ static bool apply_flag(Parser *parser, int flag, const char *word)
         return set_text(&options->soname, "--soname");
     case FLAG_DUMP_IR:
         return set_dumped_pass(options, optarg);
+    case FLAG_SKIP_PASS:
+        return skip_pass(options, optarg);
     case FLAG_LANES:
         return set_lanes(options, optarg);
     case FLAG_SCALAR:
