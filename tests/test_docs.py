@@ -60,8 +60,8 @@ def test_the_reference_names_every_built_in():
     assert [name for name in names if name not in (words if name[0].isalpha() else code)] == []
 
 
-def test_the_reference_gives_every_limit():
+def test_every_limit_is_stated():
     limits = re.findall(r"MAX_\w+ = (\d+)", (FRONT_END / "limits.h").read_text("utf-8"))
-    listed = re.findall(r"\| (\d+) \|$", REFERENCE.partition("## Limits")[2], re.M)
+    listed = re.findall(r"\| (\d+) \|$", (ROOT / "docs/limits.md").read_text("utf-8").replace(",", ""), re.M)
     assert limits
     assert all(listed.count(limit) >= limits.count(limit) for limit in limits)

@@ -159,7 +159,10 @@ static bool is_in_folder(const char *identity, const char *folder)
 static Source *read_source(const char *path, Span wanted_at)
 {
     Source *source = source_read(path);
-    if (!source)
+    if (!source && errno == EFBIG)
+        report_error(wanted_at, "%s is too large: a source file must be under %d MiB; keep data in files of their own",
+                     path, MAX_SOURCE_BYTES >> 20);
+    else if (!source)
         report_error(wanted_at, "cannot read %s: %s", path, strerror(errno));
     return source;
 }

@@ -15,10 +15,8 @@ static Expr *check_override(Context *context, const Token *name, const Type *typ
     for (int i = options->constants.count - 1; i >= 0; i--) {
         if (!flag_names(options->constants.items[i], name->text))
             continue;
-        Source *source = NEW(Source);
-        source->path = arena_format("--C%s", name->text);
-        source->text = options->constants.items[i] + strlen(name->text) + 1;
-        source->length = strlen(source->text);
+        const char *text = options->constants.items[i] + strlen(name->text) + 1;
+        const Source *source = source_of_text(arena_format("--C%s", name->text), text, strlen(text));
         const Syntax *value = parse_expression(source);
         if (!value)
             return failed_expr(name->span);

@@ -1,8 +1,10 @@
 /* How large a program may be. The front end refuses anything larger, so that no later pass exhausts its stack or its
- * memory. support/types.h bounds a tensor's rank, and support/source.h the size of a file. */
+ * memory. support/types.h bounds a tensor's rank, support/source.h the size of a file, and the IR what a
+ * program expands to. docs/limits.md states them all. */
 #pragma once
 
 enum {
+    MAX_TOKENS = 500000,     /* of one file */
     MAX_NESTING = 1000,      /* of expressions and statements; each operator of a chain is a level */
     MAX_CALL_NESTING = 2000, /* the same, counted through the bodies of the functions called */
     MAX_TYPE_NESTING = 32,

@@ -29,7 +29,7 @@
 
 #define RECOVER(start, is_in_braces) \
     do { \
-        if (!skip_broken(parser, start, is_in_braces)) \
+        if (parser->is_too_deep || !skip_broken(parser, start, is_in_braces)) \
             YYABORT; \
         yyclearin; \
         yyerrok; \
@@ -371,6 +371,8 @@ static int yylex(YYSTYPE *value, Span *span, Parser *parser)
         *span = (Span){.source = parser->scan->source};
         return opening;
     }
+    if (parser->is_too_deep)
+        return TOKEN_END;
     const Token *token = next_token(parser);
     value->TOKEN_NAME = token; /* every token's value has this type */
     *span = token->span;
@@ -391,6 +393,7 @@ static int yyreport_syntax_error(const yypcontext_t *context, Parser *parser)
     int count = yypcontext_expected_tokens(context, symbols, YYNTOKENS);
     for (int i = 0; i < count; i++)
         names[i] = yysymbol_name(symbols[i]);
-    report_syntax_error(parser, names, count);
+    if (!parser->is_too_deep)
+        report_syntax_error(parser, names, count);
     return 0;
 }

@@ -114,7 +114,18 @@ static const Advice look_alikes[] = {
     {"−", "write -"},
     {"–", "write -"},
     {"—", "write -"},
+    {"‐", "write -"},
+    {"‑", "write -"},
     {"÷", "write /"},
+    {"⁄", "write /"},
+    {"∕", "write /"},
+    {"∶", "write :"},
+    {"¬", "write !"},
+    {"∧", "write &&, or × (U+00D7) for a cross product"},
+    {"∨", "write ||"},
+    {"\u2126", "write the Greek letter Ω (U+03A9)"},
+    {"\u037E", "write ;"},
+    {"𝜋", "write π (U+03C0) or pi"},
     {"≤", "write <="},
     {"≥", "write >="},
     {"≠", "write !="},
@@ -127,7 +138,12 @@ static const Advice look_alikes[] = {
     {"³", "write ^3"},
     {"“", "write \""},
     {"”", "write \""},
+    {"„", "write \""},
+    {"«", "write \""},
+    {"»", "write \""},
     {"’", "write '"},
+    {"′", "write '"},
+    {"‘", "a string is written in double quotes"},
     {"'", "a string is written in double quotes"},
     {"**", "write ^ for a power"},
     {"++", "write += 1"},
@@ -245,7 +261,7 @@ void add_string(Scan *scan)
 void set_version(Scan *scan)
 {
     const char *number = matched_text(scan) + strlen("#version");
-    number += strspn(number, " \t");
+    number += strcspn(number, "0123456789.");
     if (scan->tokens.count > 0)
         report_error(scan->matched, "#version belongs on the first line");
     else if (strcmp(number, "1") == 0 || strcmp(number, "1.0") == 0)
@@ -256,12 +272,31 @@ void set_version(Scan *scan)
         report_error(scan->matched, "unknown version; there are #version 1.0 and #version 2.0");
 }
 
+static const char *symbol_advice(const char *symbol, int code)
+{
+    enum {
+        WIDE_FIRST = 0xFF01,
+        WIDE_LAST = 0xFF5E,
+        LETTERS_FIRST = 0xC0,
+        LETTERS_LAST = 0x1FFF,
+        EAST_FIRST = 0x3040,
+        EAST_LAST = 0xD7A3
+    };
+    const char *advice = find_advice(look_alikes, COUNT_OF(look_alikes), symbol);
+    if (advice)
+        return advice;
+    if (code >= WIDE_FIRST && code <= WIDE_LAST)
+        return arena_format("write %c", code - WIDE_FIRST + '!');
+    bool is_letter = (code >= LETTERS_FIRST && code <= LETTERS_LAST) || (code >= EAST_FIRST && code <= EAST_LAST);
+    return is_letter ? "a name has only the letters A to Z and the Greek ones" : NULL;
+}
+
 void refuse_symbol(const Scan *scan)
 {
     const char *symbol = matched_text(scan);
     int bytes = 0, code = decode_character(symbol, &bytes);
     if (code == NOT_A_CHARACTER) {
-        report_error(scan->matched, "the byte 0x%02X is not UTF-8", (unsigned char)symbol[0]);
+        report_error(scan->matched, "the byte 0x%02X is not UTF-8; save the file as UTF-8", (unsigned char)symbol[0]);
         return;
     }
     enum { DELETE = 0x7F, FIRST_PRINTABLE_AFTER_DELETE = 0xA1 };
@@ -270,6 +305,5 @@ void refuse_symbol(const Scan *scan)
         shown = arena_format("`%s`", symbol);
     else if (code >= FIRST_PRINTABLE_AFTER_DELETE)
         shown = arena_format("`%s` (%s)", symbol, shown);
-    const char *advice = find_advice(look_alikes, COUNT_OF(look_alikes), symbol);
-    report_error(scan->matched, "%s is not part of the language%s", shown, with_advice(advice));
+    report_error(scan->matched, "%s is not part of the language%s", shown, with_advice(symbol_advice(symbol, code)));
 }

@@ -8,10 +8,10 @@
 typedef enum { DIALECT_1 = 1, DIALECT_2 = 2, DIALECT_VIZ = 4 } Dialect;
 
 typedef struct {
-    int kind; /* from parser.y */
+    int kind;         /* from parser.y */
+    bool is_reserved; /* a word that cannot be declared */
     Span span;
     const char *text; /* interned: a word, an operator's usual spelling, or a string's characters */
-    bool is_reserved; /* a word that cannot be declared */
     uint64_t integer;
     double real;
 } Token;

@@ -1,5 +1,7 @@
 #include "ir/builder.h"
+#include "support/diagnostics.h"
 #include "support/text.h"
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct Numbered {
@@ -74,7 +76,7 @@ static void remember(Builder *builder, Node *node)
 Node *constant(const Type *type, Attributes attributes)
 {
     /* Constants belong to no region, and outlive the passes. */
-    static Builder pool;
+    static Builder pool PER_COMPILATION;
     Node *node = look_up(&pool, OP_CONSTANT, type, NO_VALUES, &attributes);
     if (!node)
         remember(&pool, node = node_new(OP_CONSTANT, type, NO_VALUES, attributes));
@@ -135,8 +137,26 @@ static Region *placement(const Builder *builder, Op op, Values operands)
     return best;
 }
 
+/* Calls, derivatives and tensors can make one line grow without bound. It is refused before memory runs short. */
+static void count_for_line(Builder *builder, int nodes)
+{
+    enum { MOST_NODES_OF_A_LINE = 100000 };
+    const intptr_t key[] = {(intptr_t)builder->span.source, span_line(builder->span)};
+    int **count = (int **)table_slot(&builder->line_sizes, key, sizeof key);
+    *count = *count ? *count : NEW(int);
+    **count += nodes;
+    if (**count > MOST_NODES_OF_A_LINE) {
+        report_error(builder->span,
+                     "this line is too large once its calls, tensors and derivatives are written out: the limit is %d "
+                     "operations",
+                     MOST_NODES_OF_A_LINE);
+        exit(EXIT_FAILURE);
+    }
+}
+
 static Node *append(Builder *builder, Op op, const Type *type, Values operands, Attributes attributes)
 {
+    count_for_line(builder, 1);
     Node *node = node_new(op, type, operands, attributes);
     node->span = builder->span;
     node->parent = placement(builder, op, operands);
@@ -172,8 +192,10 @@ static void add_results(Node *node, Types types)
 Values build_many(Builder *builder, Op op, Types types, Values operands, Attributes attributes)
 {
     Node *node = build(builder, op, type_void, operands, attributes);
-    if (!node->results.count)
+    if (!node->results.count) {
+        count_for_line(builder, types.count);
         add_results(node, types);
+    }
     return node->results;
 }
 

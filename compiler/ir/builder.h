@@ -2,6 +2,7 @@
  * program also numbers its values. */
 #pragma once
 #include "ir/module.h"
+#include "support/table.h"
 
 typedef struct {
     Module *module;
@@ -12,7 +13,8 @@ typedef struct {
 
     struct Numbered **buckets;
     int bucket_count, numbered_count;
-    int epoch; /* counts effects */
+    int epoch;        /* counts effects */
+    Table line_sizes; /* how many nodes each line of source has made */
 } Builder;
 
 Node *constant(const Type *type, Attributes attributes);

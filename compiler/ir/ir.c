@@ -43,9 +43,12 @@ int values_find(Values values, const Node *node)
 
 Node *node_new(Op op, const Type *type, Values operands, Attributes attributes)
 {
-    static int count;
+    static int count PER_COMPILATION;
     if (++count > MAX_NODES) {
-        report_error((Span){0}, "the program is too large once its functions and derivatives are expanded");
+        report_error((Span){0},
+                     "the program is too large once its functions and derivatives are expanded: the limit is %d "
+                     "operations over all passes",
+                     MAX_NODES);
         exit(EXIT_FAILURE);
     }
     Node *node = NEW(Node);

@@ -20,33 +20,44 @@ static int read_all(FILE *file, Source *source)
     return EFBIG;
 }
 
+Source *source_of_text(const char *path, const char *text, size_t length)
+{
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    size_t skipped = strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0 ? strlen(byte_order_mark) : 0;
+    Source *source = NEW(Source);
+    *source = (Source){.path = arena_format("%s", path), .text = text + skipped, .length = length - skipped};
+    LIST(int) starts = {0};
+    for (int at = 0; at <= (int)source->length; at++)
+        if (at == 0 || source->text[at - 1] == '\n')
+            PUSH(starts, at);
+    source->line_starts = starts.items;
+    source->line_count = starts.count;
+    return source;
+}
+
 Source *source_read(const char *path)
 {
     FILE *file = fopen(path, "rb");
     if (!file)
         return NULL;
-    Source *source = NEW(Source);
-    source->path = arena_format("%s", path);
-    int failure = read_all(file, source);
+    Source contents = {0};
+    int failure = read_all(file, &contents);
     fclose(file);
-    if (failure) {
-        errno = failure;
-        return NULL;
-    }
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    if (strncmp(source->text, byte_order_mark, strlen(byte_order_mark)) == 0) {
-        source->text += strlen(byte_order_mark);
-        source->length -= strlen(byte_order_mark);
-    }
-    return source;
+    errno = failure;
+    return failure ? NULL : source_of_text(path, contents.text, contents.length);
 }
 
 int span_line(Span span)
 {
-    int line = 1;
-    for (int i = 0; i < span.start; i++)
-        line += span.source->text[i] == '\n';
-    return line;
+    int low = 1, high = span.source ? span.source->line_count : 1;
+    while (low < high) {
+        int middle = (low + high) / 2;
+        if (span.source->line_starts[middle] <= span.start)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 int span_column(Span span)

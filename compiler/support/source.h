@@ -9,6 +9,8 @@ typedef struct {
     const char *path; /* as messages show it */
     const char *text; /* ends with a NUL */
     size_t length;
+    const int *line_starts;
+    int line_count;
     bool is_library; /* part of stdlib/, so messages name its caller */
 } Source;
 
@@ -18,7 +20,9 @@ typedef struct {
     int start, end;
 } Span;
 
-/* NULL, with errno set, if the file cannot be read or reaches MAX_SOURCE_BYTES. A byte order mark is dropped. */
+/* It keeps the text. A byte order mark is dropped. */
+Source *source_of_text(const char *path, const char *text, size_t length);
+/* NULL, with errno set, if the file cannot be read or reaches MAX_SOURCE_BYTES. */
 Source *source_read(const char *path);
 
 /* Both count from 1. A column counts code points. */

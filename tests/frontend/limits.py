@@ -72,7 +72,8 @@ LIMITS: list[tuple[Callable[[int], str], int, int, str]] = [
     (iterators, 16, 17, "too many iterators"),
     (lambda n: in_main(f"auto h = tent#{n};"), 1000, 10**30, "too high"),
     (lambda n: in_main(f"print({n});"), 2**63 - 1, 2**63, "64 bits"),
-    (lambda n: in_main(" " * n), 4_000_000, 2**22, "too large"),
+    (lambda n: in_main(" " * n), 4_000_000, 2**22, "under 4 MiB"),
+    (lambda n: in_main("{}" * n), 249_998, 249_999, "the limit is 500000 words"),
 ]
 
 # A file's bytes, and words of the refusal or None.
@@ -82,7 +83,13 @@ TEXTS: list[tuple[bytes, str | None]] = [
     (b"// \xe9 in a comment\nmain {}", None),
     (b"main { \xe9 }", "0xE9 is not UTF-8"),
     (b"main { \x01 }", "U+0001"),
-    ("main {}".encode("utf-16"), "zero byte"),
+    ("#version\u00a02.0\n\ufeffoutput\u2009int\u3000x\u200b = 1;".encode(), None),
+    (b"// comment\rmain {}\r", None),
+    ("main {}".encode("utf-16"), "UTF-16"),
+    ("main {}".encode("utf-16-be"), "UTF-16"),
+    ("main { print(1)\uff1b }".encode(), "write ;"),
+    ("main { print(2 \u2011 1); }".encode(), "write -"),
+    ("main { real höhe; }".encode(), "letters A to Z"),
     (b"", "nothing to run"),
     (b"main {} /* open", "no closing */"),
     (b"main { print(1);", "expected `}` before the end of the file"),

@@ -7,6 +7,8 @@
 #include "ir/rewriter.h"
 #include "support/diagnostics.h"
 
+enum { MAX_ORDER = 16 };
+
 typedef struct {
     NodeMap derivatives[MAX_DIMENSION]; /* from a field to its derivative along each axis */
     NodeMap expansions;                 /* from an APPLY to the values that replace its results */
@@ -22,6 +24,14 @@ static Node *partial_derivative(Rewriter *r, Node *field, const int *orders)
             field = map_get(&fields->derivatives[axis], field);
         }
     return field;
+}
+
+static int total_order(const Node *apply)
+{
+    int total = 0;
+    for (int axis = 0; axis < MAX_DIMENSION; axis++)
+        total += apply->attributes.orders[axis];
+    return total;
 }
 
 static bool drop_field(Rewriter *r, Node *node)
@@ -54,6 +64,9 @@ static bool inline_apply(Rewriter *r, Node *node)
     } else if (field->op != OP_FIELD) {
         if (!error_count())
             report_error(node->span, "this field is chosen at run time; choose between its probes instead");
+    } else if (total_order(node) > MAX_ORDER) {
+        if (!error_count())
+            report_error(node->span, "this derivative's order is too high: the limit is %d", MAX_ORDER);
     } else if (!around || is_within(field, around)) {
         field = partial_derivative(r, field, node->attributes.orders);
         Rewriter body = {.builder = b, .rule = copy_body_node, .context = fields};
