@@ -19,6 +19,7 @@ add_custom_command(
 add_custom_target(viz_man_page ALL DEPENDS ${package_files}/vizc.1.gz)
 
 install(TARGETS vizc viz RUNTIME DESTINATION bin ARCHIVE DESTINATION lib)
+install(TARGETS vizc-info RUNTIME DESTINATION libexec)
 if(VIZ_CUDA)
     install(TARGETS viz_cuda ARCHIVE DESTINATION lib)
 endif()

@@ -1,18 +1,24 @@
 # The libraries that the runtime uses, and the flags that link a program with them.
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
 find_library(TEEM_LIBRARY teem REQUIRED)
 find_library(EXPAT_LIBRARY expat REQUIRED)
 find_library(DEFLATE_LIBRARY deflate REQUIRED)
 find_library(LZ4_LIBRARY lz4 REQUIRED)
 find_library(LZMA_LIBRARY lzma REQUIRED)
-set(vtk_xml_libraries ${EXPAT_LIBRARY} ${DEFLATE_LIBRARY} ${LZ4_LIBRARY} ${LZMA_LIBRARY})
-set(VIZ_RUNTIME_LIBRARIES OpenMP::OpenMP_C PNG::PNG ${TEEM_LIBRARY} ${vtk_xml_libraries} m)
+find_library(NIFTI_LIBRARY nifti2 REQUIRED)
+find_path(NIFTI_INCLUDE_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
+# libtiff is loaded when a run first needs it.
+find_path(TIFF_INCLUDE_DIR tiffio.h REQUIRED)
+set(format_libraries ${EXPAT_LIBRARY} ${DEFLATE_LIBRARY} ${LZ4_LIBRARY} ${LZMA_LIBRARY} ${NIFTI_LIBRARY} ${ZLIB_LIBRARIES})
+set(VIZ_RUNTIME_LIBRARIES OpenMP::OpenMP_C PNG::PNG ${TEEM_LIBRARY} ${format_libraries} m)
+set(VIZ_RUNTIME_INCLUDES ${NIFTI_INCLUDE_DIR} ${TIFF_INCLUDE_DIR})
 
 # Programs link the libraries that the runtime was built with. Every C compiler finds the system's, in whichever
 # folders its own machine has them; but gcc does not find LLVM's OpenMP.
 set(VIZ_PROGRAM_LIBRARIES "")
-foreach(library ${OpenMP_C_LIBRARIES} ${TEEM_LIBRARY} ${PNG_LIBRARY} ${vtk_xml_libraries})
+foreach(library ${OpenMP_C_LIBRARIES} ${TEEM_LIBRARY} ${PNG_LIBRARY} ${format_libraries})
     get_filename_component(folder ${library} DIRECTORY)
     get_filename_component(name ${library} NAME_WE)
     string(REGEX REPLACE "^lib" "" name ${name})

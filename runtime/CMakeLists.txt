@@ -1,15 +1,25 @@
 # One static library for the baseline CPU. A linker takes its `main` only for a program that has none.
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
+file(GLOB info_sources CONFIGURE_DEPENDS info/*.c)
+list(REMOVE_ITEM sources ${info_sources})
 add_library(viz STATIC ${sources})
 set_target_properties(viz PROPERTIES
     POSITION_INDEPENDENT_CODE ON
     C_VISIBILITY_PRESET hidden
     ARCHIVE_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>)
 target_include_directories(viz PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} include)
+target_include_directories(viz SYSTEM PRIVATE ${VIZ_RUNTIME_INCLUDES})
 target_compile_options(viz PRIVATE -ffp-contract=off -fno-math-errno)
 # Many of its loops are written for the vectoriser, which gcc holds back below -O3.
 target_compile_options(viz PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
 target_link_libraries(viz PUBLIC ${VIZ_RUNTIME_LIBRARIES})
+
+# `vizc info` starts this.
+add_executable(vizc-info ${info_sources})
+set_target_properties(vizc-info PROPERTIES
+    INSTALL_RPATH_USE_LINK_PATH ON
+    RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/libexec>)
+target_link_libraries(vizc-info PRIVATE viz)
 
 if(VIZ_CUDA)
     file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu)

@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # What building vizc without its tests takes.
 build_packages=(gcc libc6-dev make cmake clang flex bison libteem-dev libpng-dev libxxhash-dev
-    libexpat1-dev libdeflate-dev liblz4-dev liblzma-dev)
+    libexpat1-dev libdeflate-dev liblz4-dev liblzma-dev zlib1g-dev libnifti2-dev libtiff-dev)
 
 # Installs those of the named Debian or Ubuntu packages that are missing.
 install_packages() {

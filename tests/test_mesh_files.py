@@ -1,4 +1,4 @@
-"""Meshes in and out of files. scripts/check-mesh-files compares real files with VTK."""
+"""Meshes in and out of files. scripts/check-data-files compares real files with VTK."""
 
 import itertools
 import sys
@@ -22,7 +22,7 @@ from mesh_formats import (
     stl,
 )
 
-from support import ROOT, Program, execute, read_nrrd, read_nrrd_fields, write_nrrd
+from support import Program, execute, read_nrrd, read_nrrd_fields, write_nrrd
 
 COPY = "input mesh m;\noutput mesh copy;\nmain { copy = m; }\n"
 CUBE = np.array(list(itertools.product([0.0, 1.0], repeat=3)))[:, ::-1]
@@ -236,7 +236,7 @@ REFUSALS = [
     (b"v 0 0 0\nf 1 0 1\n", "line 2: expected the number of a point"),
     (b'<VTKFile type="PUnstructuredGrid"/>', "PUnstructuredGrid"),
     (b'<?xml version="1.0"?><!DOCTYPE a [<!ENTITY b "c">]><VTKFile/>', "DOCTYPE"),
-    (b"1 2 3\n", "it is not a VTK, PLY, STL, OBJ, NRRD or PNG file"),
+    (b"1 2 3\n", "it is not a VTK, PLY, STL or OBJ file"),
 ]
 
 
@@ -465,11 +465,3 @@ def test_a_library_keeps_its_mesh_from_run_to_run_in_any_locale(viz, tmp_path):
     run = execute([sys.executable, "-c", HOST], tmp_path, environment={"LOCPATH": tmp_path}).succeeded()
     assert run.stdout.split() == ["0.75", "failed", "2.5"]
     assert "v 0.75 0 0\nv 1.25e-40 0 0\n" in (tmp_path / "saved.obj").read_text()
-
-
-def test_vtk_agrees_on_real_files(viz):
-    pytest.importorskip("vtk")
-    if not (ROOT.parent / "shared/data").is_dir():
-        pytest.skip("there is no ../shared/data")
-    run = execute([sys.executable, ROOT / "scripts/check-mesh-files", "--vizc", viz.path], viz.folder)
-    assert run.status == 0, run.stdout + run.stderr

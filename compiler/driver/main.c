@@ -97,10 +97,21 @@ static bool act_with_depfile(const char *root, Options *options)
     return path && act(root, options) && write_depfile(path, depfile_target(options), *sources);
 }
 
+/* Returns only if it fails. */
+static int start_info(const char *root, char **arguments)
+{
+    const char *path = arena_format("%s/libexec/vizc-info", root);
+    execv(path, arguments);
+    complain_of_errno("run", path);
+    return EXIT_FAILURE;
+}
+
 int main(int argc, char **argv)
 {
     Options options;
     const char *root = installation();
+    if (root && argc > 1 && strcmp(argv[1], "info") == 0)
+        return start_info(root, argv + 1);
     if (!root || !parse_options(argc, argv, &options) || !(options.depfile ? act_with_depfile : act)(root, &options))
         return EXIT_FAILURE;
     bool written = (fflush(stdout) == 0 && !ferror(stdout)) || complain_of_errno("write", "to standard output");

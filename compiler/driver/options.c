@@ -80,6 +80,7 @@ static const char usage[] =
     "       vizc --check [OPTION]... PROGRAM          only report errors\n"
     "       vizc --explain [OPTION]... PROGRAM        tell what became of each line\n"
     "       vizc --emit-c [OPTION]... PROGRAM         write the generated C\n"
+    "       vizc info FILE...                         tell what a data file holds, and how to declare it\n"
     "\n"
     "PROGRAM is a .viz, .diderot or .ddro file. 'vizc run PROGRAM --help' lists its inputs.\n"
     "\n"

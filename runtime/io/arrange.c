@@ -8,15 +8,16 @@ typedef struct {
     const VizArray *numbers;
     int64_t plane;
     int stored_width, width;
+    bool has_lower_triangles;
 } Layout;
 
 static int stored_component(const Layout *layout, int component)
 {
-    static const int upper_triangle[9] = {0, 1, 2, 1, 3, 4, 2, 4, 5};
+    static const int upper_triangle[9] = {0, 1, 2, 1, 3, 4, 2, 4, 5}, lower_triangle[9] = {0, 1, 3, 1, 2, 4, 3, 4, 5};
     if (layout->stored_width == layout->width)
         return component;
     int mask_count = layout->stored_width - 6;
-    return mask_count + upper_triangle[component];
+    return mask_count + (layout->has_lower_triangles ? lower_triangle : upper_triangle)[component];
 }
 
 static inline __attribute__((always_inline)) void gather_sized(const Layout *layout, int64_t first, int count, char *to,
@@ -101,7 +102,8 @@ VizArray *viz_arrange_samples(VizWorld *world, const VizContents *contents, int 
 {
     VizArray *numbers = contents->numbers;
     int component_axis = contents->component_axis;
-    Layout layout = {numbers, 1, component_axis < 0 ? 1 : (int)contents->sizes[component_axis], components};
+    Layout layout = {numbers, 1, component_axis < 0 ? 1 : (int)contents->sizes[component_axis], components,
+                     contents->has_lower_triangles};
     for (int axis = 0; axis < component_axis && components > 1; axis++)
         layout.plane *= contents->sizes[axis];
     int64_t length = numbers->length / layout.stored_width;

@@ -1,4 +1,5 @@
 #include "io/compression.h"
+#include "io/deflate.h"
 #include <libdeflate.h>
 #include <lz4.h>
 #include <lzma.h>
@@ -53,7 +54,7 @@ static bool expand_lzma(const void *from, size_t from_count, void *to, size_t co
 }
 
 static const VizCompressor compressors[] = {
-    {VIZ_ZLIB, "vtkZLibDataCompressor", 1032, compress_zlib, expand_zlib},
+    {VIZ_ZLIB, "vtkZLibDataCompressor", VIZ_GREATEST_DEFLATION, compress_zlib, expand_zlib},
     {VIZ_LZ4, "vtkLZ4DataCompressor", 255, compress_lz4, expand_lz4},
     {VIZ_LZMA, "vtkLZMADataCompressor", 8192, compress_lzma, expand_lzma},
 };

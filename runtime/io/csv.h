@@ -25,6 +25,9 @@ typedef struct {
     int64_t *places; /* the cell of each of the port's columns */
 } VizCsvHeader;
 
+extern const char viz_csv_separators[];
+/* Whether any cell starts as a number does, or is a bool that the port could take. */
+bool viz_csv_holds_data(const VizCsvRows *rows, const VizPort *port);
 /* Leaves `rows` before the first row of data, with their separator. False after a message. */
 bool viz_csv_read_header(VizWorld *world, VizCsvRows *rows, const VizPort *port, VizCsvHeader *header);
 

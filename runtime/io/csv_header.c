@@ -10,7 +10,7 @@
 enum { MOST_ROWS_ABOVE = 100, ABSENT = -1, REPEATED = -2 };
 
 /* The first is for a single column, whose cells may then hold a decimal comma. */
-static const char separators[] = "\t,;|";
+const char viz_csv_separators[] = "\t,;|";
 
 static const char *column_name(const VizPort *port, int column, char plain[VIZ_PLAIN_NAME_BYTES])
 {
@@ -87,7 +87,7 @@ static void go_to(VizCsvRows *rows, Candidate candidate)
 static Candidate find_header(VizWorld *world, VizCsvRows *rows, const VizPort *port, int64_t *places)
 {
     Candidate top = {rows->next, rows->next_line, 0, ',', -1}, best = top;
-    for (const char *separator = separators; *separator; separator++) {
+    for (const char *separator = viz_csv_separators; *separator; separator++) {
         Candidate row = top;
         row.separator = *separator;
         go_to(rows, row);
@@ -129,8 +129,7 @@ static bool check_places(VizWorld *world, const VizCsvRows *rows, const VizPort 
     return true;
 }
 
-/* Whether any cell starts as a number does, or is a bool that the port could take. */
-static bool holds_data(const VizCsvRows *rows, const VizPort *port)
+bool viz_csv_holds_data(const VizCsvRows *rows, const VizPort *port)
 {
     char *cell = rows->cells.bytes, *end;
     for (int64_t i = 0; i < rows->count; i++, cell = viz_csv_next_cell(cell)) {
@@ -152,7 +151,7 @@ static bool take_all_columns(VizWorld *world, VizCsvRows *rows, const VizPort *p
                         rows->line, rows->count, port->width);
     for (int column = 0; column < port->width; column++)
         places[column] = column;
-    if (holds_data(rows, port))
+    if (viz_csv_holds_data(rows, port))
         go_to(rows, first);
     return true;
 }

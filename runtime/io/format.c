@@ -3,11 +3,33 @@
 #include <string.h>
 #include <strings.h>
 
-/* Text is last, since it has no magic number. */
+enum { MAGIC_BYTES = 1024 };
+
+/* Those with no magic number are last. */
 static const VizFormat *const formats[] = {
-    &viz_nrrd_format, &viz_png_format, &viz_vtk_format, &viz_vtu_format, &viz_vtp_format,
-    &viz_vts_format,  &viz_vtr_format, &viz_vti_format, &viz_stl_format, &viz_ply_format,
-    &viz_obj_format,  &viz_csv_format, &viz_tsv_format, &viz_txt_format, NULL,
+    &viz_nrrd_format,
+    &viz_png_format,
+    &viz_npy_format,
+    &viz_tiff_format,
+    &viz_vtk_format,
+    &viz_vtu_format,
+    &viz_vtp_format,
+    &viz_vts_format,
+    &viz_vtr_format,
+    &viz_vti_format,
+    &viz_stl_format,
+    &viz_ply_format,
+    &viz_nii_format,
+    &viz_nii_gz_format,
+    &viz_hdr_format,
+    &viz_img_format,
+    &viz_img_gz_format,
+    &viz_mha_format,
+    &viz_obj_format,
+    &viz_csv_format,
+    &viz_tsv_format,
+    &viz_txt_format,
+    NULL,
 };
 
 VizScanner viz_first_text(const VizFileStart *start)
@@ -18,21 +40,42 @@ VizScanner viz_first_text(const VizFileStart *start)
     return text;
 }
 
-const VizFormat *viz_format_of_bytes(const VizFileStart *start)
+bool viz_has_extension(const char *path, const char *extension)
 {
-    const VizFormat *const *format = formats;
-    while (*format && !((*format)->recognises && (*format)->recognises(start)))
-        format++;
-    return *format;
+    return extension && strlen(path) >= strlen(extension) &&
+           strcasecmp(path + strlen(path) - strlen(extension), extension) == 0;
 }
 
 const VizFormat *viz_format_of_name(const char *path)
 {
-    const char *extension = strrchr(path, '.');
-    for (const VizFormat *const *format = formats; extension && *format; format++)
-        if (strcasecmp(extension, (*format)->extension) == 0)
-            return *format;
-    return NULL;
+    const VizFormat *const *format = formats;
+    while (*format && !viz_has_extension(path, (*format)->extension) &&
+           !viz_has_extension(path, (*format)->other_extension))
+        format++;
+    return *format;
+}
+
+static const VizFormat *format_of_bytes(const VizInputFile *file, bool wants_mesh)
+{
+    char magic[MAGIC_BYTES + 1];
+    size_t count = fread(magic, 1, MAGIC_BYTES, file->stream);
+    magic[count] = '\0';
+    rewind(file->stream);
+    VizFileStart start = {magic, count, file->length, wants_mesh};
+    const VizFormat *const *format = formats;
+    while (*format && !((*format)->recognises && (*format)->recognises(&start)))
+        format++;
+    return *format;
+}
+
+/* The name decides only where the bytes say nothing: for bare samples, which may pass for text, and for a mesh, so that
+ * its reader can tell what is wrong. */
+const VizFormat *viz_format_of_file(const VizInputFile *file, bool wants_mesh)
+{
+    const VizFormat *format = format_of_bytes(file, wants_mesh), *named = viz_format_of_name(file->path);
+    if (named && named->read && !named->recognises && (!format || format == &viz_txt_format))
+        return named;
+    return !format && wants_mesh && named && named->read_mesh ? named : format;
 }
 
 const VizFormat *viz_format_to_write(const char *path, const VizRaster *raster)
@@ -54,6 +97,26 @@ int64_t viz_raster_count(const VizRaster *raster)
     for (int axis = 0; axis < raster->axis_count; axis++)
         count *= raster->sizes[axis];
     return count;
+}
+
+size_t viz_raster_bytes(const VizRaster *raster)
+{
+    return (size_t)(viz_raster_count(raster) * raster->width) * viz_sample_bytes(raster->type);
+}
+
+void viz_write_samples(FILE *stream, const VizRaster *raster)
+{
+    if (viz_raster_bytes(raster) > 0)
+        fwrite(raster->data, 1, viz_raster_bytes(raster), stream);
+}
+
+bool viz_write_and_release(FILE *stream, VizArray *bytes)
+{
+    if (!bytes)
+        return false;
+    fwrite(bytes->data, 1, (size_t)bytes->length, stream);
+    viz_array_release(bytes);
+    return true;
 }
 
 static bool gives_components(int64_t size, const VizWanted *wanted)
@@ -95,9 +158,10 @@ static bool match_any_image(VizWorld *world, VizContents *contents)
     bool has_components = contents->axis_count > 3 || (contents->axis_count > 1 && contents->roles[marked]);
     contents->component_axis = has_components ? marked : -1;
     if (contents->axis_count > 4)
-        return viz_fail(world, "the file has %d axes, which is too many for a mesh", contents->axis_count);
-    return !has_components || contents->sizes[marked] <= VIZ_MOST_COMPONENTS ||
-           viz_fail(world, "its samples have over %d components", VIZ_MOST_COMPONENTS);
+        return viz_fail(world, "the file has %d axes, and an image has at most 3, and one of components",
+                        contents->axis_count);
+    return !has_components || (contents->sizes[marked] > 0 && contents->sizes[marked] <= VIZ_MOST_COMPONENTS) ||
+           viz_fail(world, "its samples must have 1 to %d components", VIZ_MOST_COMPONENTS);
 }
 
 bool viz_match_axes(VizWorld *world, VizContents *contents, const VizWanted *wanted)

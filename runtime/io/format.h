@@ -1,15 +1,10 @@
 /* What a file format provides. Adding one takes a file of its own and a row in the table of format.c. */
 #pragma once
 #include "data/mesh.h"
+#include "io/input.h"
 #include "io/scanner.h"
 #include "io/sink.h"
 #include <stdio.h>
-
-/* A file that is being read. It is a regular file, so it can be measured, mapped and read twice. */
-typedef struct {
-    const char *path;
-    FILE *stream;
-} VizInputFile;
 
 /* The first bytes of a file, which a zero follows. */
 typedef struct {
@@ -47,9 +42,12 @@ typedef struct {
     VizAxisRole roles[VIZ_MAX_AXES + 1];
     int component_axis; /* or -1; viz_match_axes sets it */
 
-    VizArray *numbers;          /* of width 1 */
+    VizArray *numbers; /* of width 1 */
+    bool are_scaled;   /* they are reals that the reader made from ones of `unscaled_type` */
+    VizSampleType unscaled_type;
     VizOrientation orientation; /* of the other axes; it starts as the unit one */
     bool holds_directions;      /* a sample is a vector or a tensor in space, and not, say, a colour */
+    bool has_lower_triangles;   /* six numbers of a matrix are xx xy yy xz yz zz, and not xx xy xz yy yz zz */
     double sample_frame[3][3];  /* takes such a vector to world space; it starts as the identity */
 
     VizMesh *mesh; /* in place of all those, if a mesh is wanted and the file holds one */
@@ -76,11 +74,16 @@ typedef struct {
 
 /* How many elements it has. */
 int64_t viz_raster_count(const VizRaster *raster);
+size_t viz_raster_bytes(const VizRaster *raster);
+/* As they lie in memory. */
+void viz_write_samples(FILE *stream, const VizRaster *raster);
+/* False for NULL, which follows a message. */
+bool viz_write_and_release(FILE *stream, VizArray *bytes);
 
 /* A function that returns false has left a message, which does not name the file. All run in the C locale. */
 typedef struct {
-    const char *extension;
-    /* NULL if its bytes do not mark the format. */
+    const char *extension, *other_extension; /* the second may be NULL */
+    /* NULL if its bytes do not mark the format. If it then has a reader of arrays, its extension does. */
     bool (*recognises)(const VizFileStart *start);
 
     /* A format of arrays has these. A reader calls viz_match_axes before it reads much. */
@@ -88,6 +91,7 @@ typedef struct {
     /* Says whether it can hold a raster, from its width and its axes' number and kind. NULL if it holds any. */
     bool (*accepts)(VizWorld *world, const VizRaster *raster);
     bool holds_empty, holds_tables;
+    VizFrame frame; /* If it has a fixed one, `write` gets a raster with an orientation in it. */
     /* It may leave errors in the stream for the caller to find. */
     bool (*write)(VizWorld *world, FILE *stream, const VizRaster *raster);
 
@@ -97,11 +101,15 @@ typedef struct {
 } VizFormat;
 
 extern const VizFormat viz_nrrd_format, viz_png_format, viz_csv_format, viz_tsv_format, viz_txt_format;
+extern const VizFormat viz_nii_format, viz_nii_gz_format, viz_hdr_format, viz_img_format, viz_img_gz_format,
+    viz_mha_format, viz_tiff_format, viz_npy_format;
 extern const VizFormat viz_vtk_format, viz_vtu_format, viz_vtp_format, viz_vts_format, viz_vtr_format, viz_vti_format,
     viz_ply_format, viz_stl_format, viz_obj_format;
 
-/* NULL if no format reads a file that starts so. */
-const VizFormat *viz_format_of_bytes(const VizFileStart *start);
+/* In any letter case. */
+bool viz_has_extension(const char *path, const char *extension);
+/* NULL if no format reads a file that starts as this one does. */
+const VizFormat *viz_format_of_file(const VizInputFile *file, bool wants_mesh);
 /* NULL if no format has the extension. */
 const VizFormat *viz_format_of_name(const char *path);
 /* An unknown extension gives CSV for a table, .vtu for a mesh, and otherwise NRRD. */

@@ -44,12 +44,17 @@ bool viz_field_holds_directions(const VizMeshField *field)
            strcmp(field->name, "RGB") != 0;
 }
 
-/* The axes of space that point the other way in the world's frame, as bits. */
-static unsigned flipped_axes(const VizWorld *world, VizFrame frame)
+bool viz_raster_holds_directions(const VizRaster *raster)
+{
+    return raster->axis_count == 3 && viz_sample_is_real(raster->type) &&
+           (raster->width == 3 || (raster->rank == 2 && raster->width == 9));
+}
+
+/* The axes of space that point opposite ways in two frames, as bits. */
+static unsigned flipped_axes(VizFrame one, VizFrame other)
 {
     static const unsigned against_ras[] = {[VIZ_FRAME_RAS] = 0, [VIZ_FRAME_LAS] = 1, [VIZ_FRAME_LPS] = 3};
-    bool are_known = frame != VIZ_FRAME_UNKNOWN && world->frame != VIZ_FRAME_UNKNOWN;
-    return are_known ? against_ras[frame] ^ against_ras[world->frame] : 0;
+    return one != VIZ_FRAME_UNKNOWN && other != VIZ_FRAME_UNKNOWN ? against_ras[one] ^ against_ras[other] : 0;
 }
 
 static void flip_rows(double matrix[3][3], unsigned rows)
@@ -69,7 +74,7 @@ static void flip_orientation(VizOrientation *orientation, unsigned axes)
 
 void viz_adopt_frame_in_contents(VizWorld *world, VizContents *contents, int dimension)
 {
-    unsigned flipped = flipped_axes(world, contents->orientation.frame);
+    unsigned flipped = flipped_axes(world->frame, contents->orientation.frame);
     if (!flipped)
         return;
     flipped &= (1U << dimension) - 1;
@@ -105,9 +110,31 @@ static unsigned flipped_entries(unsigned axes)
     return entries;
 }
 
+bool viz_reframe(VizWorld *world, const VizRaster *raster, VizFrame frame, VizReframed *result)
+{
+    *result = (VizReframed){*raster, raster->orientation ? *raster->orientation : viz_unit_orientation(), NULL};
+    result->raster.orientation = &result->orientation;
+    /* A volume that a program places lies in the frame of what it read, but a picture lies in none. */
+    VizFrame own = result->orientation.frame;
+    if (own == VIZ_FRAME_UNKNOWN && raster->orientation && raster->axis_count == 3)
+        own = world->frame;
+    unsigned flipped = flipped_axes(own, frame) & ((1U << raster->axis_count) - 1);
+    flip_orientation(&result->orientation, flipped);
+    result->orientation.frame = frame;
+    if (!flipped || !viz_raster_holds_directions(raster))
+        return true;
+    result->samples = viz_array_adopt(world, raster->type, raster->width, viz_raster_count(raster),
+                                      (void *)raster->data, (VizBuffer){0});
+    if (!result->samples ||
+        !negate_components(world, &result->samples, raster->width == 3 ? flipped : flipped_entries(flipped)))
+        return false;
+    result->raster.data = result->samples->data;
+    return true;
+}
+
 bool viz_adopt_frame_in_mesh(VizWorld *world, VizMesh *mesh)
 {
-    unsigned flipped = flipped_axes(world, mesh->orientation.frame);
+    unsigned flipped = flipped_axes(world->frame, mesh->orientation.frame);
     if (!flipped)
         return true;
     mesh->orientation.frame = world->frame;

@@ -17,6 +17,16 @@ VizFrame viz_mesh_frame(const VizMesh *mesh);
 /* Whether the values are taken for vectors or tensors in space, which mesh files seldom say. */
 bool viz_field_holds_directions(const VizMeshField *field);
 
+bool viz_raster_holds_directions(const VizRaster *raster);
+
+/* A raster in another frame. Its orientation and any samples of its own are held here. */
+typedef struct {
+    VizRaster raster;
+    VizOrientation orientation;
+    VizArray *samples; /* the caller's to release, even after a failure */
+} VizReframed;
+bool viz_reframe(VizWorld *world, const VizRaster *raster, VizFrame frame, VizReframed *result);
+
 void viz_adopt_frame_in_contents(VizWorld *world, VizContents *contents, int dimension);
 /* For a mesh that is not yet shared. False after a message. */
 bool viz_adopt_frame_in_mesh(VizWorld *world, VizMesh *mesh);

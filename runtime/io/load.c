@@ -7,67 +7,13 @@
 #include "io/images_as_meshes.h"
 #include "io/nrrd.h"
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-enum { MAGIC_BYTES = 1024, COPY_BYTES = 1 << 16 };
-
-/* A file in memory with all that is left of a pipe; or -1, with errno set. Closes `source`. */
-static int spool(int source)
-{
-    int copy = memfd_create("viz-input", MFD_CLOEXEC);
-    char block[COPY_BYTES];
-    for (ssize_t count; copy >= 0 && (count = TEMP_FAILURE_RETRY(read(source, block, sizeof block)));)
-        if (count < 0 || write(copy, block, (size_t)count) != count) {
-            close(copy);
-            copy = -1;
-        }
-    close(source);
-    return copy;
-}
-
-static bool open_input(VizWorld *world, const char *path, VizInputFile *file)
-{
-    int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    struct stat status;
-    if (descriptor >= 0 && fstat(descriptor, &status) == 0 && !S_ISREG(status.st_mode))
-        descriptor = spool(descriptor);
-    FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "rb");
-    if (!stream) {
-        viz_fail(world, "%s", strerror(errno));
-        if (descriptor >= 0)
-            close(descriptor);
-        return false;
-    }
-    *file = (VizInputFile){path, stream};
-    rewind(stream);
-    return true;
-}
-
-static int64_t length_of(const VizInputFile *file)
-{
-    struct stat status;
-    return fstat(fileno(file->stream), &status) == 0 ? status.st_size : 0;
-}
-
-/* The name decides only for a mesh whose bytes say nothing, so that its reader can tell what is wrong. */
-static const VizFormat *format_of(const VizInputFile *file, bool wants_mesh)
-{
-    char magic[MAGIC_BYTES + 1];
-    size_t count = fread(magic, 1, MAGIC_BYTES, file->stream);
-    magic[count] = '\0';
-    rewind(file->stream);
-    const VizFormat *format = viz_format_of_bytes(&(VizFileStart){magic, count, length_of(file), wants_mesh});
-    const VizFormat *named = viz_format_of_name(file->path);
-    return !format && wants_mesh && named && named->read_mesh ? named : format;
-}
+#define IMAGE_FORMATS "NRRD, NIfTI, MetaImage, TIFF, PNG or .npy"
 
 static VizMesh *read_mesh(VizWorld *world, const VizInputFile *file, const VizFormat *format)
 {
-    size_t length = (size_t)length_of(file);
+    size_t length = (size_t)file->length;
     VizBuffer bytes;
     if (length == 0 || !viz_buffer_map(fileno(file->stream), 0, length, &bytes)) {
         viz_fail(world, "%s", length ? strerror(errno) : "it is empty");
@@ -81,10 +27,11 @@ static VizMesh *read_mesh(VizWorld *world, const VizInputFile *file, const VizFo
 
 static bool read_as_wanted(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizContents *contents)
 {
-    const VizFormat *format = format_of(file, wanted->is_mesh);
+    const VizFormat *format = viz_format_of_file(file, wanted->is_mesh);
     if (!format) {
-        viz_fail(world, wanted->is_mesh ? "it is not a VTK, PLY, STL, OBJ, NRRD or PNG file"
-                                        : "it is neither a NRRD, PNG or VTK file nor a table of numbers");
+        viz_fail(world, wanted->is_mesh ? "it is not a VTK, PLY, STL or OBJ file, nor a " IMAGE_FORMATS " file"
+                                        : "it is neither a " IMAGE_FORMATS
+                                          " file, a VTK image, nor a table of numbers");
         return false;
     }
     if (!format->read_mesh)
@@ -95,15 +42,17 @@ static bool read_as_wanted(VizWorld *world, const VizInputFile *file, const VizW
     return contents->mesh;
 }
 
-static bool read_file(VizWorld *world, const char *path, const VizWanted *wanted, VizContents *contents)
+VizContents viz_no_contents(void)
 {
-    VizInputFile file;
-    if (!open_input(world, path, &file))
-        return false;
+    return (VizContents){.orientation = viz_unit_orientation(), .sample_frame = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+}
+
+bool viz_read_contents(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizContents *contents)
+{
+    *contents = viz_no_contents();
     locale_t previous = viz_enter_c_locale();
-    bool ok = read_as_wanted(world, &file, wanted, contents);
+    bool ok = read_as_wanted(world, file, wanted, contents);
     viz_leave_c_locale(previous);
-    fclose(file.stream);
     if (!ok)
         viz_array_release(contents->numbers);
     return ok;
@@ -111,9 +60,15 @@ static bool read_file(VizWorld *world, const char *path, const VizWanted *wanted
 
 static bool read_contents(VizWorld *world, VizOrigin origin, const VizWanted *wanted, VizContents *contents)
 {
-    *contents = (VizContents){.orientation = viz_unit_orientation(), .sample_frame = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-    return origin.path ? read_file(world, origin.path, wanted, contents)
-                       : viz_nrrd_copy_contents(world, origin.nrrd, wanted, contents);
+    *contents = viz_no_contents();
+    if (!origin.path)
+        return viz_nrrd_copy_contents(world, origin.nrrd, wanted, contents);
+    VizInputFile file;
+    if (!viz_open_input(world, origin.path, &file))
+        return false;
+    bool ok = viz_read_contents(world, &file, wanted, contents);
+    fclose(file.stream);
+    return ok;
 }
 
 static void blame_file(VizWorld *world, const char *path)
@@ -200,9 +155,9 @@ VizArray *viz_load_sequence(VizWorld *world, VizOrigin origin, VizSampleType typ
 static bool load_csv(VizWorld *world, const char *path, const VizPort *port, VizScalar *arrays)
 {
     VizInputFile file;
-    bool ok = open_input(world, path, &file);
+    bool ok = viz_open_input(world, path, &file);
     if (ok) {
-        const VizFormat *format = format_of(&file, false);
+        const VizFormat *format = viz_format_of_file(&file, false);
         locale_t previous = viz_enter_c_locale();
         ok = format && format != &viz_txt_format
                  ? viz_fail(world, "it is a %s file, and not a table in CSV", format->extension)

@@ -1,12 +1,17 @@
 /* Images, sequences and meshes from files of any format, and from Nrrds. NULL follows a message that names any file. */
 #pragma once
-#include "data/mesh.h"
+#include "io/format.h"
 
 /* One member is set. */
 typedef struct {
     const char *path; /* "-" is standard input */
     const void *nrrd; /* a Nrrd of the host program's, which is copied */
 } VizOrigin;
+
+/* As a reader expects to be given them. */
+VizContents viz_no_contents(void);
+/* What an open file holds, as it is stored. The message after a failure does not name the file. */
+bool viz_read_contents(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizContents *contents);
 
 /* Samples keep their stored type, unless a change of frame turns them. */
 VizImage *viz_load_image(VizWorld *world, VizOrigin origin, int dimension, int components);

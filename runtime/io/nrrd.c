@@ -1,5 +1,6 @@
 /* NRRD files: the way in to reading, and all of writing, which needs no library. */
 #include "io/nrrd.h"
+#include "io/deflate.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -89,7 +90,7 @@ bool viz_fail_in_teem(VizWorld *world, const char *problem)
 
 static bool recognises(const VizFileStart *start)
 {
-    return strncmp(start->bytes, "NRRD", 4) == 0;
+    return strncmp(viz_first_text(start).next, "NRRD", 4) == 0;
 }
 
 static bool read_nrrd(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizContents *contents)
@@ -98,7 +99,7 @@ static bool read_nrrd(VizWorld *world, const VizInputFile *file, const VizWanted
     VizNrrdHeader header = {.nrrd = nrrdNew(), .io = nrrdIoStateNew()};
     if (!header.nrrd || !header.io)
         viz_fail_memory(world);
-    else if (viz_nrrd_read_header(world, file, wanted, &header, contents))
+    else if (viz_nrrd_parse_header(world, file, &header) && viz_nrrd_describe(world, header.nrrd, wanted, contents))
         contents->numbers = viz_nrrd_read_data(world, file, &header);
     if (header.io)
         nrrdIoStateNix(header.io);
@@ -163,16 +164,18 @@ static int write_axes(FILE *stream, const VizRaster *raster)
 
 static bool write_nrrd(VizWorld *world, FILE *stream, const VizRaster *raster)
 {
-    (void)world;
     int length = fprintf(stream, "NRRD0004\ntype: %s\n", airEnumStr(nrrdType, nrrd_types[raster->type]));
     length += write_axes(stream, raster);
     if (raster->orientation)
         length += write_orientation(stream, raster);
-    length += fprintf(stream, "endian: %s\nencoding: raw\n#", airEnumStr(airEndian, airMyEndian()));
+    bool compresses = world->encoding == VIZ_ZLIB;
+    length += fprintf(stream, "endian: %s\nencoding: %s\n#", airEnumStr(airEndian, airMyEndian()),
+                      compresses ? "gzip" : "raw");
     /* A comment of blanks aligns the data, so that the file can be mapped. */
     fprintf(stream, "%*s\n\n", (int)(-(unsigned)(length + 2) % VIZ_BUFFER_MARGIN), "");
-    fwrite(raster->data, viz_sample_bytes(raster->type) * (size_t)raster->width, (size_t)viz_raster_count(raster),
-           stream);
+    if (compresses)
+        return viz_write_and_release(stream, viz_deflate(world, VIZ_AS_GZIP, raster->data, viz_raster_bytes(raster)));
+    viz_write_samples(stream, raster);
     return true;
 }
 

@@ -10,10 +10,10 @@ typedef struct {
     int64_t data_offset; /* where the header ends */
 } VizNrrdHeader;
 
-/* nrrd_header.c. Both fill in all of `contents` but the numbers. */
+/* nrrd_text.c */
+bool viz_nrrd_parse_header(VizWorld *world, const VizInputFile *file, VizNrrdHeader *header);
+/* nrrd_header.c. It fills in all of `contents` but the numbers. */
 bool viz_nrrd_describe(VizWorld *world, const Nrrd *nrrd, const VizWanted *wanted, VizContents *contents);
-bool viz_nrrd_read_header(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizNrrdHeader *header,
-                          VizContents *contents);
 /* nrrd_data.c */
 VizArray *viz_nrrd_read_data(VizWorld *world, const VizInputFile *file, const VizNrrdHeader *header);
 

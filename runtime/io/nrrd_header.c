@@ -1,73 +1,6 @@
 /* A NRRD's header: its axes, and where they lie in space. */
 #include "io/nrrd.h"
-#include <libgen.h>
 #include <math.h>
-#include <string.h>
-#include <strings.h>
-
-/* Teem quotes a bad line in a buffer of 1025 bytes, and aborts the process if it does not fit. */
-enum { LONGEST_FIELD = 768 };
-
-/* Reads up to any kind of line end, and keeps the start of the line. Returns its whole length. */
-static size_t read_line(FILE *stream, char start[LONGEST_FIELD + 1])
-{
-    size_t length = 0;
-    int character;
-    for (; (character = getc_unlocked(stream)) != EOF && character != '\n' && character != '\r'; length++)
-        if (length < LONGEST_FIELD)
-            start[length] = (char)character;
-    start[length < LONGEST_FIELD ? length : LONGEST_FIELD] = '\0';
-    if (character == '\r' && (character = getc_unlocked(stream)) != '\n')
-        ungetc(character, stream);
-    return length;
-}
-
-static bool is_free_text(const char *line)
-{
-    const char *key_end = strstr(line, ":="), *field_end = strstr(line, ": ");
-    return line[0] == '#' || strncasecmp(line, "content: ", 9) == 0 || (key_end && (!field_end || key_end < field_end));
-}
-
-/* Teem hands a pattern of file names to sprintf, with one int. */
-static bool is_unsafe_pattern(const char *line)
-{
-    const char *mark = strchr(line, '%');
-    if (!mark || (strncasecmp(line, "data file: ", 11) != 0 && strncasecmp(line, "datafile: ", 10) != 0))
-        return false;
-    bool counts = false;
-    for (const char *at = mark; at; at = strchr(at + 1, '%'))
-        counts |= at[1 + strspn(at + 1, "0123456789")] == 'd';
-    return counts && (strchr(mark + 1, '%') || (strtol(mark + 1, NULL, 10) > 20));
-}
-
-/* Refuses what would crash Teem, and finds the header's end. */
-static bool scan_header(VizWorld *world, FILE *stream, int64_t *end)
-{
-    char line[LONGEST_FIELD + 1];
-    size_t length;
-    for (int number = 1; (length = read_line(stream, line)) > 0; number++) {
-        if (length > LONGEST_FIELD && !is_free_text(line))
-            return viz_fail(world, "line %d of the header is too long; is the blank line before the data missing?",
-                            number);
-        if (is_unsafe_pattern(line))
-            return viz_fail(world, "line %d of the header: a pattern of data files takes a single, short %%d", number);
-    }
-    *end = ftello(stream);
-    rewind(stream);
-    return true;
-}
-
-static bool parse_header(VizWorld *world, const VizInputFile *file, VizNrrdHeader *header)
-{
-    /* Teem looks for data files in this folder, and frees the name. */
-    char *path = strdup(file->path);
-    header->io->path = path ? strdup(dirname(path)) : NULL;
-    free(path);
-    if (!header->io->path)
-        return viz_fail_memory(world);
-    header->io->skipData = AIR_TRUE;
-    return nrrdRead(header->nrrd, file->stream, header->io) == 0 || viz_fail_in_teem(world, "bad NRRD header");
-}
 
 static bool has_direction(const Nrrd *nrrd, unsigned axis)
 {
@@ -179,11 +112,4 @@ bool viz_nrrd_describe(VizWorld *world, const Nrrd *nrrd, const VizWanted *wante
         return false;
     describe_samples(nrrd, contents);
     return wanted->is_sequence || orient(world, nrrd, contents);
-}
-
-bool viz_nrrd_read_header(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizNrrdHeader *header,
-                          VizContents *contents)
-{
-    return scan_header(world, file->stream, &header->data_offset) && parse_header(world, file, header) &&
-           viz_nrrd_describe(world, header->nrrd, wanted, contents);
 }

@@ -42,7 +42,7 @@ static void describe_raster(Nrrd *nrrd, const VizRaster *raster)
 
 bool viz_nrrd_fill(VizWorld *world, Nrrd *nrrd, const VizRaster *raster)
 {
-    size_t bytes = (size_t)(viz_raster_count(raster) * raster->width) * viz_sample_bytes(raster->type);
+    size_t bytes = viz_raster_bytes(raster);
     /* As in Teem, data of the right size is used again, and so may be memory that the caller has wrapped. */
     bool fits = nrrd->data && bytes == nrrdElementNumber(nrrd) * nrrdElementSize(nrrd);
     void *data = bytes == 0 ? NULL : fits ? nrrd->data : malloc(bytes);

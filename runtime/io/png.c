@@ -1,4 +1,5 @@
 /* PNG files, through libpng's full API, since the simplified one applies gamma. */
+#include "io/deflate.h"
 #include "io/format.h"
 #include <errno.h>
 #include <inttypes.h>
@@ -9,8 +10,6 @@
 
 /* Several times as fast as zlib's default, for files a few percent larger. */
 enum { COMPRESSION_LEVEL = 3 };
-/* No deflate stream is more than this many times as short as its data. */
-enum { GREATEST_DEFLATION = 1032 };
 
 static bool accepts(VizWorld *world, const VizRaster *raster)
 {
@@ -118,7 +117,7 @@ static void choose_transforms(png_structp png, png_infop info, int components)
 static bool is_long_enough(FILE *stream, double inflated_bytes)
 {
     struct stat status;
-    return fstat(fileno(stream), &status) == 0 && inflated_bytes <= (double)status.st_size * GREATEST_DEFLATION;
+    return fstat(fileno(stream), &status) == 0 && inflated_bytes <= (double)status.st_size * VIZ_GREATEST_DEFLATION;
 }
 
 static bool read_rows(png_structp png, png_infop info, const VizWanted *wanted, VizContents *contents)

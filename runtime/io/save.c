@@ -1,5 +1,6 @@
 #include "io/save.h"
 #include "data/text.h"
+#include "io/frames.h"
 #include "io/images_as_meshes.h"
 #include <errno.h>
 #include <inttypes.h>
@@ -133,8 +134,18 @@ static bool write_mesh(VizWorld *world, FILE *stream, const VizFormat *format, c
     return ok;
 }
 
+static bool write_in_frame(VizWorld *world, FILE *stream, const VizFormat *format, const VizRaster *raster)
+{
+    VizReframed reframed;
+    bool ok = viz_reframe(world, raster, format->frame, &reframed) && format->write(world, stream, &reframed.raster);
+    viz_array_release(reframed.samples);
+    return ok;
+}
+
 static bool write_raster(VizWorld *world, FILE *stream, const VizFormat *format, const VizRaster *raster)
 {
+    if (format->frame != VIZ_FRAME_UNKNOWN)
+        return write_in_frame(world, stream, format, raster);
     if (!format->write_mesh)
         return format->write(world, stream, raster);
     if (raster->is_mesh)
@@ -176,6 +187,6 @@ bool viz_save(VizWorld *world, const char *path, const VizRaster *raster, VizTem
 {
     bool ok = format_accepts(world, path, raster);
     if (ok && viz_is_too_empty(path, raster))
-        ok = viz_fail(world, "the sequence is empty, which only a .csv or .txt file can be");
+        ok = viz_fail(world, "the sequence is empty, which only a .csv, .txt or .npy file can be");
     return (ok && write_file(world, path, raster, temporary)) || blame_file(world, path);
 }

@@ -14,6 +14,15 @@ bool viz_word_is(VizWord word, const char *text)
     return word.length == strlen(text) && strncasecmp(word.text, text, word.length) == 0;
 }
 
+VizWord viz_trimmed(VizWord word)
+{
+    for (; word.length > 0 && viz_is_blank(word.text[0]); word.length--)
+        word.text++;
+    while (word.length > 0 && viz_is_blank(word.text[word.length - 1]))
+        word.length--;
+    return word;
+}
+
 VizShown viz_show_word(VizWord word)
 {
     VizShown shown = {""};
@@ -214,7 +223,7 @@ void viz_copy_in_order(void *to, const void *from, VizSampleType type, size_t co
 {
     size_t size = viz_sample_bytes(type);
     if (size == 1 || is_big_endian == VIZ_IS_BIG_ENDIAN)
-        memmove(to, from, count * size);
+        memmove(to, from, to == from ? 0 : count * size);
     else if (size == 2)
         reverse_each(to, from, count, 2);
     else if (size == 4)

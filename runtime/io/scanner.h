@@ -17,6 +17,7 @@ typedef struct {
 
 /* Letter case does not matter. */
 bool viz_word_is(VizWord word, const char *text);
+VizWord viz_trimmed(VizWord word);
 /* The start of a word, with a '?' for each byte that is not printable. */
 typedef struct {
     char text[48];
@@ -67,7 +68,7 @@ bool viz_scan_count(VizScanner *scanner, int64_t *count);
 /* What a header declares of an array. */
 typedef struct {
     VizSampleType type;
-    int64_t width, length; /* each is under 2^31 */
+    int64_t width, length; /* their product fits */
 } VizLayout;
 
 enum { VIZ_MOST_COMPONENTS = 1 << 16 };
@@ -79,6 +80,7 @@ VizArray *viz_scan_text_array(VizScanner *scanner, VizLayout layout);
 VizArray *viz_scan_binary_array(VizScanner *scanner, VizLayout layout, bool is_big_endian);
 bool viz_skip_bytes(VizScanner *scanner, uint64_t count);
 
-/* Copies between the machine's byte order and the given one. `to` may be `from`, and neither need be aligned. */
+/* Copies between the machine's byte order and the given one. `to` may be `from` or before it, and neither need be
+ * aligned. */
 void viz_copy_in_order(void *to, const void *from, VizSampleType type, size_t count, bool is_big_endian);
 enum { VIZ_IS_BIG_ENDIAN = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ };

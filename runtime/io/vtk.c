@@ -1,5 +1,5 @@
 #include "io/vtk.h"
-#include <math.h>
+#include "io/grids.h"
 
 VizImageFrame viz_unit_image_frame(void)
 {
@@ -12,7 +12,7 @@ VizImageFrame viz_image_frame_of(const VizOrientation *orientation)
     VizImageFrame frame = viz_unit_image_frame();
     for (int axis = 0; axis < 3; axis++) {
         frame.origin[axis] = orientation->origin[axis];
-        frame.spacing[axis] = hypot(hypot(m[0][axis], m[1][axis]), m[2][axis]);
+        frame.spacing[axis] = viz_spacing(orientation, axis);
         for (int row = 0; row < 3 && frame.spacing[axis] > 0; row++)
             frame.direction[row][axis] = m[row][axis] / frame.spacing[axis];
     }

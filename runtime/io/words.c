@@ -1,7 +1,9 @@
 #include "io/words.h"
 #include "io/decimal.h"
+#include "io/payload.h"
 #include <errno.h>
 #include <iconv.h>
+#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
@@ -36,6 +38,39 @@ bool viz_parse_number(const char *word, void *data, VizSampleType type, int64_t 
 {
     const char *end = viz_scan_decimal(word, data, type, index);
     return end && !*end;
+}
+
+const char *viz_type_name(VizSampleType type)
+{
+    static const char *const names[] = {
+        [VIZ_INT8] = "int8",   [VIZ_UINT8] = "uint8",   [VIZ_INT16] = "int16", [VIZ_UINT16] = "uint16",
+        [VIZ_INT32] = "int32", [VIZ_UINT32] = "uint32", [VIZ_INT64] = "int64", [VIZ_UINT64] = "uint64",
+        [VIZ_FLOAT] = "float", [VIZ_DOUBLE] = "double",
+    };
+    return names[type];
+}
+
+static bool fill_from_words(VizWorld *world, FILE *stream, VizArray *numbers)
+{
+    VizWords words = {.stream = stream};
+    for (int64_t i = 0; i < numbers->length; i++) {
+        if (!viz_next_word(&words))
+            return viz_fail(world, "the data is truncated: it has %" PRId64 " numbers, and needs %" PRId64, i,
+                            numbers->length);
+        if (!viz_parse_number(words.word, numbers->data, numbers->type, i))
+            return viz_fail(world, "'%.40s' in the data is not a number of type %s", words.word,
+                            viz_type_name(numbers->type));
+    }
+    return true;
+}
+
+VizArray *viz_read_words(VizWorld *world, FILE *stream, VizSampleType type, int64_t count)
+{
+    VizArray *numbers = viz_new_numbers(world, type, count);
+    if (numbers && fill_from_words(world, stream, numbers))
+        return numbers;
+    viz_array_release(numbers);
+    return NULL;
 }
 
 bool viz_parse_bool(const char *word, VizScalar *value)

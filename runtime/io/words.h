@@ -1,6 +1,6 @@
 /* Numbers as text. Blanks and commas separate them, and # starts a comment. */
 #pragma once
-#include "data/samples.h"
+#include "data/array.h"
 #include <stdio.h>
 
 enum { VIZ_WORD_BYTES = 128 };
@@ -16,6 +16,10 @@ bool viz_next_word(VizWords *words);
 
 /* Stores a word as number `index` of `data`. False if it is not a number, or not one that the type holds. */
 bool viz_parse_number(const char *word, void *data, VizSampleType type, int64_t index);
+/* The next `count` words, as such numbers; or NULL after a message. */
+VizArray *viz_read_words(VizWorld *world, FILE *stream, VizSampleType type, int64_t count);
+/* As the language spells it. */
+const char *viz_type_name(VizSampleType type);
 /* It takes true, t, yes, y, on and 1, and their opposites, in any case. */
 bool viz_parse_bool(const char *word, VizScalar *value);
 

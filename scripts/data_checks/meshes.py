@@ -1,20 +1,16 @@
-#!/usr/bin/env python3
-"""Checks the mesh readers and writers against VTK's. It needs a Python that has VTK and NumPy.
+"""Checks of the mesh readers and writers against VTK's.
 
-Each file that DATA/expected.tsv lists as a mesh or a VTK image must read with the values there, and VTK must read
+Each file that is listed as a mesh must read with the values there, and VTK must read
 back the same points, cells and fields from every format that holds it. Meshes that VTK writes, in each of its encodings
 and in pieces, must read as VTK reads them.
 """
 
-import argparse
-import csv
 import itertools
 import subprocess
-import sys
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +18,8 @@ import numpy as np
 import vtk  # type: ignore[import-not-found]
 from vtkmodules.util.numpy_support import vtk_to_numpy  # type: ignore[import-not-found]
 
-ROOT = Path(__file__).resolve().parent.parent
+from .common import Array, Check, Row, Workshop, require, require_near
+
 SHAPES = {1: "VERTEX", 3: "LINE", 4: "POLYLINE", 5: "TRIANGLE", 7: "POLYGON", 9: "QUAD", 10: "TETRA"}
 SHAPES |= {12: "HEXAHEDRON", 13: "WEDGE", 14: "PYRAMID"}
 READERS = {".vtk": vtk.vtkDataSetReader, ".ply": vtk.vtkPLYReader, ".stl": vtk.vtkSTLReader, ".obj": vtk.vtkOBJReader}
@@ -30,8 +27,6 @@ XML_ENCODINGS = ["raw", "text", "base64", "zlib", "lz4", "lzma"]
 ENCODINGS = dict.fromkeys([".vtu", ".vtp", ".vts", ".vtr", ".vti"], XML_ENCODINGS) | {".obj": ["text"]}
 ENCODINGS |= {extension: ["raw", "text"] for extension in [".vtk", ".ply", ".stl"]}
 LARGE = 100_000  # points; a larger mesh is written in one encoding only
-
-Array = np.ndarray[Any, Any]
 
 
 @dataclass
@@ -81,15 +76,6 @@ def read(path: Path) -> Mesh:
     return Mesh(coords, types, offsets, ids, fields_of(grid.GetPointData()), fields_of(grid.GetCellData()))
 
 
-def require(condition: object, what: str) -> None:
-    if not condition:
-        raise ValueError(what)
-
-
-def require_near(found: Any, expected: Any, tolerance: float, what: str) -> None:
-    require(np.shape(found) == np.shape(expected) and np.allclose(found, expected, 0, tolerance), f"{what} differ")
-
-
 def require_same_fields(found: dict[str, Array], expected: dict[str, Array], order: Array | slice) -> None:
     require(found.keys() == expected.keys(), f"the fields {list(found)} should be {list(expected)}")
     for name, values in expected.items():
@@ -117,7 +103,7 @@ def require_same(found: Mesh, expected: Mesh, extension: str, is_sorted: bool = 
         require_same_fields(found.cell_fields, expected.cell_fields, order)
 
 
-def require_row(mesh: Mesh, row: dict[str, str]) -> None:
+def require_row(mesh: Mesh, row: Row) -> None:
     shapes = ";".join(f"{name}={count}" for name, count in sorted(Counter(SHAPES[t] for t in mesh.types).items()))
     counts = [str(len(mesh.coords)), str(len(mesh.types)), shapes]
     require(counts == [row["points"], row["cells"], row["shapes"]], f"it has {counts}")
@@ -149,20 +135,6 @@ def formats_for(path: Path, mesh: Mesh) -> list[str]:
     return formats
 
 
-def check_image(program: Path, path: Path, row: dict[str, str]) -> None:
-    """The image goes through an image input and an image output."""
-    for written in [program.with_name("image.vti"), program.with_name("image.vtk")]:
-        require(subprocess.run([program, "-u", path, "-o", written], check=False).returncode == 0, "it is refused")
-        image = read_dataset(written)
-        samples = vtk_to_numpy(image.GetPointData().GetScalars())
-        require(samples.dtype == row["type"], "the type differs")
-        require(np.array_equal(samples, vtk_to_numpy(read_dataset(path).GetPointData().GetArray(0))), "samples differ")
-        found = [samples.min(), samples.max(), samples.mean(dtype=float), *image.GetPoint(0)]
-        found += image.GetPoint(len(samples) - 1)
-        expected = np.array(",".join(row[key] for key in ["min", "max", "mean", "first", "last"]).split(","), float)
-        require_near(found, expected, 1e-5 * float(np.abs(expected).max()), "the values or the corners")
-
-
 @dataclass
 class Checker:
     program: Path
@@ -178,7 +150,7 @@ class Checker:
         require(not message, message)
         return self.folder / name
 
-    def check_row(self, path: Path, row: dict[str, str]) -> None:
+    def check_row(self, path: Path, row: Row) -> None:
         if row["kind"] == "refuse":
             require(row["shapes"] in self.attempt(path, "refused.vtu"), "it is not refused by name")
             return
@@ -240,37 +212,10 @@ def vtk_writers() -> Iterator[tuple[str, Any]]:
             yield f"{kind}-{version}-{file_type}.vtk", writer
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--vizc", type=Path, default=ROOT / "build/bin/vizc")
-    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared/data")
-    arguments = parser.parse_args()
-    with (arguments.data / "expected.tsv").open() as table:
-        rows = list(csv.DictReader(table, delimiter="\t"))
-    meshes = [row for row in rows if row["kind"] != "image"]
-    images = [row for row in rows if row["kind"] == "image" and row["reader"] == "VTK"]
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for stem, kind, given in [("copy", "mesh", "m"), ("image", "image(3)[]", "u")]:
-            source = folder / f"{stem}.viz"
-            source.write_text(f"input {kind} {given};\noutput {kind} copy;\nmain {{ copy = {given}; }}\n")
-            subprocess.run([arguments.vizc, "--exec", "--double", source], check=True)
-        checker = Checker(folder / "copy", folder)
-        checks: list[tuple[str, Any, Any]] = [
-            *((row["file"], checker.check_row, (arguments.data / row["file"], row)) for row in meshes),
-            *((row["file"], check_image, (folder / "image", arguments.data / row["file"], row)) for row in images),
-            *((name, checker.check_written_by_vtk, (writer, name)) for name, writer in vtk_writers()),
-        ]
-        failures = 0
-        for name, check, operands in checks:
-            try:
-                check(*operands)
-            except ValueError as error:
-                print(f"{name}: {error}".strip())
-                failures += 1
-    print(f"{len(checks) - failures} of {len(checks)} files pass")
-    return 1 if failures else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def checks(workshop: Workshop, data: Path, rows: list[Row]) -> Iterator[Check]:
+    checker = Checker(workshop.copier("mesh", "m"), workshop.folder)
+    for row in rows:
+        if row["kind"] != "image":
+            yield row["file"], partial(checker.check_row, data / row["file"], row)
+    for name, writer in vtk_writers():
+        yield name, partial(checker.check_written_by_vtk, writer, name)

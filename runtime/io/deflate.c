@@ -1,0 +1,78 @@
+#include "io/deflate.h"
+#include "data/array.h"
+#include <libdeflate.h>
+#include <limits.h>
+#include <string.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+/* Higher levels take several times as long, for a few percent. */
+enum { LEVEL = 1 };
+enum { EITHER_WRAPPING = MAX_WBITS + 32 };
+
+bool viz_is_gzip(const void *bytes, size_t count)
+{
+    return count >= 2 && memcmp(bytes, "\x1F\x8B", 2) == 0;
+}
+
+static unsigned at_most_uint(ptrdiff_t count)
+{
+    return count > UINT_MAX ? UINT_MAX : (unsigned)count;
+}
+
+size_t viz_inflate_start(const void *from, size_t from_count, void *to, size_t count)
+{
+    z_stream stream = {.next_in = from, .next_out = to};
+    const Bytef *from_end = stream.next_in + from_count, *end = stream.next_out + count;
+    for (int status = inflateInit2(&stream, EITHER_WRAPPING); status == Z_OK && stream.next_out < end;) {
+        stream.avail_in = at_most_uint(from_end - stream.next_in);
+        stream.avail_out = at_most_uint(end - stream.next_out);
+        status = inflate(&stream, Z_NO_FLUSH);
+        if (status == Z_STREAM_END)
+            status = inflateReset(&stream);
+    }
+    inflateEnd(&stream);
+    return (size_t)(stream.next_out - (Bytef *)to);
+}
+
+bool viz_inflate(VizWorld *world, const void *from, size_t from_count, void *to, size_t count)
+{
+    struct libdeflate_decompressor *state = libdeflate_alloc_decompressor();
+    if (!state)
+        return viz_fail_memory(world);
+    /* A gzip file may be several streams, one after another. */
+    enum libdeflate_result result = LIBDEFLATE_SUCCESS;
+    size_t taken = 0, filled = 0;
+    while (result == LIBDEFLATE_SUCCESS && filled < count && taken < from_count) {
+        const char *next = (const char *)from + taken;
+        char *room = (char *)to + filled;
+        size_t left = from_count - taken, used = 0, made = 0;
+        result = (viz_is_gzip(next, left) ? libdeflate_gzip_decompress_ex : libdeflate_zlib_decompress_ex)(
+            state, next, left, room, count - filled, &used, &made);
+        if (result == LIBDEFLATE_INSUFFICIENT_SPACE)
+            filled += viz_inflate_start(next, left, room, count - filled);
+        else if (result == LIBDEFLATE_SUCCESS)
+            filled += made;
+        taken += used;
+    }
+    libdeflate_free_decompressor(state);
+    if (filled < count && result == LIBDEFLATE_SUCCESS)
+        return viz_fail(world, "the data is truncated: it expands to %zu bytes, and needs %zu", filled, count);
+    return filled == count || viz_fail(world, "the data is truncated or corrupt");
+}
+
+VizArray *viz_deflate(VizWorld *world, VizWrapping wrapping, const void *from, size_t count)
+{
+    struct libdeflate_compressor *state = libdeflate_alloc_compressor(LEVEL);
+    if (!state) {
+        viz_fail_memory(world);
+        return NULL;
+    }
+    size_t room = libdeflate_gzip_compress_bound(state, count);
+    VizArray *bytes = viz_array_new(world, VIZ_UINT8, 1, (int64_t)room);
+    if (bytes)
+        bytes->length = (int64_t)(wrapping == VIZ_AS_GZIP ? libdeflate_gzip_compress : libdeflate_zlib_compress)(
+            state, from, count, bytes->data, room);
+    libdeflate_free_compressor(state);
+    return bytes;
+}

@@ -1,0 +1,17 @@
+/* Whole gzip and zlib streams. libdeflate is the faster, and zlib can stop in the middle of one. */
+#pragma once
+#include "data/world.h"
+#include <stdio.h>
+
+/* No stream is more than this many times as short as its data. */
+enum { VIZ_GREATEST_DEFLATION = 1032 };
+
+bool viz_is_gzip(const void *bytes, size_t count);
+/* Expands as much of a stream as fits in `to`, and gives that size. The stream may be cut off. */
+size_t viz_inflate_start(const void *from, size_t from_count, void *to, size_t count);
+/* Fills `to`, from a stream that may hold more. False after a message. */
+bool viz_inflate(VizWorld *world, const void *from, size_t from_count, void *to, size_t count);
+
+typedef enum { VIZ_AS_GZIP, VIZ_AS_ZLIB } VizWrapping;
+/* The bytes of a new stream, or NULL after a message. */
+VizArray *viz_deflate(VizWorld *world, VizWrapping wrapping, const void *from, size_t count);

@@ -1,0 +1,97 @@
+#include "io/input.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { COPY_BYTES = 1 << 16, WIDEST_NUMBER = 20 };
+
+/* A file in memory with all that is left of a pipe; or -1, with errno set. Closes `source`. */
+static int spool(int source)
+{
+    int copy = memfd_create("viz-input", MFD_CLOEXEC);
+    char block[COPY_BYTES];
+    for (ssize_t count; copy >= 0 && (count = TEMP_FAILURE_RETRY(read(source, block, sizeof block)));)
+        if (count < 0 || write(copy, block, (size_t)count) != count) {
+            close(copy);
+            copy = -1;
+        }
+    close(source);
+    return copy;
+}
+
+bool viz_open_input(VizWorld *world, const char *path, VizInputFile *file)
+{
+    int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (descriptor >= 0 && fstat(descriptor, &status) == 0 && !S_ISREG(status.st_mode))
+        descriptor = spool(descriptor);
+    FILE *stream = descriptor >= 0 && fstat(descriptor, &status) == 0 ? fdopen(descriptor, "rb") : NULL;
+    if (!stream) {
+        viz_fail(world, "%s", strerror(errno));
+        if (descriptor >= 0)
+            close(descriptor);
+        return false;
+    }
+    *file = (VizInputFile){path, stream, status.st_size};
+    rewind(stream);
+    return true;
+}
+
+bool viz_open_beside(VizWorld *world, const char *header_path, const char *name, char path[PATH_MAX],
+                     VizInputFile *file)
+{
+    const char *slash = strrchr(header_path, '/');
+    int folder_length = slash && name[0] != '/' ? (int)(slash + 1 - header_path) : 0;
+    struct stat status;
+    if (snprintf(path, PATH_MAX, "%.*s%s", folder_length, header_path, name) >= PATH_MAX)
+        viz_fail(world, "%s", strerror(ENAMETOOLONG));
+    else if (stat(path, &status) != 0)
+        viz_fail(world, "%s", strerror(errno));
+    else if (!S_ISREG(status.st_mode))
+        viz_fail(world, "it is not a regular file");
+    else
+        return viz_open_input(world, path, file);
+    return false;
+}
+
+bool viz_read_at(const VizInputFile *file, int64_t offset, void *to, size_t count)
+{
+    for (size_t done = 0; done < count;) {
+        ssize_t got = TEMP_FAILURE_RETRY(
+            pread(fileno(file->stream), (char *)to + done, count - done, (off_t)offset + (off_t)done));
+        if (got <= 0)
+            return false;
+        done += (size_t)got;
+    }
+    return true;
+}
+
+char *viz_read_start(VizWorld *world, const VizInputFile *file, size_t most, size_t *count)
+{
+    *count = (size_t)file->length < most ? (size_t)file->length : most;
+    char *bytes = malloc(*count + 1);
+    if (!bytes || !viz_read_at(file, 0, bytes, *count)) {
+        viz_fail(world, "%s", strerror(errno));
+        free(bytes);
+        return NULL;
+    }
+    bytes[*count] = '\0';
+    return bytes;
+}
+
+void viz_use_slashes(char *path)
+{
+    for (char *at = path; (at = strchr(at, '\\'));)
+        *at = '/';
+}
+
+bool viz_is_name_pattern(const char *pattern)
+{
+    const char *mark = strchr(pattern, '%');
+    return mark && !strchr(mark + 1, '%') && mark[1 + strspn(mark + 1, "0123456789")] == 'd' &&
+           strtol(mark + 1, NULL, 10) <= WIDEST_NUMBER;
+}

@@ -1,0 +1,28 @@
+/* Opening the files that are read. A function that returns false or NULL has left a message. */
+#pragma once
+#include "data/world.h"
+#include <limits.h>
+#include <stdio.h>
+
+/* A file that is being read. It is a regular file, so it can be measured, mapped and read twice. */
+typedef struct {
+    const char *path;
+    FILE *stream;
+    int64_t length;
+} VizInputFile;
+
+/* "-" is standard input. The caller closes the stream. */
+bool viz_open_input(VizWorld *world, const char *path, VizInputFile *file);
+/* The same for a file that a header names, which must be a regular one. The name is relative to the header's folder. */
+bool viz_open_beside(VizWorld *world, const char *header_path, const char *name, char path[PATH_MAX],
+                     VizInputFile *file);
+
+/* Any thread may call it. False, with no message, unless it reads them all. */
+bool viz_read_at(const VizInputFile *file, int64_t offset, void *to, size_t count);
+/* A terminated copy of at most so many of the first bytes, which the caller frees. */
+char *viz_read_start(VizWorld *world, const VizInputFile *file, size_t most, size_t *count);
+
+/* Turns the backslashes of a path that was written on Windows. */
+void viz_use_slashes(char *path);
+/* Whether a header's pattern of file names is safe to give to printf with one int. */
+bool viz_is_name_pattern(const char *pattern);

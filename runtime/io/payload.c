@@ -1,0 +1,146 @@
+#include "io/payload.h"
+#include "device/device.h"
+#include "io/deflate.h"
+#include "io/scanner.h"
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* A piece is still in the cache when its bytes are swapped. */
+enum { PIECE_BYTES = 1 << 18 };
+/* Sums of a few such sizes in bytes do not overflow. */
+static const int64_t most_numbers = INT64_MAX / 64;
+
+bool viz_count_numbers(VizWorld *world, const int64_t *sizes, int axis_count, int64_t *count)
+{
+    *count = 1;
+    for (int axis = 0; axis < axis_count; axis++)
+        if (sizes[axis] < 0 || __builtin_mul_overflow(*count, sizes[axis], count) || *count > most_numbers)
+            return viz_fail(world, "its sizes are too large for any file");
+    return true;
+}
+
+VizArray *viz_new_numbers(VizWorld *world, VizSampleType type, int64_t count)
+{
+    return viz_declared_array(world, (VizLayout){type, 1, count}, (double)count);
+}
+
+static int64_t bytes_of(const VizPayload *payload)
+{
+    return payload->count * (int64_t)viz_sample_bytes(payload->type);
+}
+
+bool viz_check_length(VizWorld *world, const VizInputFile *file, int64_t offset, int64_t needed)
+{
+    int64_t present = offset < 0 || offset > file->length ? 0 : file->length - offset;
+    return present >= needed ||
+           viz_fail(world, "the data is truncated: it has %" PRId64 " bytes, and needs at least %" PRId64, present,
+                    needed);
+}
+
+bool viz_check_payload(VizWorld *world, const VizInputFile *file, const VizPayload *payload)
+{
+    int64_t bytes = bytes_of(payload);
+    if (payload->is_deflated)
+        bytes = 1 + bytes / VIZ_GREATEST_DEFLATION + payload->skip / VIZ_GREATEST_DEFLATION;
+    return viz_check_length(world, file, payload->offset, bytes);
+}
+
+typedef struct {
+    const VizInputFile *file;
+    const VizPayload *payload;
+    char *to;
+    atomic_bool has_failed;
+} Copy;
+
+static void copy_piece(void *context, int64_t index, int thread)
+{
+    (void)thread;
+    Copy *copy = context;
+    const VizPayload *payload = copy->payload;
+    int64_t first = index * PIECE_BYTES, left = bytes_of(payload) - first;
+    size_t bytes = (size_t)(left < PIECE_BYTES ? left : PIECE_BYTES);
+    char *to = copy->to + first;
+    if (viz_read_at(copy->file, payload->offset + first, to, bytes))
+        viz_copy_in_order(to, to, payload->type, bytes / viz_sample_bytes(payload->type), payload->is_big_endian);
+    else
+        copy->has_failed = true;
+}
+
+static bool copy_numbers(VizWorld *world, const VizInputFile *file, const VizPayload *payload, VizArray *numbers)
+{
+    Copy copy = {file, payload, numbers->data, false};
+    VizDevice *device = viz_device(world);
+    if (device)
+        viz_parallel_for(device, VIZ_BY_RANGES, 0, (bytes_of(payload) + PIECE_BYTES - 1) / PIECE_BYTES, copy_piece,
+                         &copy);
+    return device && (!copy.has_failed || viz_fail(world, "the data could not be read to its end"));
+}
+
+/* The array has room for the skipped bytes too. */
+static bool inflate_numbers(VizWorld *world, const VizInputFile *file, const VizPayload *payload, VizArray *numbers)
+{
+    size_t length = (size_t)(file->length - payload->offset);
+    VizBuffer stream;
+    if (!viz_buffer_map(fileno(file->stream), (size_t)payload->offset, length, &stream))
+        return viz_fail(world, "%s", strerror(errno));
+    bool ok = viz_inflate(world, stream.start, length, numbers->data, (size_t)(payload->skip + bytes_of(payload)));
+    viz_buffer_release(NULL, &stream);
+    numbers->length = payload->count;
+    if (ok)
+        viz_copy_in_order(numbers->data, (char *)numbers->data + payload->skip, payload->type, (size_t)payload->count,
+                          payload->is_big_endian);
+    return ok;
+}
+
+VizArray *viz_read_payload(VizWorld *world, const VizInputFile *file, const VizPayload *payload)
+{
+    if (!viz_check_payload(world, file, payload))
+        return NULL;
+    int64_t size = (int64_t)viz_sample_bytes(payload->type);
+    VizBuffer buffer;
+    if (!payload->is_deflated && payload->count > 0 && payload->offset % size == 0 &&
+        (size == 1 || payload->is_big_endian == VIZ_IS_BIG_ENDIAN) &&
+        viz_buffer_map(fileno(file->stream), (size_t)payload->offset, (size_t)bytes_of(payload), &buffer))
+        return viz_array_adopt(world, payload->type, 1, payload->count, buffer.start, buffer);
+    VizArray *numbers = viz_new_numbers(world, payload->type, payload->count + (payload->skip + size - 1) / size);
+    if (numbers && (payload->is_deflated ? inflate_numbers : copy_numbers)(world, file, payload, numbers))
+        return numbers;
+    viz_array_release(numbers);
+    return NULL;
+}
+
+bool viz_join_part(VizArray **whole, VizArray *part, int64_t index, int64_t part_count)
+{
+    if (!part)
+        return false;
+    if (part_count == 1) {
+        *whole = part;
+        return true;
+    }
+    if (index == 0)
+        *whole = viz_new_numbers(part->handle.world, part->type, part->length * part_count);
+    size_t bytes = (size_t)part->length * viz_sample_bytes(part->type);
+    if (*whole)
+        memcpy((char *)(*whole)->data + (size_t)index * bytes, part->data, bytes);
+    viz_array_release(part);
+    return *whole;
+}
+
+static float widened(uint16_t half)
+{
+    int exponent = half >> 10 & 31, fraction = half & 1023;
+    float size = exponent == 0 ? (float)fraction : (float)(fraction + 1024) * (float)(1 << (exponent - 1));
+    size = exponent < 31 ? size * 0x1p-24F : fraction ? NAN : INFINITY;
+    return half >> 15 ? -size : size;
+}
+
+VizArray *viz_widen_halves(VizArray *halves)
+{
+    VizArray *floats = halves ? viz_new_numbers(halves->handle.world, VIZ_FLOAT, halves->length) : NULL;
+    for (int64_t i = 0; floats && i < floats->length; i++)
+        ((float *)floats->data)[i] = widened(((const uint16_t *)halves->data)[i]);
+    viz_array_release(halves);
+    return floats;
+}
