@@ -195,7 +195,8 @@ static bool emit_image_op(Emitter *e, const Node *node, const char *a, const cha
         define_formatted(e, node, "viz_image_%s(%s, %d, %d)", op_info[node->op].text, a, component / d, component % d);
         return true;
     case OP_BORDER:
-        define_formatted(e, node, "viz_image_border(%s)", a);
+    case OP_FRAME:
+        define_formatted(e, node, "viz_image_%s(%s)", op_info[node->op].text, a);
         return true;
     case OP_IMAGE_LIKE:
         attempt(e, node, "image_like", ", %s, %s", a, b);

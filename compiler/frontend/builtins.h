@@ -126,6 +126,7 @@ typedef enum {
     BUILTIN_EXCLUSIVE_SUMS,
     BUILTIN_EXTENDED_SUMS,
     BUILTIN_BORDER_OF,    /* (image) gives an int: 0 for clamp, then wrap, mirror, reflect and pad */
+    BUILTIN_FRAME_OF,     /* (image) gives an int: 0 for none, then RAS, LAS and LPS */
     BUILTIN_TO_WORLD,     /* (image) gives the matrix whose columns are its axes; a real in one dimension */
     BUILTIN_WITH_SAMPLES, /* (image, E[]) */
     BUILTIN_REGRIDDED, /* (image, model, position, position): the first sample and the steps, in the model's indices */

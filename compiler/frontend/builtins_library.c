@@ -189,6 +189,7 @@ const Signature library_signatures[] = {
     {"_greatest", REDUCE_MAX, BY_RULE, {A_SEQUENCE}, extreme},
 
     {"_border", BUILTIN_BORDER_OF, INT, {IMAGE}, NULL},
+    {"_frame", BUILTIN_FRAME_OF, INT, {IMAGE}, NULL},
     {"_to_world", BUILTIN_TO_WORLD, BY_RULE, {IMAGE}, to_world},
     {"_with_samples", BUILTIN_WITH_SAMPLES, BY_RULE, {IMAGE, A_SEQUENCE}, with_samples},
     {"_regridded", BUILTIN_REGRIDDED, BY_RULE, {ANYTHING, IMAGE, POSITION, POSITION}, same_type},

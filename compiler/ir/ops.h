@@ -127,6 +127,7 @@ enum {
     OP(TO_WORLD, "to_world", 1, HOST | PER_LEAF, 0) \
     OP(TO_INDEX, "to_index", 1, HOST | PER_LEAF, 0) \
     OP(BORDER, "border", 1, HOST, 0) /* gives a Border */ \
+    OP(FRAME, "frame", 1, HOST, 0)   /* gives a VizFrame */ \
     OP(IMAGE_LIKE, "image_like", 2, ANCHORED | HOST, \
        0) /* samples, model. integer: 1 unless a launch over the model made them */ \
     OP(IMAGE_SHAPED, "image_shaped", ANY, ANCHORED | HOST, 0) /* samples, sizes, origin */ \

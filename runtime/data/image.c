@@ -222,6 +222,11 @@ double viz_image_to_index(const VizImage *image, int row, int column)
     return image->to_index[row][column];
 }
 
+int32_t viz_image_frame(const VizImage *image)
+{
+    return (int32_t)image->orientation.frame;
+}
+
 VizBorder viz_image_border(const VizImage *image)
 {
     return image->window.border;

@@ -92,6 +92,8 @@ Node *lower_intrinsic(Lowering *l, const Expr *expr, const Type *type, Values op
         return build(b, OP_ORDER, type, operands, NO_ATTRIBUTES);
     case BUILTIN_BORDER_OF:
         return build(b, OP_BORDER, type, operands, NO_ATTRIBUTES);
+    case BUILTIN_FRAME_OF:
+        return build(b, OP_FRAME, type, operands, NO_ATTRIBUTES);
     case BUILTIN_TO_WORLD:
         return build(b, OP_TO_WORLD, type, operands, NO_ATTRIBUTES);
     case BUILTIN_WITH_SAMPLES:

@@ -67,6 +67,8 @@ double viz_image_origin(const VizImage *image, int axis);
 double viz_image_to_world(const VizImage *image, int row, int column);
 double viz_image_to_index(const VizImage *image, int row, int column);
 VizBorder viz_image_border(const VizImage *image);
+/* 0 if it has no anatomical frame, and then RAS, LAS and LPS. */
+int32_t viz_image_frame(const VizImage *image);
 /* The whole image, for a read or a probe by host code. It lasts as long as the handle. NULL after a message. */
 const VizWindow *viz_image_window(VizImage *image);
 
