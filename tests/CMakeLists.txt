@@ -13,9 +13,9 @@ foreach(source ${runtime_tests})
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-# scripts/fuzz-mesh-files links this. Here it is only kept compiling.
-add_library(fuzz_mesh_files OBJECT fuzz/mesh_files.c)
-target_link_libraries(fuzz_mesh_files PRIVATE viz)
+# scripts/fuzz-data-files links this. Here it is only kept compiling.
+add_library(fuzz_data_files OBJECT fuzz/data_files.c)
+target_link_libraries(fuzz_data_files PRIVATE viz)
 
 # The same for scripts/fuzz-compiler.
 add_library(fuzz_compiler OBJECT fuzz/compiler.c)

@@ -5,7 +5,9 @@ the same place in every format that it is then written in. TIFF files in each of
 """
 
 import itertools
+import re
 import subprocess
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -84,6 +86,12 @@ def numbers(row: Row, column: str) -> Array:
     return np.array(row[column].split(","), float)
 
 
+def centroid(values: Array) -> list[float]:
+    weights = np.abs(np.nan_to_num(values if values.shape[-1] > 1 else values[..., 0])).T
+    totals = (np.moveaxis(weights, axis, 0).reshape(size, -1).sum(1) for axis, size in enumerate(weights.shape))
+    return [float(np.average(np.arange(len(total)), weights=total)) for total in totals]
+
+
 def require_row(image: Image, row: Row) -> None:
     require(list(image.samples.shape[-2::-1]) == list(numbers(row, "sizes")), "the sizes differ")
     values = image.samples.astype(float)
@@ -91,10 +99,7 @@ def require_row(image: Image, row: Row) -> None:
     expected = np.array([row["min"], row["max"], row["mean"]], float)
     found = [np.nanmin(values), np.nanmax(values), np.nanmean(values)]
     require_near(found, expected, 1e-5 * np.abs(expected).max(), "the values")
-    weights = np.abs(np.nan_to_num(values if values.shape[-1] > 1 else values[..., 0])).T
-    totals = (np.moveaxis(weights, axis, 0).reshape(size, -1).sum(1) for axis, size in enumerate(weights.shape))
-    centroid = [np.average(np.arange(len(total)), weights=total) for total in totals]
-    require_near(centroid, numbers(row, "centroid"), 1e-5 * max(weights.shape), "the centroids")
+    require_near(centroid(values), numbers(row, "centroid"), 1e-5 * max(values.shape), "the centroids")
     corners = np.array([numbers(row, "first"), numbers(row, "last")])
     require_near(image.corners(), corners, 1e-5 * np.abs(corners).max(), "the corners")
 
@@ -125,11 +130,25 @@ def type_name(dimension: int, components: int) -> str:
     return f"image({dimension})[{components if components > 1 else ''}]"
 
 
+def with_whole_stream(path: Path, row: Row) -> Row:
+    """Where a header understates its CompressedDataSize, ITK stops there and leaves zeros. zlib gives the values."""
+    fields = dict(re.findall(r"(\w+) = (.*\S)", path.read_text())) if path.suffix == ".mhd" else {}
+    if "CompressedDataSize" not in fields:
+        return row
+    stream = path.with_name(fields["ElementDataFile"]).read_bytes()
+    if int(fields["CompressedDataSize"]) >= len(stream):
+        return row
+    sizes = [int(size) for size in reversed(row["sizes"].split(","))]
+    values = np.frombuffer(zlib.decompress(stream), row["type"]).reshape(*sizes, -1).astype(float)
+    found = {"min": values.min(), "max": values.max(), "mean": values.mean()}
+    return row | {key: str(value) for key, value in found.items()} | {"centroid": ",".join(map(str, centroid(values)))}
+
+
 def check_row(workshop: Workshop, path: Path, row: Row) -> None:
     dimension = len(numbers(row, "sizes"))
     kind = type_name(dimension, int(row["components"]))
     image = read_nrrd(convert(workshop, kind, path, "first.nrrd"), dimension)
-    require_row(image, row)
+    require_row(image, with_whole_stream(path, row))
     info = {line[:12].strip(): line[12:] for line in output_of(workshop.vizc, "info", path).splitlines()}
     require(info["frame"] == row["frame"], "the frame differs")
     stored = {"float": "float32", "double": "float64"}.get(name := info.get("type", "").split(",")[0], name)
