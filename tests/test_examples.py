@@ -135,6 +135,15 @@ def test_up_is_up(example):
     assert not solid[SIDE // 2 :].any()
 
 
+def test_a_scan_is_seen_from_the_same_side_in_any_frame(example, tmp_path):
+    volume = np.maximum(ball(), np.roll(ball(), (9, 5), (1, 2)))
+    pictures = []
+    for space, signs in [("LPS", [1, 1, 1]), ("RAS", [-1, -1, 1])]:
+        path = write_nrrd(tmp_path / "scan.nrrd", volume, space=space, directions=np.diag(signs))
+        pictures.append(render(example, path))
+    assert np.abs(pictures[0] - pictures[1]).mean() < 1e-3
+
+
 def test_the_phantom_is_a_centred_ct(example):
     ct = example("phantom").run(resolution=128, noise=0)["ct"]
     assert ct.dtype == np.int16
