@@ -205,7 +205,8 @@ static const char *const *declare_footprints(Emitter *e, Values images)
     return footprints;
 }
 
-/* Unsigned counters cannot overflow, and are cheaper on a GPU than long ones. */
+/* Unsigned counters cannot overflow, and are cheaper on a GPU than long ones. A loop that counts its turns unrolls
+ * with no test between them, which lets its loads overlap. */
 static void emit_thread_loops(Emitter *e, Values plain_images, int innermost, bool overlaps)
 {
     begin_body(e, plain_images);
@@ -214,8 +215,12 @@ static void emit_thread_loops(Emitter *e, Values plain_images, int innermost, bo
         char name = (char)('x' + axis);
         if (depth == 0 && overlaps)
             line(e, "VIZ_OVERLAPPED");
-        open_brace(e, "for (uint32_t %c = bounds.lo[%d]; %c < (uint32_t)bounds.hi[%d]; %c += %s) ", name, axis, name,
-                   axis, name, axis ? "1" : "shape.width");
+        if (axis == 0)
+            open_brace(e, "for (uint32_t x = bounds.lo[0], left = viz_packet_count(bounds, shape); left > 0; left--, x "
+                          "+= shape.width) ");
+        else
+            open_brace(e, "for (uint32_t %c = bounds.lo[%d]; %c < (uint32_t)bounds.hi[%d]; %c++) ", name, axis, name,
+                       axis, name);
     }
     emit_packet(e);
     for (int depth = 0; depth < 3; depth++)

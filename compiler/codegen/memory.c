@@ -75,6 +75,13 @@ static bool is_own_state(const Emitter *e, const Node *load)
     return load->op == OP_LOAD_STATE && operand(load, 1) == e->launch->regions[0]->parameters.items[0];
 }
 
+/* An accelerator may load a sequence from the host early, since no thread writes what is read as an ELEMENT. */
+static bool is_read_only(const Emitter *e, const Node *load)
+{
+    return is_on_device(e) && (load->op == OP_ELEMENT || load->op == OP_ELEMENTS) &&
+           !is_within(operand(load, 0), e->launch);
+}
+
 /* Defines `element` as one component of what `node` loads. */
 static void emit_element(Emitter *e, const Node *element, const Node *node, int component)
 {
@@ -82,7 +89,9 @@ static void emit_element(Emitter *e, const Node *element, const Node *node, int 
     Place place = place_of(e, node, component);
     const char *access = place.storage.access, *loaded;
     bool is_shared = !is_varying(operand(node, 0));
-    if (is_shared && index->variance == UNIFORM)
+    if (is_read_only(e, node))
+        loaded = arena_format("VIZ_READ_ONLY(%s + (int64_t)%s * %d)", place.start, term(e, index), place.width);
+    else if (is_shared && index->variance == UNIFORM)
         loaded = arena_format("(%s)[(int64_t)%s * %d]", place.start, value(e, index), place.width);
     else if (is_shared && index->variance == CONSECUTIVE && place.width == 1)
         loaded = arena_format("%s_load(%s + %s, %s)", access, place.start, value(e, index),
@@ -130,7 +139,7 @@ static void emit_elements(Emitter *e, const Node *node)
 {
     const Bundle *bundle = node->attributes.data;
     const Node *sequence = operand(node, 0), *index = operand(node, 1);
-    if (is_varying(sequence) || index->variance == UNIFORM) {
+    if (is_varying(sequence) || index->variance == UNIFORM || is_on_device(e)) {
         for (int i = 0; i < bundle->count; i++)
             emit_element(e, node->results.items[i], node, bundle->items[i].component);
         return;

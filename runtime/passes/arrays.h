@@ -27,8 +27,7 @@ typedef struct {
 VIZ_INLINE void viz_move_sized(VizMove move, const int32_t *order, VizStretch stretch, size_t bytes)
 {
     const char *from = (const char *)move.from;
-    VIZ_EACH(i)
-    {
+    VIZ_EACH (i) {
 #ifndef VIZ_ON_DEVICE
         /* A nearly sorted order misses the cache too seldom for the CPU to overlap the misses by itself. */
         enum { AHEAD = 256 };
@@ -67,8 +66,8 @@ typedef struct {
 
 VIZ_PASS(number)
 {
-    VIZ_EACH(i)
-    pass->numbers[pass->first + i] = (int32_t)(pass->first + i);
+    VIZ_EACH (i)
+        pass->numbers[pass->first + i] = (int32_t)(pass->first + i);
 }
 
 /* The inverse of a permutation, which is the identity if it is NULL. */
@@ -79,8 +78,8 @@ typedef struct {
 
 VIZ_PASS(invert)
 {
-    VIZ_EACH(i)
-    pass->inverse[pass->permutation ? pass->permutation[i] : i] = (int32_t)i;
+    VIZ_EACH (i)
+        pass->inverse[pass->permutation ? pass->permutation[i] : i] = (int32_t)i;
 }
 
 /* The two halves of viz_select, with a sum of the flags between them. */
@@ -93,14 +92,13 @@ typedef struct {
 
 VIZ_PASS(flag)
 {
-    VIZ_EACH(i)
-    pass->flags[i] = (int32_t)(pass->set >> pass->codes[pass->order ? pass->order[i] : i] & 1U);
+    VIZ_EACH (i)
+        pass->flags[i] = (int32_t)(pass->set >> pass->codes[pass->order ? pass->order[i] : i] & 1U);
 }
 
 VIZ_PASS(select)
 {
-    VIZ_EACH(i)
-    {
+    VIZ_EACH (i) {
         int32_t before = i > 0 ? pass->flags[i - 1] : 0;
         if (pass->flags[i] != before)
             pass->places[before] = pass->order ? pass->order[i] : (int32_t)i;
@@ -121,8 +119,7 @@ typedef struct {
 
 VIZ_PASS(convert)
 {
-    VIZ_EACH(i)
-    {
+    VIZ_EACH (i) {
         int64_t rest = i, offset = 0;
         for (int axis = 0; axis < pass->axis_count - 1; rest /= pass->sizes[axis++])
             offset += rest % pass->sizes[axis] * pass->strides[axis];
@@ -150,8 +147,7 @@ typedef struct {
 
 VIZ_PASS(fold)
 {
-    VIZ_EACH(i)
-    {
+    VIZ_EACH (i) {
         int32_t row = (int32_t)i / pass->to_length, first = (int32_t)i % pass->to_length;
         const VizResult result = pass->results[row];
         const VizScalar *from = pass->from + (int64_t)row * pass->from_length;
@@ -174,8 +170,7 @@ typedef struct {
 
 VIZ_PASS(code_keys)
 {
-    VIZ_EACH(i)
-    {
+    VIZ_EACH (i) {
         if (pass->is_first)
             pass->order[i] = (int32_t)i;
         uint64_t code =
@@ -197,8 +192,7 @@ typedef struct {
 
 VIZ_PASS(count_keys)
 {
-    VIZ_EACH(i)
-    {
+    VIZ_EACH (i) {
         uint32_t key = pass->copies[i] = pass->keys[i];
         pass->places[i] = (int32_t)i;
         viz_atomic_increment(&pass->counts[key]);

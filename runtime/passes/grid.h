@@ -15,8 +15,7 @@ VIZ_PASS(bound)
 {
     for (int axis = 0; axis < pass->positions.dimension; axis++) {
         double lo = __builtin_huge_val(), hi = -lo;
-        VIZ_EACH(slot)
-        {
+        VIZ_EACH (slot) {
             double x = viz_coordinate(&pass->positions, axis, slot);
             if (VIZ_UNLIKELY((x < lo || x > hi) && x * 0 == 0)) {
                 lo = x < lo ? x : lo;
@@ -51,8 +50,7 @@ VIZ_PASS(probe_spacing)
 {
     const VizPositions *positions = &pass->positions;
     const int wanted = VIZ_NEIGHBOURS_PER_AXIS * positions->dimension;
-    VIZ_EACH(i)
-    {
+    VIZ_EACH (i) {
         int64_t probe = positions->count * (2 * (i / pass->parts) + 1) / (2 * VIZ_PROBE_COUNT);
         double *nearest = pass->nearest[i], centre[3] = {0, 0, 0}, farthest = __builtin_huge_val();
         for (int axis = 0; axis < positions->dimension; axis++)
@@ -90,8 +88,7 @@ VIZ_INLINE void viz_key_cells(const VizPass_key_cells *pass, VizStretch stretch,
     const uint8_t *__restrict__ statuses = pass->statuses;
     uint32_t *__restrict__ keys = pass->keys;
     positions.is_double = is_double;
-    VIZ_EACH(slot)
-    {
+    VIZ_EACH (slot) {
         double zero_if_finite = 0;
         uint32_t sum = cells.offset;
         VIZ_UNROLLED for (int axis = 0; axis < 3; axis++) if (axis < dimension)

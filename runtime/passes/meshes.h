@@ -14,8 +14,7 @@ typedef struct {
 VIZ_PASS(count_stray_ids)
 {
     int32_t strays = 0;
-    VIZ_EACH(i)
-    {
+    VIZ_EACH (i) {
         strays += (uint32_t)pass->ids[i] >= pass->bound;
     }
     viz_tally(stretch, 0, strays);
@@ -38,8 +37,7 @@ typedef VizFieldMap VizPass_take_field, VizPass_blend_field, VizPass_average_fie
 
 VIZ_INLINE void viz_take_sized(const VizFieldMap *map, VizStretch stretch, size_t bytes)
 {
-    VIZ_EACH(i)
-    {
+    VIZ_EACH (i) {
         char *to = (char *)map->to + (size_t)i * bytes;
         if (map->places[i] >= 0)
             viz_copy_bytes(to, (const char *)map->from + (size_t)map->places[i] * bytes, bytes);
@@ -95,8 +93,7 @@ VIZ_INLINE void viz_blend_typed(VizFieldMap map, VizStretch stretch, VizSampleTy
     map.type = type;
     map.extra_type = weight_type;
     map.terms = terms;
-    VIZ_EACH(i)
-    {
+    VIZ_EACH (i) {
         for (int component = 0; component < map.width; component++)
             viz_store_nearest(map.to, type, i * map.width + component, viz_blend_number(&map, i, component));
     }
@@ -116,8 +113,7 @@ VIZ_PASS(blend_field)
 VIZ_PASS(average_field)
 {
     const int32_t *starts = (const int32_t *)pass->extra;
-    VIZ_EACH(i)
-    {
+    VIZ_EACH (i) {
         for (int component = 0; component < pass->width; component++) {
             double sum = 0;
             for (int32_t k = starts[i]; k < starts[i + 1]; k++)

@@ -15,8 +15,7 @@ typedef struct {
 VIZ_PASS(census)
 {
     int32_t stable = 0, dead = 0;
-    VIZ_EACH(slot)
-    {
+    VIZ_EACH (slot) {
         stable += pass->statuses[slot] == VIZ_STABLE;
         dead += pass->statuses[slot] == VIZ_DEAD;
     }
@@ -32,14 +31,14 @@ typedef struct {
 
 VIZ_PASS(mark_living)
 {
-    VIZ_EACH(slot)
-    pass->living[pass->ranks[slot]] = pass->statuses[slot] != VIZ_DEAD;
+    VIZ_EACH (slot)
+        pass->living[pass->ranks[slot]] = pass->statuses[slot] != VIZ_DEAD;
 }
 
 VIZ_PASS(renumber)
 {
-    VIZ_EACH(slot)
-    pass->ranks[slot] = pass->living[pass->ranks[slot]] - 1;
+    VIZ_EACH (slot)
+        pass->ranks[slot] = pass->living[pass->ranks[slot]] - 1;
 }
 
 /* Copies one column's entry from each birth. */
@@ -52,8 +51,7 @@ typedef struct {
 
 VIZ_PASS(place_births)
 {
-    VIZ_EACH(number)
-    {
+    VIZ_EACH (number) {
         const char *record = pass->births + (size_t)number * pass->birth_bytes;
         const VizBirth birth = *(const VizBirth *)record;
         size_t place = (size_t)(birth.parent_rank > 0 ? pass->births_up_to[birth.parent_rank - 1] : 0) +
@@ -69,8 +67,7 @@ typedef struct {
 
 VIZ_PASS(freeze)
 {
-    VIZ_EACH(slot)
-    {
+    VIZ_EACH (slot) {
         VizSlice slice = pass->from[slot];
         slice.growable = 0;
         pass->to[slot] = slice;
@@ -91,15 +88,14 @@ typedef struct {
 VIZ_PASS(measure_sequences)
 {
     int64_t total = 0;
-    VIZ_EACH(i)
-    total += pass->lengths[i] = pass->homes[pass->slots ? pass->slots[i] : i].length;
+    VIZ_EACH (i)
+        total += pass->lengths[i] = pass->homes[pass->slots ? pass->slots[i] : i].length;
     viz_tally(stretch, 0, total);
 }
 
 VIZ_PASS(join_sequences)
 {
-    VIZ_EACH(i)
-    {
+    VIZ_EACH (i) {
         VizSlice sequence = pass->homes[pass->slots ? pass->slots[i] : i];
         int32_t offset = pass->spans[2 * i] = pass->lengths[i] - sequence.length;
         pass->spans[2 * i + 1] = sequence.length;
@@ -118,8 +114,7 @@ typedef struct {
 
 VIZ_PASS(move_kept)
 {
-    VIZ_EACH(slot)
-    {
+    VIZ_EACH (slot) {
         VizSlice *home = &pass->homes[slot];
         if (!home->data)
             continue;

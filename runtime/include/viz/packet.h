@@ -36,6 +36,11 @@ VIZ_INLINE VizPacketShape viz_packet_shape(const VizArguments *arguments, int32_
     return shape;
 }
 
+VIZ_INLINE uint32_t viz_packet_count(VizBox box, VizPacketShape shape)
+{
+    return ((uint32_t)(box.hi[0] - box.lo[0]) + (uint32_t)shape.width - 1) / (uint32_t)shape.width;
+}
+
 /* The lanes that fall in the box. */
 #define viz_row_mask(box, x0) VIZ_MASK(VIZ_LANE_NUMBERS < (int32_t)((box).hi[0] - (x0)))
 #define viz_packet_mask(shape, box, x0, y0) \

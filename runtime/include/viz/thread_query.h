@@ -21,14 +21,13 @@ VIZ_INLINE bool viz_is_within(const VizThreadSearch *search, const real *d)
 {
     bool in_box = true;
     real sum = 0;
-    VIZ_EACH_AXIS(column)
-    {
+    VIZ_EACH_AXIS (column) {
         real factor = d[column];
         if (search->kind == VIZ_QUERY_BOX)
             in_box &= real_abs(d[column]) < search->measure[column];
         if (search->kind == VIZ_QUERY_ELLIPSOID)
-            VIZ_EACH_AXIS(row)
-            factor = (row ? factor : 0) + d[row] * search->measure[row * VIZ_POSITION_DIMENSION + column];
+            VIZ_EACH_AXIS (row)
+                factor = (row ? factor : 0) + d[row] * search->measure[row * VIZ_POSITION_DIMENSION + column];
         sum = column ? sum + factor * d[column] : factor * d[column];
     }
     return search->kind == VIZ_QUERY_BOX ? in_box : sum < (search->kind == VIZ_QUERY_SPHERE ? search->measure[0] : 1);
@@ -47,8 +46,8 @@ VIZ_INLINE void viz_search_cells(const VizStrandsOnDevice *grid, VizThreadSearch
     for (int32_t slot = VIZ_READ_ONLY(grid->starts + first), last = VIZ_READ_ONLY(grid->starts + end); slot < last;
          slot++) {
         real d[3];
-        VIZ_EACH_AXIS(axis)
-        d[axis] = VIZ_READ_ONLY((const real *)grid->positions.axes[axis] + slot) - search->centre[axis];
+        VIZ_EACH_AXIS (axis)
+            d[axis] = VIZ_READ_ONLY((const real *)grid->positions.axes[axis] + slot) - search->centre[axis];
         if (viz_is_within(search, d) && slot != search->own_slot && search->count++ < search->room)
             search->found[search->count - 1] = slot;
     }
@@ -68,8 +67,7 @@ VIZ_INLINE VizCellBlock viz_cell_block(const VizStrandsOnDevice *grid, const Viz
     const VizCells *cells = &grid->cells;
     VizCellBlock block = {cells->offset, {1, 1, 1}, false, {0, 0, 0}, 0};
     double radius = half_widths[0] * cells->scale[1] * VIZ_RADIUS_MARGIN + VIZ_ROW_MARGIN, range = radius;
-    VIZ_EACH_AXIS(axis)
-    {
+    VIZ_EACH_AXIS (axis) {
         double first = viz_cell_coordinate(cells, axis, search->centre[axis] - half_widths[axis]);
         double span = viz_cell_coordinate(cells, axis, search->centre[axis] + half_widths[axis]) - first;
         double centre = search->centre[axis] * cells->scale[axis];
@@ -145,8 +143,7 @@ VIZ_SERVICE bool viz_query(VizWorker *worker, VizQueryShape kind, unsigned lanes
     search.own_slot = first_slot;
     search.count = 0;
     VIZ_UNROLLED for (int i = 0; i < 9; i++) search.measure[i] = (real)shape.measure[i];
-    VIZ_EACH_AXIS(axis)
-    {
+    VIZ_EACH_AXIS (axis) {
         search.centre[axis] = numbers[axis];
         shape.is_empty |= !(real_abs(numbers[axis]) < VIZ_INFINITY);
         if (axis == 0 || kind != VIZ_QUERY_SPHERE)
