@@ -31,6 +31,15 @@ def test_without_a_gpu_nothing_runs(viz):
     assert "Usage" in execute([program.path, "--help"], viz.folder).succeeded().stdout
 
 
+def test_paths_and_names_stay_text(viz):
+    """nvcc runs a shell, and its headers define M_PI_2 and M_PI_4."""
+    folder = viz.folder / 'a$b `c "d" \\図'
+    folder.mkdir()
+    source = "input real a; output real[] o = { a * M_PI | M_PI in 0..9 };"
+    viz.command("--exec", "-g", "--target=cuda", viz.write(source, folder / "prog.viz")).succeeded()
+    assert sorted(path.name for path in folder.iterdir()) == ["prog", "prog.viz"]
+
+
 def test_a_missing_toolkit_is_named(viz):
     run = viz.command("--exec", "--target=cuda", viz.write(HELLO), NVCC="no-such-nvcc")
     assert "cannot find the CUDA compiler 'no-such-nvcc'" in run.refusal()

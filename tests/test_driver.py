@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -72,7 +73,7 @@ def test_help_and_version(viz):
         ("--dump-ir=nothing hello.viz", "unknown pass 'nothing'"),
         ("--skip-pass=lower hello.viz", "'lower' is not an optional pass"),
         ("--namespace=a-b hello.viz", "C identifier"),
-        ("hello.viz -o absent/hello", "cannot write absent/hello.so"),
+        ("hello.viz -o absent/hello", "cannot write absent/hello."),
         ("hello.viz -o ./", "stem"),
         ("--python --static hello.viz", "--python and --static"),
         ("--python hello.viz -o hello.viz", "would replace a file"),
@@ -172,6 +173,51 @@ def test_a_failed_build_leaves_the_old_executable(viz, hello):
     viz.command("--exec", viz.write("main { oops }", "hello.viz")).refusal()
     assert (viz.folder / "hello").read_text() == "old"
     assert names_in(viz.folder) == ["hello", "hello.viz", "spoiler"]
+
+
+def test_a_library_that_cannot_all_be_written_stays_as_it_was(viz, hello):
+    """The header holds the command line, so it alone outgrows the room that is left."""
+    old = ["hello.h", "hello.json", "hello.so"]
+    for name in old:
+        (viz.folder / name).write_text("old")
+    brief = script(viz.folder / "brief", 'while [ "$1" != -o ]; do shift; done; echo new > "$2"')
+    command = ["prlimit", "--fsize=50000", viz.path, "--CN=1" + " " * 60000, hello]
+    run = execute(command, viz.folder, environment={"CC": brief})
+    assert run.status != 0 and "File too large" in run.stderr
+    assert names_in(viz.folder) == ["brief", *old, "hello.viz"]
+    assert [(viz.folder / name).read_text() for name in old] == ["old"] * 3
+
+
+def test_a_killed_build_spoils_neither_the_product_nor_the_cache(viz, hello):
+    (viz.folder / "hello").write_text("old")
+    killing = 'while [ "$1" != -o ]; do shift; done; echo half > "$2"; kill -9 $PPID'
+    killer = script(viz.folder / "killer", f'if [ -n "$KILL" ] && [ "$1" = -o ]; then {killing}; else cc "$@"; fi')
+    for action in ["--exec", "run"]:
+        assert viz.command(action, hello, CC=killer, KILL=1).status == -signal.SIGKILL
+    assert (viz.folder / "hello").read_text() == "old"
+    assert viz.command("run", hello, CC=killer).succeeded().stdout == "42\n"
+
+
+@pytest.mark.parametrize("flags", [[], ["-g", "--target=mock-device"]])
+def test_names_strings_and_paths_stay_text(viz, flags):
+    folder = viz.folder / "a b'\"*/%s??/図"
+    folder.mkdir(parents=True)
+    source = r"""
+        struct class { int template; }
+        input int NULL ("*/ %s ??/") = 1;
+        input string stdin = "%n ??= */ \\ \"図\"";
+        function int kernel1(int register) { int mask = 0; foreach (lane in 1..register) mask += lane; return mask; }
+        strand union(int errno) {
+            output int float' = class(kernel1(errno)).template;
+            update { print(stdin, 6 / (3 - errno), float', "\n"); stabilize; }
+        }
+        create_collection { union(M_PI) | M_PI in 1..NULL }
+    """
+    path = viz.write(source, folder / "p %d.viz")
+    program = viz.compile(path, *flags)
+    assert program.run(NULL=2).stdout == '%n ??= */ \\ "図"31\n%n ??= */ \\ "図"63\n'
+    assert f"{path}:8: integer division by zero" in program.fail(NULL=3)
+    assert "*/ %s ??/" in program.run("--help").stdout
 
 
 def test_run_hands_over_arguments_and_status(viz, hello):

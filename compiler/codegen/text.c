@@ -38,15 +38,26 @@ void close_brace(Emitter *e)
     line(e, "}");
 }
 
+/* nvcc copies the path into its assembly code with no escapes. */
+static const char *marked_path(const Module *module, const Source *source)
+{
+    char *path = arena_format("%s", source->path);
+    for (char *c = path; module->target == TARGET_CUDA && *c; c++)
+        if (strchr("\"\\\n", *c))
+            *c = '_';
+    return quoted(path);
+}
+
 void mark_line(Emitter *e, Span span)
 {
     if (e->unit->marks_lines && span.source) {
         e->line = span_line(span);
-        text_append(&e->text, "#line %d %s\n", e->line, quoted(span.source->path));
+        text_append(&e->text, "#line %d %s\n", e->line, marked_path(e->unit->module, span.source));
     }
 }
 
-/* The number keeps a user's name apart from every other, and from all that C and C++ reserve. */
+/* The number keeps a user's name apart from every other, and from all that C and C++ reserve. A name in capitals could
+ * still become a macro, such as M_PI_2. */
 const char *fresh_name(Emitter *e, const char *stem)
 {
     Text name = {0};
@@ -54,7 +65,7 @@ const char *fresh_name(Emitter *e, const char *stem)
         if ((*c >= 'a' && *c <= 'z') || (*c >= 'A' && *c <= 'Z') ||
             (name.length && (*c == '_' || (*c >= '0' && *c <= '9'))))
             text_append(&name, "%c", *c);
-    bool is_reserved = !name.length || strncmp(stem, "VIZ_", strlen("VIZ_")) == 0;
+    bool is_reserved = name.length != 1 && !strpbrk(text_string(&name), "abcdefghijklmnopqrstuvwxyz");
     return arena_format("%s%s_%d", is_reserved ? "v" : "", text_string(&name), ++e->name_count);
 }
 

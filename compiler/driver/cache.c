@@ -156,6 +156,14 @@ static off_t entry_bytes(const Entry *entry)
     return bytes;
 }
 
+/* It first leaves its place in one step, so a kill cannot leave half a package there. */
+static void discard(const char *entry)
+{
+    const char *aside = arena_format("%s/" WORKSHOP_PREFIX "%s-%d", folder_of(entry), name_of(entry), getpid());
+    if (rename(entry, aside) == 0)
+        remove_tree(aside);
+}
+
 /* Removes the entries that were used longest ago, and what killed builds left. Other files are not ours. */
 static void trim(const char *folder)
 {
@@ -180,7 +188,7 @@ static void trim(const char *folder)
     for (int i = 0; i < entries.count; i++) {
         total += entry_bytes(&entries.items[i]);
         if (total > CACHE_BYTES)
-            remove_tree(entries.items[i].path);
+            discard(entries.items[i].path);
     }
 }
 

@@ -70,7 +70,16 @@ static bool plan_library(const char *root, const Options *options, const char *n
     return options->action != ACTION_PYTHON || plan_python(root, &library, plan);
 }
 
-/* Each file is replaced in one step, and the one that can fail to compile comes first. */
+/* From the last file to the first, which is the compiled one. None is replaced until all are written. */
+static bool replace_files(const Plan *plan, const char **paths, int last)
+{
+    if (last == 0)
+        return build_product(&plan->toolchain, plan->code, paths[0]);
+    Replacement replacement;
+    return begin_replacement(&replacement, paths[last], plan->files.items[last].text) &&
+           end_replacement(&replacement, replace_files(plan, paths, last - 1));
+}
+
 static bool write_files(const Plan *plan, const char *folder, const char *source)
 {
     const char **paths = NEW_ARRAY(const char *, plan->files.count);
@@ -80,12 +89,7 @@ static bool write_files(const Plan *plan, const char *folder, const char *source
         if (!paths[i])
             return false;
     }
-    for (int i = 0; i < plan->files.count; i++) {
-        const char *text = plan->files.items[i].text;
-        if (!(text ? replace_with_text(paths[i], text) : build_product(&plan->toolchain, plan->code, paths[i])))
-            return false;
-    }
-    return true;
+    return replace_files(plan, paths, plan->files.count - 1);
 }
 
 static bool ends_with(const char *text, const char *end)

@@ -116,7 +116,7 @@ bool run_command(Words command, bool verbose)
 
 bool open_workshop(Workshop *workshop, const char *parent)
 {
-    static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXFSZ};
     sigset_t held;
     sigemptyset(&held);
     for (int i = 0; i < COUNT_OF(fatal_signals); i++)
@@ -164,13 +164,25 @@ const char *file_to_replace(const char *path, const char *source)
     return NULL;
 }
 
+bool begin_replacement(Replacement *replacement, const char *path, const char *text)
+{
+    if (!open_workshop(&replacement->workshop, folder_of(path)))
+        return complain_of_errno("write", path);
+    replacement->path = path;
+    replacement->temporary = arena_format("%s/%s", replacement->workshop.path, name_of(path));
+    return write_text_file(replacement->temporary, text) || end_replacement(replacement, false);
+}
+
+bool end_replacement(const Replacement *replacement, bool takes_effect)
+{
+    bool ok = takes_effect &&
+              (rename(replacement->temporary, replacement->path) == 0 || complain_of_errno("write", replacement->path));
+    close_workshop(&replacement->workshop);
+    return ok;
+}
+
 bool replace_with_text(const char *path, const char *text)
 {
-    Workshop workshop;
-    if (!open_workshop(&workshop, folder_of(path)))
-        return complain_of_errno("write", path);
-    const char *temporary = arena_format("%s/text", workshop.path);
-    bool ok = write_text_file(temporary, text) && (rename(temporary, path) == 0 || complain_of_errno("write", path));
-    close_workshop(&workshop);
-    return ok;
+    Replacement replacement;
+    return begin_replacement(&replacement, path, text) && end_replacement(&replacement, true);
 }

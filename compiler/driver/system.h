@@ -44,3 +44,13 @@ bool open_workshop(Workshop *workshop, const char *parent);
 void close_workshop(const Workshop *workshop);
 /* Removes a file, or a folder and all in it, as far as it can. */
 void remove_tree(const char *path);
+
+/* A text that is written in full beside a file, ready to take its place. Several end in the reverse of their order. */
+typedef struct {
+    Workshop workshop;
+    const char *path, *temporary;
+} Replacement;
+
+bool begin_replacement(Replacement *replacement, const char *path, const char *text);
+/* Whether it took effect. */
+bool end_replacement(const Replacement *replacement, bool takes_effect);

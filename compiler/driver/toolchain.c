@@ -140,26 +140,22 @@ static bool hide_runtime(const Toolchain *toolchain, const char *object)
     return run_command(command, toolchain->verbose);
 }
 
-/* Adds the object to the link. */
-static bool compile(const Toolchain *toolchain, Words compiler, const char *source, const char *object, Words *link)
+static bool compile(const Toolchain *toolchain, Words compiler, const char *include, const char *source,
+                    const char *object)
 {
-    const char *const files[] = {"-I", toolchain->include_folder, "-c", source, "-o", object};
+    const char *const files[] = {"-I", include, "-c", source, "-o", object};
     Words command = {0};
     append(&command, compiler.items, compiler.count);
     append(&command, files, COUNT_OF(files));
-    PUSH(*link, object);
     return run_command(command, toolchain->verbose);
 }
 
-static bool compile_and_link(const Toolchain *toolchain, const char *source, const char *product)
+static bool link_objects(const Toolchain *toolchain, Words objects, const char *product)
 {
     Words link = {0};
     append(&link, toolchain->link.items, toolchain->link.count);
     append(&link, (const char *const[]){"-o", product}, 2);
-    if (!compile(toolchain, toolchain->compile, source, arena_format("%s.o", product), &link) ||
-        (toolchain->compile_device.count > 0 &&
-         !compile(toolchain, toolchain->compile_device, source, arena_format("%s-device.o", product), &link)))
-        return false;
+    append(&link, objects.items, objects.count);
     if (toolchain->adapter_library)
         PUSH(link, toolchain->adapter_library);
     PUSH(link, toolchain->runtime_library);
@@ -169,15 +165,44 @@ static bool compile_and_link(const Toolchain *toolchain, const char *source, con
            (toolchain->product != PRODUCT_OBJECT || hide_runtime(toolchain, product));
 }
 
+static bool compile_and_link(const Toolchain *toolchain, const char *c_text, const char *include, const char *folder,
+                             const char *product)
+{
+    const char *source = arena_format("%s/program.c", folder);
+    bool ok = write_text_file(source, c_text);
+    const Words compilers[] = {toolchain->compile, toolchain->compile_device};
+    Words objects = {0};
+    for (int i = 0; ok && i < COUNT_OF(compilers) && compilers[i].count > 0; i++) {
+        PUSH(objects, arena_format("%s/program%d.o", folder, i));
+        ok = compile(toolchain, compilers[i], include, source, objects.items[i]);
+    }
+    return ok && link_objects(toolchain, objects, product);
+}
+
+/* nvcc hands its paths to a shell, so it must see none that hold the user's names. */
+static bool build_for_cuda(const Toolchain *toolchain, const char *c_text, const char *product)
+{
+    const char *chosen = getenv("TMPDIR"), *temporary = chosen && *chosen ? chosen : P_tmpdir;
+    Workshop apart;
+    if (!open_workshop(&apart, temporary))
+        return complain_of_errno("write in", temporary);
+    const char *include = arena_format("%s/include", apart.path);
+    bool ok = (symlink(toolchain->include_folder, include) == 0 || complain_of_errno("write", include)) &&
+              compile_and_link(toolchain, c_text, include, apart.path, product);
+    close_workshop(&apart);
+    return ok;
+}
+
 bool build_product(const Toolchain *toolchain, const char *c_text, const char *path)
 {
     Workshop workshop;
     if (!open_workshop(&workshop, folder_of(path)))
         return complain_of_errno("write", path);
-    const char *source = arena_format("%s/program.c", workshop.path);
     const char *product = arena_format("%s/program", workshop.path);
-    bool ok = write_text_file(source, c_text) && compile_and_link(toolchain, source, product) &&
-              (rename(product, path) == 0 || complain_of_errno("write", path));
+    bool ok = toolchain->adapter_library
+                  ? build_for_cuda(toolchain, c_text, product)
+                  : compile_and_link(toolchain, c_text, toolchain->include_folder, workshop.path, product);
+    ok = ok && (rename(product, path) == 0 || complain_of_errno("write", path));
     close_workshop(&workshop);
     return ok;
 }
