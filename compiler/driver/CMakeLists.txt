@@ -1,15 +1,16 @@
 list(JOIN VIZ_PROGRAM_LIBRARIES "\", \"" VIZ_LINK_FLAGS)
 list(JOIN VIZ_CUDA_LIBRARIES "\", \"" cuda_link_flags)
 
-# The default compiler of a sanitized build is the one whose sanitizers the runtime has.
-list(JOIN VIZ_SANITIZER_FLAGS " " sanitizer_flags)
+set(VIZ_DEFAULT_COMPILER clang)
+# Starting clang again, only to start ld, would take nearly as long as the link itself.
+set(VIZ_DEFAULT_LINKER cc)
 if(VIZ_SANITIZE)
-    get_filename_component(VIZ_DEFAULT_COMPILER ${CMAKE_C_COMPILER} NAME)
-    set(VIZ_DEFAULT_LINKER ${VIZ_DEFAULT_COMPILER})
-else()
-    set(VIZ_DEFAULT_COMPILER clang)
-    # Starting clang again, only to start ld, would take nearly as long as the link itself.
-    set(VIZ_DEFAULT_LINKER cc)
+    # Sanitizers must come from the compiler that built the runtime.
+    get_filename_component(VIZ_DEFAULT_LINKER ${CMAKE_C_COMPILER} NAME)
+    if(VIZ_SANITIZE_PROGRAMS)
+        set(VIZ_DEFAULT_COMPILER ${VIZ_DEFAULT_LINKER})
+        list(JOIN VIZ_SANITIZER_FLAGS " " sanitizer_flags)
+    endif()
 endif()
 configure_file(config.h.in config.h)
 

@@ -106,13 +106,12 @@ Node *constant_number(const Builder *builder, const Type *type, double value)
 Node *constant_string(const Builder *builder, const char *text)
 {
     Module *module = builder->module;
-    const char *interned = intern(text, strlen(text));
-    int number = 0;
-    while (number < module->strings.count && module->strings.items[number] != interned)
-        number++;
-    if (number == module->strings.count)
-        PUSH(module->strings, interned);
-    return constant(type_string, INTEGER(number));
+    void **known = table_slot(&module->string_constants, text, strlen(text));
+    if (!*known) {
+        *known = constant(type_string, INTEGER(module->strings.count));
+        PUSH(module->strings, intern(text, strlen(text)));
+    }
+    return *known;
 }
 
 bool is_number(const Node *node, double value)

@@ -2,7 +2,6 @@
  * program also numbers its values. */
 #pragma once
 #include "ir/module.h"
-#include "support/table.h"
 
 typedef struct {
     Module *module;

@@ -47,6 +47,7 @@ struct Node {
 
     /* Analyses leave their findings here. */
     bool is_live;
+    bool is_marked; /* for a moment, as a member of a set */
     int uses;
     Variance variance;
     bool is_masked;     /* a construct that lanes may leave at different times or places */

@@ -1,6 +1,7 @@
 /* A whole program in the IR: its host functions, and what the runtime must know of its data. */
 #pragma once
 #include "ir/ir.h"
+#include "support/table.h"
 #include <stdio.h>
 
 /* In the order of a run, and then those that only other host functions call. */
@@ -50,7 +51,8 @@ typedef struct {
     Ports files; /* what host code loads, saves or gathers from the strands */
     int slot_count;
     LIST(const char *) strings;
-    Strands *strands; /* or NULL */
+    Table string_constants; /* from each of those to its node */
+    Strands *strands;       /* or NULL */
 } Module;
 
 /* 32 or 64. */

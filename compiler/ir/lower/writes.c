@@ -42,7 +42,7 @@ Cells begin_writing(Lowering *l, const Stmt *body, Cells assigned, bool is_trust
         if (values_find(l->written, cell->value) >= 0)
             continue;
         Search search = {l, cell, cell->value->type->kind != TYPE_SEQUENCE};
-        if (!is_trusted)
+        if (!is_trusted && !search.found)
             survey_statement(&(Survey){.statement = note_sharing, .context = &search}, body);
         if (search.found) {
             PUSH(others, cell);

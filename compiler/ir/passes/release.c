@@ -35,8 +35,14 @@ static Values without(Values set, Values removed)
 {
     Values rest = {0};
     FOR_NODES (value, set)
-        if (is_counted(value) && values_find(removed, value) < 0 && values_find(rest, value) < 0)
+        value->is_marked = false;
+    FOR_NODES (value, removed)
+        value->is_marked = true;
+    FOR_NODES (value, set) {
+        if (is_counted(value) && !value->is_marked)
             PUSH(rest, value);
+        value->is_marked = true;
+    }
     return rest;
 }
 
@@ -77,11 +83,12 @@ static Values live_into_node(Lives *lives, Node *node, Values live)
     for (int i = 0; i < node->operands.count; i++)
         if (!consumes(node, i))
             PUSH(borrowed, operand(node, i));
-    node->released = without(values_join(defined, borrowed), live);
+    Values touched = without(values_join(defined, borrowed), NO_VALUES);
+    node->released = touched.count ? without(touched, live) : NO_VALUES;
 
     if (node->target)
         live = recalled(node->op == OP_EXIT ? &lives->after : &lives->around, node->target);
-    else
+    else if (touched.count)
         live = without(values_join(live, borrowed), defined);
     if (op_has(node->op, CONSTRUCT) && node->op != OP_LAUNCH)
         live = live_into_construct(lives, node, live);
