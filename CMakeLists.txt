@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.20)
 project(Viz VERSION 0.1.0 DESCRIPTION "A compiler for scientific visualization" LANGUAGES C)
 
-option(VIZ_SANITIZE "Build the compiler, the runtime and compiled programs with ASan and UBSan" OFF)
+option(VIZ_SANITIZE "Build the compiler and the runtime with ASan and UBSan" OFF)
+option(VIZ_SANITIZE_PROGRAMS "With VIZ_SANITIZE, instrument generated code too, which then compiles slowly" ON)
 string(COMPARE EQUAL ${PROJECT_SOURCE_DIR} ${CMAKE_SOURCE_DIR} is_top_level)
 option(VIZ_WERROR "Treat the C compiler's warnings as errors" ${is_top_level})
 

@@ -1,10 +1,11 @@
 /* The types of one sorter. Its file defines TARGET, WORD_BITS and LANES before it includes this. */
 #include "device/sorter.h"
+#include "viz/base.h"
 
 #include <stdalign.h>
 #include <string.h>
 
-#define INLINE TARGET static inline __attribute__((always_inline))
+#define INLINE TARGET VIZ_INLINE
 #ifdef __clang__
 /* A build that is hardly optimised may leave loops as they are. */
 #pragma clang diagnostic ignored "-Wpass-failed"

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define INLINED TARGET static inline __attribute__((always_inline))
+#define INLINED TARGET VIZ_INLINE
 
 typedef float Floats __attribute__((vector_size(GROUP * sizeof(float))));
 typedef int32_t Ints __attribute__((vector_size(GROUP * sizeof(int32_t))));

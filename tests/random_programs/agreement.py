@@ -29,7 +29,7 @@ def builds_for(seed):
     widths = chance.sample(["--lanes=1", "--lanes=4", "--lanes=8", "--lanes=16", "--target=mock-device"], 2)
     compilers = chance.sample(["clang", chance.choice(["clang", "gcc"])], 2)
     passes = [(), chance.choice([(), ("--skip-pass=all",), ("--skip-pass=all",)])]
-    threads = chance.sample([("-n", "1"), ("-n", chance.choice("235"))], 2)
+    threads = chance.sample([("-n", "1"), ("-n", chance.choice("235"), "--blocks", chance.choice("113"))], 2)
     return [Build(compilers[i], (*precision, widths[i], *passes[i]), threads[i]) for i in range(2)]
 
 

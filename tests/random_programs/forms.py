@@ -22,13 +22,14 @@ function int later(int a, int b) = a if b == 0 else b;
 function int[2] affine(int[2] a, int[2] b) = {a[0] * b[0], a[1] * b[0] + b[1]};"""
 
 NAME_TYPES = {"i": "int", "j": "int", "r": "real", "v": "vec2", "p": "Pair", "n": "int"}
-FIXED_TYPES = ["int", "int", "int", "real", "real", "long", "bool", "vec2", "vec3", "mat2", "int[3]", "Pair"]
+FIXED_TYPES = ["int", "int", "int", "real", "real", "long", "bool", "vec2", "vec3", "mat2", "int[3]", "Pair", "string"]
 DYNAMIC_TYPES = ["int[]", "int[]", "real[]", "vec2[]", "Pair[]", "Bag"]
 
 LITERALS = {
     "bool": ["true", "false"],
     "int": ["0", "1", "2", "3", "5", "(-1)", "(-7)", "31", "1000003", "2147483647", "(-2147483647 - 1)"],
     "long": ["long(0)", "long(-1)", "long(6)", "5000000011", "(-9223372036854775807 - 1)"],
+    "string": ['"a"', '"bc"', '""'],
     "real": ["0.0", "0.5", "1.0", "2.0", "(-1.5)", "3.5", "(-8.0)"],
 }
 
@@ -96,6 +97,7 @@ EXPRESSIONS = {
         "(<bool> && <bool>)",
         "(<bool> || <bool>)",
         "(<bool> == <bool>)",
+        "(<string> != <string>)",
         "(!<bool>)",
         "(<int[3]> == <int[3]>)",
         "<Pair>.on",
@@ -179,6 +181,7 @@ EXPRESSIONS = {
     "int[3]": ["(<int[3]> + <int[3]>)", "(<int[3]> * <int>)", "(-<int[3]>)"],
     "Pair": element_forms("Pair"),
     "Bag": [],
+    "string": [],
     "int[]": [
         *sequence_forms("int"),
         "<Bag>.items",
@@ -227,6 +230,18 @@ CHANGES = {
     "vec2[]": [*sequence_changes("vec2"), "if (length(#) > 1) #[1][below(2, <int>)] = <real>;"],
     "Pair[]": [*sequence_changes("Pair"), "if (length(#) > 0) #[0].n = <int>;"],
 }
+
+# Ways to run the worker # for each `k`, and those that need it to give a number.
+LAUNCHES = [
+    *["{ # | k in 0..count }"] * 3,
+    "{ # | row in 0..2, k in -3..count / 3 }",
+    "{ # | k in 0..count where <bool> }",
+    "{ # | k in { $i * $i | $i in 0..count } }",
+]
+NUMBER_LAUNCHES = [
+    "samples([ # + row | row in 0..4, k in 0..count / 4 ])",
+    'sum{ # | k in 0..count }, " ", max{ # | k in 0..count }',
+]
 
 # What `main` prints of the long sequences `keys` and `values`.
 PRIMITIVES = [

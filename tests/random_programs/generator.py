@@ -73,7 +73,7 @@ class Generator:
 
     def value(self, kind):
         """One to keep in a variable, where a loop must not double its length."""
-        text = self.expression(kind, self.pick([1, 2, 2]))
+        text = self.expression(kind, self.pick([0, 1, 1, 2, 2]))
         if kind == "Bag":
             return self.fill("Bag(cut(<int[]>), <real>)", 1) if self.scope.in_loop else text
         return f"cut({text})" if kind.endswith("[]") and self.scope.in_loop else text
@@ -108,7 +108,9 @@ class Generator:
         self.scope.expressions[kind] += offered * weight
 
     def add_variables(self, count, types=TYPES):
-        self.lines += [self.declaration(self.pick(types)) for _ in range(count)]
+        """Those of one type may come to share a sequence."""
+        kinds = [self.pick(types) for _ in range(count)]
+        self.lines += [self.declaration(self.pick([kind, kinds[0]])) for kind in kinds]
 
     def printing(self):
         return "print(" + "".join(f'{name}, " ", ' for _, name in self.scope.assignable) + '"\\n");'
@@ -162,7 +164,15 @@ class Generator:
         self.offer("bool", f"inside({at}, {name})")
         return f"tame(sum{{ {name}({at} + real($i) * {at}) | $i in 0..<int> % 4 }})"
 
+    def add_vector_field(self):
+        self.add("image(2)[2] arrows = mirror([ <vec2 $i $j> | $j in -3..3, $i in -4..8 ]);")
+        self.add("field#1(2)[2] V = c1tent ⊛ arrows;")
+        self.offer("vec2", "arrows[<int> % 20, <int> % 9]", "tame((V ∘ V)(<vec2>))", "tame(∇⊗V(<vec2>) • <vec2>)")
+        self.offer("wide", "∇•V(<vec2>)", "∇×V(<vec2>)", "∇(V • V)(<vec2>)[1]")
+
     def add_image_program(self):
+        if self.chance.random() < 0.3:
+            self.add_vector_field()
         image, dimension = self.add_image()
         ray = self.add_fields(image, dimension)
         offsets = ["{" + ", ".join(self.pick(["0", "1", "-1", "2"]) for _ in range(dimension)) + "}" for _ in range(2)]
@@ -178,18 +188,19 @@ class Generator:
     def add_worker_program(self):
         """A long function with many calls is not inlined."""
         is_long = self.chance.random() < 0.2
+        if self.chance.random() < 0.15:
+            self.add_vector_field()
         if self.chance.random() < 0.5:
             self.offer(*self.add_function(length=1))
         result, call = self.add_function(forms.FIXED_TYPES, 8) if is_long else self.add_function()
+        if result in forms.DYNAMIC_TYPES:
+            shown = f"{{ e | k in 0..count, e in {call}{'.items' * (result == 'Bag')} }}"
+        elif is_long:
+            shown = f"{{ {{{', '.join([call] * 6)}}} | k in 0..count }}"
+        else:
+            shown = self.pick(forms.LAUNCHES + forms.NUMBER_LAUNCHES * (result in ("int", "real"))).replace("#", call)
         with self.nested([("int", "k"), ("int", "(k / 3)")]):
-            if result in forms.DYNAMIC_TYPES:
-                shown = f"{call}.items" if result == "Bag" else call
-                self.add(f'main {{\nprint({{ e | k in 0..count, e in {shown} }}, "\\n");')
-            else:
-                self.add(
-                    f'main {{\nprint({{ {{{", ".join([call] * (6 if is_long else 1))}}} | k in 0..count }}, "\\n");'
-                )
-        self.lines.append("}")
+            self.add(f'main {{\nprint({shown}, "\\n");\n}}')
 
     def add_host_program(self):
         self.add_variables(2)

@@ -14,7 +14,11 @@
 #define VIZ_LIBC(name) name
 #else
 #define VIZ_DEVICE
+#ifdef VIZ_SANITIZE /* instrumenting every copy would take minutes */
+#define VIZ_INLINE static inline __attribute__((unused))
+#else
 #define VIZ_INLINE static inline __attribute__((always_inline, unused))
+#endif
 #define VIZ_FUNCTION static __attribute__((noinline, unused))
 #define VIZ_LIBC(name) __builtin_##name /* saves parsing the C library's headers at every compile */
 #endif
