@@ -96,6 +96,10 @@ static void emit_element(Emitter *e, const Node *element, const Node *node, int 
     else if (is_shared && index->variance == CONSECUTIVE && place.width == 1)
         loaded = arena_format("%s_load(%s + %s, %s)", access, place.start, value(e, index),
                               is_own_state(e, node) ? "vbool_splat(true)" : e->mask);
+    else if (is_shared && index->variance == CONSECUTIVE && place.width <= QUAD)
+        loaded =
+            arena_format("%s_load_component(%s + (int64_t)%s * %d, %d, %d, %s)", access, place_of(e, node, 0).start,
+                         value(e, index), place.width, place.width, component, e->mask);
     else if (listed_entry(e, node))
         loaded = arena_format("vint_listed(%s)", listed_entry(e, node));
     else if (is_shared && node->op == OP_ELEMENT && listed_entry(e, index))
@@ -122,6 +126,45 @@ static void emit_poke(Emitter *e, const Node *node, int component)
              across_as(e, index, "vlong"), place.width, e->mask, stored);
 }
 
+/* An element's numbers lie together, so reals, and integers of their size, are stored four at a time. */
+static bool suits_quads(const Emitter *e, Values numbers, Storage storage)
+{
+    const Module *module = e->unit->module;
+    bool is_like_real = is_integer(storage.handled) && !is_on_device(e) &&
+                        integer_bits(module, storage.handled) == (module->use_double ? 64 : 32);
+    return numbers.count > 1 && (storage.handled == type_real || is_like_real);
+}
+
+static void emit_quads(Emitter *e, Values numbers, const Type *type, const char *start, const char *index)
+{
+    e->unit->needs[HEADER_PIECES] = true;
+    for (int first = 0; first < numbers.count; first += QUAD) {
+        int count = numbers.count - first < QUAD ? numbers.count - first : QUAD;
+        const char *quad = fresh_name(e, "quad");
+        Text values = {0};
+        for (int i = 0; i < count; i++)
+            add_item(&values, "%s",
+                     converted(e, across(e, numbers.items[first + i]), numbers.items[first + i]->type, type, true));
+        line(e, "const %s %s[%d] = {%s};", c_type(e, type, true), quad, QUAD, text_string(&values));
+        line(e, "viz_scatter_quads(%s + %d, %s, %d, %s, %d, %s);", start, first, index, numbers.count, e->mask, count,
+             quad);
+    }
+}
+
+static void emit_pokes(Emitter *e, const Node *node)
+{
+    Values numbers = values_slice(node->operands, 2, node->operands.count - 2);
+    const Node *sequence = operand(node, 0), *index = operand(node, 1);
+    Storage storage = place_of(e, node, 0).storage;
+    if (!is_varying(sequence) && index->variance != UNIFORM && suits_quads(e, numbers, storage)) {
+        emit_quads(e, numbers, storage.handled, arena_format("(real *)%s.data", value(e, sequence)),
+                   across_as(e, index, "vlong"));
+        return;
+    }
+    for (int i = 0; i < numbers.count; i++)
+        emit_poke(e, node, i);
+}
+
 /* A view of the same memory, which cannot grow. */
 static void emit_slice(Emitter *e, const Node *node)
 {
@@ -139,7 +182,8 @@ static void emit_elements(Emitter *e, const Node *node)
 {
     const Bundle *bundle = node->attributes.data;
     const Node *sequence = operand(node, 0), *index = operand(node, 1);
-    if (is_varying(sequence) || index->variance == UNIFORM || is_on_device(e)) {
+    if (is_varying(sequence) || index->variance == UNIFORM || is_on_device(e) ||
+        (index->variance == CONSECUTIVE && element_width(sequence->type) <= QUAD)) {
         for (int i = 0; i < bundle->count; i++)
             emit_element(e, node->results.items[i], node, bundle->items[i].component);
         return;
@@ -192,27 +236,15 @@ static void emit_store(Emitter *e, const Node *number, Place place, bool is_resu
              place.width, e->mask, stored);
 }
 
-/* An element's numbers lie together, so several reals are stored four at a time. */
 static void emit_stores(Emitter *e, Values numbers, const char *data, Storage storage, bool is_result)
 {
-    if (numbers.count == 1 || storage.handled != type_real) {
-        for (int i = 0; i < numbers.count; i++)
-            emit_store(e, numbers.items[i], place_in(data, storage, numbers.count, i), is_result);
+    if (suits_quads(e, numbers, storage)) {
+        emit_quads(e, numbers, storage.handled, arena_format("(real *)%s + element * %d", data, numbers.count),
+                   "shape.element");
         return;
     }
-    e->unit->needs[HEADER_PIECES] = true;
-    for (int first = 0; first < numbers.count; first += QUAD) {
-        int count = numbers.count - first < QUAD ? numbers.count - first : QUAD;
-        const char *quad = fresh_name(e, "quad");
-        Text values = {0};
-        for (int i = 0; i < count; i++) {
-            const Node *number = numbers.items[first + i];
-            add_item(&values, "%s", converted(e, across(e, number), number->type, type_real, true));
-        }
-        line(e, "const vreal %s[%d] = {%s};", quad, QUAD, text_string(&values));
-        line(e, "viz_scatter_quads(%s + element * %d, shape.element, %d, %s, %d, %s);",
-             place_in(data, storage, numbers.count, first).start, numbers.count, numbers.count, e->mask, count, quad);
-    }
+    for (int i = 0; i < numbers.count; i++)
+        emit_store(e, numbers.items[i], place_in(data, storage, numbers.count, i), is_result);
 }
 
 static void emit_collect(Emitter *e, const Node *node)
@@ -239,8 +271,12 @@ void emit_memory_op(Emitter *e, const Node *node)
         emit_slice(e, node);
         break;
     case OP_POKE:
-        for (int i = 2; i < node->operands.count; i++)
-            emit_poke(e, node, i - 2);
+        emit_pokes(e, node);
+        break;
+    case OP_PREFETCH:
+        if (!is_varying(first) && operand(node, 1)->variance == UNIFORM)
+            line(e, "VIZ_PREFETCH(%s.data, %s, %s);", value(e, first), value(e, operand(node, 1)),
+                 element_bytes(e, first->type));
         break;
     case OP_PEEK:
     case OP_ELEMENT:

@@ -115,6 +115,7 @@ typedef enum {
     BUILTIN_REQUIRE,   /* (bool, a literal string, int, int), as a statement */
     BUILTIN_UNCHECKED, /* (E[], int), with an index that is known to be in range */
     BUILTIN_VIEW,      /* (a comprehension), whose elements are made at each use */
+    BUILTIN_PREFETCH,  /* (sequence, int) */
     BUILTIN_VARIANT,   /* (int, the constants that it may equal) */
     BUILTIN_BLANK,     /* (long) gives E[] */
     BUILTIN_SUBRANGE,  /* (E[], int, int), with both ends included */

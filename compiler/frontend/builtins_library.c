@@ -151,7 +151,7 @@ static Expr *subrange(const Application *use)
     return first_as_dynamic(use);
 }
 
-static Expr *require(const Application *use)
+static Expr *statement(const Application *use)
 {
     return applied(use, type_void);
 }
@@ -163,9 +163,10 @@ const Signature library_signatures[] = {
     {"_tasks", BUILTIN_TASKS, BY_RULE, {INT}, indices_of},
     {"_lanes", BUILTIN_LANES, BY_RULE, {A_SEQUENCE}, same_type},
     {"_share", BUILTIN_SHARE, BY_RULE, {A_SEQUENCE, INT, INT}, share},
-    {"_require", BUILTIN_REQUIRE, BY_RULE, {BOOL, STRING, INT, INT}, require},
+    {"_require", BUILTIN_REQUIRE, BY_RULE, {BOOL, STRING, INT, INT}, statement},
     {"_at", BUILTIN_UNCHECKED, BY_RULE, {A_SEQUENCE, INT}, unchecked},
     {"_popcount", BUILTIN_POPCOUNT, LONG, {LONG}, NULL},
+    {"_prefetch", BUILTIN_PREFETCH, BY_RULE, {A_SEQUENCE, INT}, statement},
     {"_view", BUILTIN_VIEW, BY_RULE, {A_SEQUENCE}, same_type},
     {"_variant", BUILTIN_VARIANT, INT, {INT, INT, MORE}, NULL},
 

@@ -110,6 +110,7 @@ enum {
     OP(SORTED, "sorted", 1, ANCHORED | UNIQUE, 2000) \
     OP(ORDER, "order", 1, ANCHORED | UNIQUE, 2000) \
     OP(PREFIX_SUMS, "prefix_sums", 1, ANCHORED | UNIQUE | HOST, 0) /* integer: a Prefix */ \
+    OP(PREFETCH, "prefetch", 2, FIXED_EFFECT, 1)                   /* sequence, any index */ \
     /* Only what BLANK or OWN gives can be written, and only until something else can see it. */ \
     OP(BLANK, "blank", 1, PINNED | UNIQUE, 200)         /* a long length; its elements are arbitrary */ \
     OP(OWN, "own", 1, PINNED | UNIQUE, 200)             /* the sequence if nothing else holds it, or else a copy */ \

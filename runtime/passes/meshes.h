@@ -87,6 +87,21 @@ VIZ_INLINE double viz_blend_number(const VizFieldMap *map, int64_t element, int 
                : sum + rest * viz_sample_as_double(map->from, map->type, (int64_t)ends[0] * map->width + component);
 }
 
+/* The CPU asks for the values of a later element, since the places may lie anywhere. */
+VIZ_INLINE void viz_blend_ahead(const VizFieldMap *map, int64_t element, int64_t end)
+{
+#ifndef VIZ_ON_DEVICE
+    enum { AHEAD = 16 };
+    int64_t bytes = (int64_t)viz_sample_bytes(map->type) * map->width;
+    for (int k = 0; k < map->terms && element + AHEAD < end; k++) {
+        int32_t place = map->places[(element + AHEAD) * map->terms + k];
+        __builtin_prefetch((const char *)map->from + (place < 0 ? 0 : place) * bytes);
+    }
+#else
+    (void)map, (void)element, (void)end;
+#endif
+}
+
 VIZ_INLINE void viz_blend_typed(VizFieldMap map, VizStretch stretch, VizSampleType type, VizSampleType weight_type,
                                 int terms)
 {
@@ -94,6 +109,7 @@ VIZ_INLINE void viz_blend_typed(VizFieldMap map, VizStretch stretch, VizSampleTy
     map.extra_type = weight_type;
     map.terms = terms;
     VIZ_EACH (i) {
+        viz_blend_ahead(&map, i, stretch.end);
         for (int component = 0; component < map.width; component++)
             viz_store_nearest(map.to, type, i * map.width + component, viz_blend_number(&map, i, component));
     }

@@ -75,6 +75,10 @@ Node *lower_intrinsic(Lowering *l, const Expr *expr, const Type *type, Values op
                      (Attributes){.data = expr->operands.items[1]->string});
     case BUILTIN_UNCHECKED:
         return unchecked_element(l, x[0], x[1]);
+    case BUILTIN_PREFETCH:
+        if (l->in_lane && l->module->target == TARGET_CPU && !map_get(&l->views, x[0]))
+            build(b, OP_PREFETCH, type, operands, NO_ATTRIBUTES);
+        return NULL;
     case BUILTIN_VARIANT:
         return build(b, OP_VARIANT, type, operands, NO_ATTRIBUTES);
     case BUILTIN_MESH_CALL:

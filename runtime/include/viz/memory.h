@@ -32,6 +32,10 @@ VIZ_INLINE void viz_addresses(VizAddresses *out, vlong start, vlong index, int64
 #define VIZ_POINTER(Type, address) ((Type *)(intptr_t)(address))
 #define VIZ_ADDRESS(pointer) vlong_splat((intptr_t)(pointer))
 
+/* Any index is safe. */
+#define VIZ_PREFETCH(data, index, bytes) \
+    __builtin_prefetch(VIZ_POINTER(char, (intptr_t)(data) + (index) * (int64_t)(bytes)))
+
 /* Strands visit their neighbours with scalar loads alone, which run ahead of the vector work. Past a list's end, or in
  * a lane with none, the entry is 0. */
 VIZ_INLINE int64_t viz_listed(const VizSlice *list, int64_t index)
@@ -83,8 +87,9 @@ VIZ_INLINE bool viz_store_masked(void *to, vbool mask, const void *from, size_t 
 #endif
 }
 
-/* `load` and `store` take consecutive numbers. `gather` and `scatter` take number `index * width` for each lane, and so
- * do `read` and `write`, from a start of the lane's own. Of two lanes that write one place, the later wins. */
+/* `load` and `store` take consecutive numbers, and `load_component` one number of each of consecutive elements, which
+ * have at most 4. `gather` and `scatter` take number `index * width` for each lane, and so do `read` and `write`, from
+ * a start of the lane's own. Of two lanes that write one place, the later wins. */
 #if VIZ_LANES == 1
 /* A lane that is alone is never idle. */
 #define VIZ_DEFINE_ACCESS(name, Stored, StoredLanes, Scalar, Lanes) \
@@ -103,6 +108,10 @@ VIZ_INLINE bool viz_store_masked(void *to, vbool mask, const void *from, size_t 
     VIZ_INLINE Lanes v##name##_load(const Stored *from, vbool mask) \
     { \
         return *from; \
+    } \
+    VIZ_INLINE Lanes v##name##_load_component(const Stored *from, int width, int component, vbool mask) \
+    { \
+        return from[component]; \
     } \
     VIZ_INLINE void v##name##_scatter(Stored *to, vlong index, int width, vbool mask, Lanes value) \
     { \
@@ -156,6 +165,17 @@ VIZ_INLINE bool viz_store_masked(void *to, vbool mask, const void *from, size_t 
         if (VIZ_UNLIKELY(vbool_bits(mask) != VIZ_FULL)) \
             return v##name##_gather(from, vlong_ramp(0), 1, mask); \
         VIZ_COPY(&stored, from, sizeof stored); \
+        return VIZ_CONVERT(stored, Lanes); \
+    } \
+    VIZ_INLINE Lanes v##name##_load_component(const Stored *from, int width, int component, vbool mask) \
+    { \
+        StoredLanes whole[4], stored = {0}; \
+        if (VIZ_UNLIKELY(vbool_bits(mask) != VIZ_FULL)) \
+            return v##name##_gather(from + component, vlong_ramp(0), width, mask); \
+        VIZ_UNROLLED for (int part = 0; part < width; part++) \
+            VIZ_COPY(&whole[part], from + (size_t)part * VIZ_LANES, sizeof stored); \
+        VIZ_UNROLLED VIZ_ALL_LANES (lane) stored[lane] = \
+            whole[(lane * width + component) / VIZ_LANES][(lane * width + component) % VIZ_LANES]; \
         return VIZ_CONVERT(stored, Lanes); \
     } \
     VIZ_INLINE void v##name##_store(Stored *to, vbool mask, Lanes value) \

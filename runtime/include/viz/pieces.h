@@ -197,12 +197,17 @@ VIZ_FUNCTION void viz_gather_triples(const VizAddresses *addresses, vreal *out)
     viz_spread(quads, out);
 }
 
-/* Stores the first `count` of four values from number `index * width` on, for each lane. */
-VIZ_INLINE void viz_scatter_quads(real *to, vlong index, int width, vbool mask, int count, const vreal *values)
+/* Stores the first `count` of four values from number `index * width` on, for each lane. On the CPU they may also be
+ * integers of the size of a real. */
+VIZ_INLINE void viz_scatter_quads(real *to, vlong index, int width, vbool mask, int count, const void *four)
 {
-#if VIZ_LANES == 1
+    vreal values[4];
+    VIZ_COPY(values, four, sizeof values);
+#ifdef VIZ_ON_DEVICE
     for (int i = 0; i < count; i++)
         vreal_scatter(to + i, index, width, mask, values[i]);
+#elif VIZ_LANES == 1
+    VIZ_COPY(to + index * width, values, count * sizeof(real));
 #else
     VizAddresses addresses;
     quad quads[VIZ_LANES], idle;
