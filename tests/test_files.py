@@ -245,6 +245,12 @@ def test_tables(copiers, tmp_path):
     assert copiers("long[]").run(a=table)["b"].tolist() == [2**62 + 1, -1]
 
 
+@pytest.mark.parametrize("ending", ["\r", "\r\n"])
+def test_text_as_editors_save_it(plane, ending):
+    text = "\ufeff1 2 # a comment\n3 4\n".replace("\n", ending)
+    assert plane.run(a="-", stdin=text.encode())["b"].tolist() == [[1, 2], [3, 4]]
+
+
 def test_an_empty_sequence_is_an_empty_table_or_a_warning(copiers):
     run = copiers("vec2[]").run("-o", "b.txt", a=os.devnull)
     assert (run.folder / "b.txt").read_text() == ""

@@ -117,7 +117,7 @@ static bool describe_columns(VizWorld *world, const VizInputFile *file, const Vi
             return false;
         if (is_identifier(name))
             fprintf(members, " %s %s;", type->type_name, name);
-        unnamed += !is_identifier(name);
+        unnamed += *name && !is_identifier(name);
         numeric += type && type->scalar != VIZ_STRING && type->scalar != VIZ_BOOL;
     }
     report_line("rows", "%" PRId64, length);
@@ -163,7 +163,7 @@ bool describe_table(VizWorld *world, const VizInputFile *file)
     char *bytes = viz_read_start(world, file, SURVEYED_BYTES, &count);
     if (!bytes)
         return false;
-    VizScanner text = viz_text_scanner(world, bytes, count);
+    VizScanner text = viz_text_scanner(world, bytes, strlen(bytes));
     viz_skip_byte_order_mark(&text);
     VizCsvRows header = {.end = text.end, .next_line = 1};
     bool ok = find_header(world, &header, text.next);

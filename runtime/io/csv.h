@@ -3,10 +3,10 @@
 #include "data/text.h"
 #include "io/format.h"
 
-/* csv_rows.c: a position in a file's text, and the row that ended there. */
+/* csv_rows.c: a position in a file's text, whose only zero is at its end, and the row that ended there. */
 typedef struct {
     const char *next, *end;
-    char separator;
+    char separator, cell_ends[4];
     int64_t next_line; /* counted from 1 */
 
     int64_t line;  /* where the row began */

@@ -56,13 +56,19 @@ static bool is_missing(const char *cell)
     return !*cell || strcasecmp(cell, "NA") == 0 || strcasecmp(cell, "N/A") == 0 || strcasecmp(cell, "#N/A") == 0;
 }
 
+/* Most files have just numbers with a point, which need no change once an earlier one has settled that. */
+static bool read_plain_real(const Reader *reader, const char *cell, VizArray *array, int64_t index)
+{
+    return reader->decimals.mark == '.' && reader->decimals.is_certain && viz_sample_is_real(array->type) &&
+           viz_parse_number(cell, array->data, array->type, index);
+}
+
 static bool read_number(Reader *reader, const char *cell, VizArray *array, int64_t index)
 {
     static const char minus_sign[] = "\xE2\x88\x92";
     bool is_real = viz_sample_is_real(array->type), has_minus = strncmp(cell, minus_sign, strlen(minus_sign)) == 0;
-    char word[VIZ_WORD_BYTES];
-    bool fits = (size_t)snprintf(word, sizeof word, "%s%s", has_minus ? "-" : "",
-                                 has_minus ? cell + strlen(minus_sign) : cell) < sizeof word;
+    char word[VIZ_WORD_BYTES] = "-";
+    bool fits = memccpy(word + has_minus, has_minus ? cell + strlen(minus_sign) : cell, '\0', sizeof word - 2);
     char *mark = word + strspn(word, "+-0123456789");
     if ((*mark == '.' || *mark == ',') && !strpbrk(mark + 1, ".,")) {
         bool is_whole = !mark[1 + strspn(mark + 1, "0")];
@@ -89,7 +95,7 @@ static bool read_cell(Reader *reader, char *cell, VizScalarKind kind, VizArray *
             return viz_fail(reader->world, "the text is not UTF-8; save the file as \"CSV UTF-8\"");
         value.integer = viz_intern(reader->world, cell + (*cell == '\'' && viz_csv_needs_apostrophe(cell)));
     } else {
-        return read_number(reader, cell, array, index);
+        return read_plain_real(reader, cell, array, index) || read_number(reader, cell, array, index);
     }
     viz_sample_store(array->data, array->type, index, value);
     return value.integer >= 0;

@@ -37,10 +37,15 @@ static char take(VizCsvRows *rows)
 
 static bool read_bare_cell(VizWorld *world, VizCsvRows *rows)
 {
-    const char *first = rows->next, *last = first;
-    for (; !is_at_cell_end(rows); skip_blanks(rows))
-        last = ++rows->next;
-    return viz_text_append(&rows->cells, first, (size_t)(last - first)) || viz_fail_memory(world);
+    const char *first = rows->next, *last = first + strcspn(first, rows->cell_ends);
+    rows->next = last;
+    while (last > first && (blank_bytes(rows, last - 1) == 1 || (last - first > 1 && blank_bytes(rows, last - 2) == 2)))
+        last -= blank_bytes(rows, last - 1) == 1 ? 1 : 2;
+    /* The byte after the cell makes room for its terminator. */
+    if (!viz_text_append(&rows->cells, first, (size_t)(last - first) + 1))
+        return viz_fail_memory(world);
+    rows->cells.bytes[rows->cells.length - 1] = '\0';
+    return true;
 }
 
 static bool read_quoted_cell(VizWorld *world, VizCsvRows *rows)
@@ -70,12 +75,13 @@ bool viz_csv_next_row(VizWorld *world, VizCsvRows *rows)
     rows->cells.length = 0;
     rows->count = 0;
     rows->has_quotes = false;
+    memcpy(rows->cell_ends, (char[]){rows->separator, '\n', '\r', '\0'}, sizeof rows->cell_ends);
     for (bool has_more = rows->next < rows->end; has_more; rows->count++) {
         skip_blanks(rows);
         bool is_quoted = rows->next < rows->end && *rows->next == '"';
         if (!(is_quoted ? read_quoted_cell(world, rows) : read_bare_cell(world, rows)))
             return false;
-        if (!viz_text_append(&rows->cells, "", 1))
+        if (is_quoted && !viz_text_append(&rows->cells, "", 1))
             return viz_fail_memory(world);
         char ending = rows->next < rows->end ? take(rows) : '\n';
         if (ending == '\r' && rows->next < rows->end && *rows->next == '\n')

@@ -23,9 +23,24 @@ static inline double rounded(long double value, VizSampleType type)
     return type == VIZ_FLOAT ? (float)value : (double)value;
 }
 
+/* `compose` in the faster arithmetic of doubles, for the usual case of a fraction whose digits and power they hold. */
+static inline bool compose_short(uint64_t digits, int64_t power, VizSampleType type, double *value)
+{
+    static const double divisors[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                      1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    if (digits >> DBL_MANT_DIG || power > 0 || -power >= (int64_t)(sizeof divisors / sizeof *divisors))
+        return false;
+    double wide = (double)(int64_t)digits / divisors[-power];
+    *value = type == VIZ_FLOAT ? (float)wide : wide;
+    double mirrored = wide + (wide - *value);
+    return wide == *value || (float)mirrored != mirrored;
+}
+
 /* The real nearest to digits * 10^power. Rounding twice finds it, unless the first result is halfway between two. */
 static inline bool compose(uint64_t digits, int64_t power, VizSampleType type, double *value)
 {
+    if (compose_short(digits, power, type, value))
+        return true;
     if (power < -GREATEST_POWER || power > GREATEST_POWER)
         return false;
     long double wide = scaled((long double)digits, (int)power);

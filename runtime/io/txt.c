@@ -32,6 +32,10 @@ static bool read_txt(VizWorld *world, const VizInputFile *file, const VizWanted 
     contents->numbers = viz_array_empty(world, VIZ_INT64, 1);
     if (!contents->numbers)
         return false;
+    char start[4] = "";
+    VizScanner text = viz_text_scanner(world, start, fread(start, 1, sizeof start - 1, file->stream));
+    viz_skip_byte_order_mark(&text);
+    fseeko(file->stream, text.next - start, SEEK_SET);
     VizWords words = {.stream = file->stream};
     int64_t rows = 0, columns = wanted->components;
     for (bool more = viz_next_word(&words); more; rows++) {

@@ -17,6 +17,10 @@ bool viz_next_word(VizWords *words)
     int character;
     bool in_comment = false;
     while ((character = getc_unlocked(words->stream)) != EOF) {
+        if (character == '\r' && (character = getc_unlocked(words->stream)) != '\n') {
+            ungetc(character, words->stream);
+            character = '\n';
+        }
         in_comment = character == '#' || (in_comment && character != '\n');
         words->line += character == '\n';
         if (!in_comment && !is_separator(character))

@@ -4,6 +4,7 @@ Each file that is listed as an image must read with the values there, and those 
 the same place in every format that it is then written in. TIFF files in each of tifffile's layouts must read as well.
 """
 
+import importlib
 import itertools
 import re
 import subprocess
@@ -14,7 +15,6 @@ from functools import partial
 from pathlib import Path
 
 import nibabel  # type: ignore[import-not-found]
-import nrrd  # type: ignore[import-not-found]
 import numpy as np
 import SimpleITK  # type: ignore[import-not-found]
 import tifffile  # type: ignore[import-not-found]
@@ -23,6 +23,9 @@ from vtkmodules.util.numpy_support import vtk_to_numpy  # type: ignore[import-no
 
 from .common import Array, Check, Row, Workshop, require, require_near
 from .meshes import read_dataset
+
+# This is pynrrd, which mypy would take for bench/nrrd.py.
+nrrd = importlib.import_module("nrrd")
 
 FRAMES = {"right-anterior-superior": "RAS", "left-anterior-superior": "LAS", "left-posterior-superior": "LPS"}
 SIGNS = {"RAS": [1, 1, 1], "LAS": [-1, 1, 1], "LPS": [-1, -1, 1]}
