@@ -20,7 +20,8 @@ const VizOption viz_run_options[] = {
     {"-print", "--print", VIZ_OPTION_FILE, AT(print_file), 0, "where print writes; - is standard output"},
     {"-t", "--timing", VIZ_OPTION_FLAG, AT(timing), 0, "print the seconds of computation, as usr=SECONDS"},
     {"-v", "--verbose", VIZ_OPTION_FLAG, AT(verbose), 0, "report stages and counts on standard error"},
-    {NULL, "--encoding", VIZ_OPTION_ENCODING, AT(encoding), 0, "write mesh files as " ENCODINGS},
+    {NULL, "--encoding", VIZ_OPTION_ENCODING, AT(encoding), 0,
+     "write meshes, and images where the format can, as " ENCODINGS},
     {NULL, "--blocks", VIZ_OPTION_COUNT, AT(blocks), INT32_MAX, "run each launch as N separate blocks"},
     {0},
 };
