@@ -117,8 +117,25 @@ typedef struct {
     int64_t sizes[4], strides[4]; /* in bytes */
 } VizPass_convert;
 
+VIZ_INLINE void viz_floats_of(float *to, const void *from, VizSampleType type, VizStretch stretch)
+{
+    VIZ_EACH (i)
+        to[i] = (float)viz_sample_as_double(from, type, i);
+}
+
+/* Consecutive numbers that become floats get a loop for each type. */
 VIZ_PASS(convert)
 {
+    if (pass->to_type == VIZ_FLOAT && pass->conversion == VIZ_AS_CAST && pass->axis_count == 1 &&
+        pass->strides[0] == (int64_t)viz_sample_bytes(pass->from_type)) {
+        switch (pass->from_type) {
+#define VIZ_FLOATS_CASE(name, Type) \
+    case name: \
+        viz_floats_of((float *)pass->to, pass->from, name, stretch); \
+        return;
+            VIZ_SAMPLE_TYPES(VIZ_FLOATS_CASE)
+        }
+    }
     VIZ_EACH (i) {
         int64_t rest = i, offset = 0;
         for (int axis = 0; axis < pass->axis_count - 1; rest /= pass->sizes[axis++])

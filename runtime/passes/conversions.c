@@ -1,5 +1,6 @@
 /* An image or an array in another sample type. */
 #include "data/image.h"
+#include "data/remote.h"
 #include "passes/run.h"
 
 VizImage *viz_image_stored_as(VizWorld *world, VizImage *image, VizSampleType type)
@@ -22,7 +23,10 @@ VizImage *viz_image_stored_as(VizWorld *world, VizImage *image, VizSampleType ty
 
 VizArray *viz_array_in_type(VizWorld *world, VizArray *array, VizSampleType type)
 {
-    if (array->data || (array->type == type && type != VIZ_UINT8))
+    /* The CPU's threads share the work of making many floats. An accelerator converts only what it alone has. */
+    enum { MANY = 65536 };
+    bool is_shared = type == VIZ_FLOAT && array->length >= MANY && !viz_is_accelerated(world);
+    if ((array->data && !is_shared) || (array->type == type && type != VIZ_UINT8))
         return viz_array_as_elements(world, viz_array_retain(array), type);
     VizDevice *device = viz_device(world);
     VizArray *to = device ? viz_padded_array(world, type, array->width, array->length) : NULL;
