@@ -63,9 +63,9 @@ SCALARS = {"InputArrayToProcess": (0, 0, 0, 0, "scalars")}
 CONTOUR = {"Value": (0, LEVEL), **SCALARS}
 BARE = {"ComputeNormals": False}
 THRESHOLD = {"LowerThreshold": LEVEL, "UpperThreshold": 9.0, **SCALARS}
-ORIGIN, NORMAL = [40.1, 45.2, 50.3], [1.0, 0.7, 2.0]
+MIDDLE, NORMAL = 0.4913, [1.0, 0.7, 2.0]  # a slice passes through that multiple of the last point
 PLANE = {"Plane": "plane"}
-SLICE = f"slice(m, {ORIGIN}, {NORMAL})"
+SLICE = f"slice(m, {MIDDLE} * points(m)[length(points(m)) - 1].pos, {NORMAL})"
 CLIP = f'clip(m, "scalars", {LEVEL})'
 CLIPPERS = (peer("vtkTableBasedClipDataSet", SCALARS, Value=LEVEL), peer("vtkmClip", SCALARS, Value=LEVEL))
 CELL_AVERAGERS = (peer("vtkPointDataToCellData"), peer("vtkmAverageToCells", SCALARS))

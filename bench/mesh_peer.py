@@ -12,7 +12,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from mesh_jobs import JOBS, LEVEL, LINK, NORMAL, ORIGIN, QUERIES, SIDES
+from mesh_jobs import JOBS, LEVEL, LINK, MIDDLE, NORMAL, QUERIES, SIDES
 
 Data = Any  # vtkDataSet
 vtk: Any = importlib.import_module("vtkmodules.all")
@@ -243,7 +243,8 @@ def time_peer(job_name: str, name: str, threads: int, runs: int, files: list[str
     vtk.vtkmFilterOverrides.SetEnabled(False)  # or some of VTK's own filters become Viskores'
     job = next(job for job in JOBS if job.name == job_name)
     settings = next(peer.settings for peer in job.peers if peer.name == name)
-    data, plane = [read(file) for file in files], vtk.vtkPlane(origin=ORIGIN, normal=NORMAL)
+    data = [read(file) for file in files]
+    plane = vtk.vtkPlane(origin=[MIDDLE * x for x in data[0].GetPoint(data[0].GetNumberOfPoints() - 1)], normal=NORMAL)
 
     def run() -> Data:
         inputs = [fresh(part) for part in data]
