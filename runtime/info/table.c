@@ -7,13 +7,21 @@
 
 enum { SURVEYED_BYTES = 1 << 20, SURVEYED_ROWS = 200 };
 
-static const VizPort column_types[] = {
-    {.type_name = "int", .scalar = VIZ_INTEGER, .stored = VIZ_INT32, .width = 1},
-    {.type_name = "long", .scalar = VIZ_INTEGER, .stored = VIZ_INT64, .width = 1},
-    {.type_name = "real", .scalar = VIZ_REAL, .stored = VIZ_DOUBLE, .width = 1},
-    {.type_name = "bool", .scalar = VIZ_BOOL, .stored = VIZ_UINT8, .width = 1},
-    {.type_name = "string", .scalar = VIZ_STRING, .stored = VIZ_INT32, .width = 1},
+typedef struct {
+    const char *name;
+    VizScalarKind scalar;
+    VizSampleType stored;
+} ColumnType;
+
+static const ColumnType column_types[] = {
+    {"int", VIZ_INTEGER, VIZ_INT32}, {"long", VIZ_INTEGER, VIZ_INT64},  {"real", VIZ_REAL, VIZ_DOUBLE},
+    {"bool", VIZ_BOOL, VIZ_UINT8},   {"string", VIZ_STRING, VIZ_INT32},
 };
+
+static bool is_numeric(const ColumnType *type)
+{
+    return type->scalar == VIZ_INTEGER || type->scalar == VIZ_REAL;
+}
 
 typedef struct {
     const char *start;
@@ -75,22 +83,21 @@ static VizArray *read_as(VizWorld *world, const VizInputFile *file, const VizPor
 }
 
 /* The type, or NULL after a message. */
-static const VizPort *report_column(VizWorld *world, const VizInputFile *file, const char *name, int64_t *length)
+static const ColumnType *report_column(VizWorld *world, const VizInputFile *file, const char *name, int64_t *length)
 {
-    for (const VizPort *type = column_types; type < column_types + sizeof column_types / sizeof *type; type++) {
+    for (const ColumnType *type = column_types; type < column_types + sizeof column_types / sizeof *type; type++) {
         VizPort table = {.kind = VIZ_TABLE,
                          .width = 1,
                          .member_count = 1,
-                         .members = type,
+                         .members = &(VizPort){.scalar = type->scalar, .stored = type->stored, .width = 1},
                          .columns = &(VizTableColumn){.name = name}};
         VizArray *values = read_as(world, file, &table);
         if (!values)
             continue;
         report_label("column");
         report_name(name);
-        bool has_range = type->scalar != VIZ_STRING && type->scalar != VIZ_BOOL;
-        printf(": %s%s", type->type_name, has_range ? ", " : "\n");
-        if (has_range)
+        printf(": %s%s", type->name, is_numeric(type) ? ", " : "\n");
+        if (is_numeric(type))
             report_range(values);
         *length = values->length;
         viz_array_release(values);
@@ -112,13 +119,16 @@ static bool describe_columns(VizWorld *world, const VizInputFile *file, const Vi
     int64_t length = 0, unnamed = 0, numeric = 0;
     char *name = header->cells.bytes;
     for (int64_t i = 0; i < header->count; i++, name = viz_csv_next_cell(name)) {
-        const VizPort *type = *name ? report_column(world, file, name, &length) : NULL;
-        if (!type && *name)
+        if (!*name)
+            continue;
+        const ColumnType *type = report_column(world, file, name, &length);
+        if (!type)
             return false;
         if (is_identifier(name))
-            fprintf(members, " %s %s;", type->type_name, name);
-        unnamed += *name && !is_identifier(name);
-        numeric += type && type->scalar != VIZ_STRING && type->scalar != VIZ_BOOL;
+            fprintf(members, " %s %s;", type->name, name);
+        else
+            unnamed++;
+        numeric += is_numeric(type);
     }
     report_line("rows", "%" PRId64, length);
     if (unnamed > 0 && numeric == header->count)
