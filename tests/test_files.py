@@ -251,6 +251,15 @@ def test_text_as_editors_save_it(plane, ending):
     assert plane.run(a="-", stdin=text.encode())["b"].tolist() == [[1, 2], [3, 4]]
 
 
+def test_bare_and_dressed_rows_of_numbers_may_alternate(copiers, tmp_path):
+    path = tmp_path / "points.csv"
+    path.write_bytes(b'x,y\n0.5,1\n2,-3e1\r\n4, 5\n\n6,\n7,"8"\n9,10')
+    found = copiers("vec2[]").run(a=path)["b"]
+    assert np.array_equal(found, [[0.5, 1], [2, -30], [4, 5], [6, np.nan], [7, 8], [9, 10]], equal_nan=True)
+    path.write_bytes(b"x,y\n0.5,1\n2,3\r\n4,5,6\n")
+    assert "line 4 has 3 cells" in copiers("vec2[]").fail(a=path)
+
+
 def test_an_empty_sequence_is_an_empty_table_or_a_warning(copiers):
     run = copiers("vec2[]").run("-o", "b.txt", a=os.devnull)
     assert (run.folder / "b.txt").read_text() == ""

@@ -1,6 +1,7 @@
 /* From a CSV file's cells to arrays. */
 #include "data/strings.h"
 #include "io/csv.h"
+#include "io/decimal.h"
 #include "io/words.h"
 #include <errno.h>
 #include <inttypes.h>
@@ -56,13 +57,6 @@ static bool is_missing(const char *cell)
     return !*cell || strcasecmp(cell, "NA") == 0 || strcasecmp(cell, "N/A") == 0 || strcasecmp(cell, "#N/A") == 0;
 }
 
-/* Most files have just numbers with a point, which need no change once an earlier one has settled that. */
-static bool read_plain_real(const Reader *reader, const char *cell, VizArray *array, int64_t index)
-{
-    return reader->decimals.mark == '.' && reader->decimals.is_certain && viz_sample_is_real(array->type) &&
-           viz_parse_number(cell, array->data, array->type, index);
-}
-
 static bool read_number(Reader *reader, const char *cell, VizArray *array, int64_t index)
 {
     static const char minus_sign[] = "\xE2\x88\x92";
@@ -95,7 +89,7 @@ static bool read_cell(Reader *reader, char *cell, VizScalarKind kind, VizArray *
             return viz_fail(reader->world, "the text is not UTF-8; save the file as \"CSV UTF-8\"");
         value.integer = viz_intern(reader->world, cell + (*cell == '\'' && viz_csv_needs_apostrophe(cell)));
     } else {
-        return read_plain_real(reader, cell, array, index) || read_number(reader, cell, array, index);
+        return read_number(reader, cell, array, index);
     }
     viz_sample_store(array->data, array->type, index, value);
     return value.integer >= 0;
@@ -109,6 +103,19 @@ static int array_count(const VizPort *port)
 static const VizPort *member_of(const VizPort *port, int member)
 {
     return port->kind == VIZ_TABLE ? &port->members[member] : port;
+}
+
+static VizTableColumn column_of(const VizPort *port, int column)
+{
+    return port->kind == VIZ_TABLE ? port->columns[column] : (VizTableColumn){.component = column};
+}
+
+static bool set_length(Reader *reader, int64_t length)
+{
+    for (int i = 0; i < array_count(reader->port); i++)
+        if (!viz_array_resize(reader->arrays[i].array, length))
+            return false;
+    return true;
 }
 
 /* `cells` has room for as many as the header has. */
@@ -126,11 +133,10 @@ static bool read_row(Reader *reader, char **cells)
                         rows->line, rows->count, reader->header.count);
     if (row == INT32_MAX)
         return viz_fail(reader->world, "a sequence must have fewer than 2^31 elements");
-    for (int i = 0; i < array_count(port); i++)
-        if (!viz_array_resize(reader->arrays[i].array, row + 1))
-            return false;
+    if (!set_length(reader, row + 1))
+        return false;
     for (int i = 0; i < port->width; i++) {
-        VizTableColumn column = port->kind == VIZ_TABLE ? port->columns[i] : (VizTableColumn){.component = i};
+        VizTableColumn column = column_of(port, i);
         VizArray *array = reader->arrays[column.member].array;
         if (read_cell(reader, cells[reader->header.places[i]], member_of(port, column.member)->scalar, array,
                       row * array->width + column.component))
@@ -139,6 +145,46 @@ static bool read_row(Reader *reader, char **cells)
             return viz_fail_within(reader->world, "line %" PRId64 ", column '%s'", rows->line, column.name);
         return viz_fail_within(reader->world, "line %" PRId64, rows->line);
     }
+    return true;
+}
+
+/* Whether the cells are just the port's columns, in order, and all of numbers. */
+static bool has_only_numbers(const Reader *reader)
+{
+    const VizPort *port = reader->port;
+    bool is_so = reader->header.count == port->width;
+    for (int i = 0; is_so && i < port->width; i++) {
+        VizScalarKind kind = member_of(port, column_of(port, i).member)->scalar;
+        is_so = reader->header.places[i] == i && (kind == VIZ_REAL || kind == VIZ_INTEGER);
+    }
+    return is_so;
+}
+
+/* Reads a row of bare numbers straight from the text, once the decimal mark is known to be a point. Any other row is
+ * left for read_row, which also tells what is wrong with it. */
+static bool take_bare_row(Reader *reader)
+{
+    VizCsvRows *rows = &reader->rows;
+    const VizPort *port = reader->port;
+    int64_t row = reader->arrays[0].array->length;
+    bool ok = reader->decimals.mark == '.' && reader->decimals.is_certain && row < INT32_MAX;
+    const char *next = rows->next;
+    ok = ok && set_length(reader, row + 1);
+    for (int i = 0; ok && i < port->width; i++) {
+        VizTableColumn column = column_of(port, i);
+        const VizArray *array = reader->arrays[column.member].array;
+        ok = (*next == '-' || (*next >= '0' && *next <= '9')) &&
+             (next = viz_scan_decimal(next, array->data, array->type, row * array->width + column.component));
+        if (ok && i + 1 == port->width)
+            next += *next == '\r';
+        ok = ok && *next++ == (i + 1 < port->width ? rows->separator : '\n');
+    }
+    if (!ok) {
+        set_length(reader, row);
+        return false;
+    }
+    rows->next = next;
+    rows->next_line++;
     return true;
 }
 
@@ -151,9 +197,11 @@ static bool read_rows(Reader *reader)
     char **cells = calloc((size_t)reader->header.count + 1, sizeof *cells);
     if (!cells)
         return viz_fail_memory(reader->world);
-    bool ok = true;
-    while (ok && (ok = viz_csv_next_row(reader->world, rows)) && rows->count)
-        ok = (rows->is_blank && !(rows->has_quotes && holds_only_strings)) || read_row(reader, cells);
+    bool ok = true, is_numeric = has_only_numbers(reader);
+    while (ok && rows->next < rows->end)
+        if (!is_numeric || !take_bare_row(reader))
+            ok = viz_csv_next_row(reader->world, rows) &&
+                 ((rows->is_blank && !(rows->has_quotes && holds_only_strings)) || read_row(reader, cells));
     free(cells);
     const Decimals *decimals = &reader->decimals;
     return ok && (!decimals->mark || decimals->is_certain ||

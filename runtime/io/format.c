@@ -1,4 +1,5 @@
 #include "io/format.h"
+#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
@@ -106,8 +107,12 @@ size_t viz_raster_bytes(const VizRaster *raster)
 
 void viz_write_samples(FILE *stream, const VizRaster *raster)
 {
-    if (viz_raster_bytes(raster) > 0)
-        fwrite(raster->data, 1, viz_raster_bytes(raster), stream);
+    size_t bytes = viz_raster_bytes(raster);
+    if (bytes == 0)
+        return;
+    /* Writing is faster where the file system has set the room aside. It need not be able to. */
+    (void)fallocate(fileno(stream), FALLOC_FL_KEEP_SIZE, ftello(stream), (off_t)bytes);
+    fwrite(raster->data, 1, bytes, stream);
 }
 
 bool viz_write_and_release(FILE *stream, VizArray *bytes)

@@ -134,7 +134,9 @@ static void put_file(Writer *writer)
     }
     put_number(writer, even(DATA_OFFSET + data_bytes), writer->offset_bytes);
     pad_to(writer, DATA_OFFSET);
-    put_bytes(writer, writer->raster->data, data_bytes);
+    if (writer->stream)
+        viz_write_samples(writer->stream, writer->raster);
+    writer->position += data_bytes;
     pad_to(writer, even(writer->position));
     for (uint64_t page = 0; page < writer->sizes[2]; page++)
         put_page(writer, page);
