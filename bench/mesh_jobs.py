@@ -137,7 +137,8 @@ JOBS = (
         ("magnitude",), result="real[]",
     ),
     Job("probe-image", "cloud", "probe(m, other)", 1, PROBERS, ("points", "scalars"), other="grid"),
-    Job("probe-tets", "cloud", "probe(m, other)", 1, PROBERS, ("points", "scalars"), other="tetrahedra"),
+    # Viskores takes over twice as long as VTK here, which is many seconds.
+    Job("probe-tets", "cloud", "probe(m, other)", 1, PROBERS[:1], ("points", "scalars"), other="tetrahedra"),
     Job(
         "merge-points", "soup", "merge_points(m, 0)", 1,
         (peer("vtkStaticCleanPolyData", Tolerance=0), peer("vtkCleanPolyData", Tolerance=0)), tolerance=1e-3,
