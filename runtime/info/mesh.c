@@ -58,7 +58,8 @@ static void report_bounds(const VizMesh *mesh)
 static void report_image_inputs(const VizMesh *mesh)
 {
     int dimension = (mesh->sizes[0] > 1) + (mesh->sizes[1] > 1) + (mesh->sizes[2] > 1);
-    for (const VizMeshField *field = mesh->fields; field < mesh->fields + mesh->field_count; field++) {
+    for (int i = 0; i < mesh->field_count; i++) {
+        const VizMeshField *field = &mesh->fields[i];
         const VizMeshField *first = mesh->fields;
         while (first < field && (first->association != VIZ_ON_POINTS || first->values->width != field->values->width))
             first++;
@@ -84,7 +85,8 @@ void describe_mesh(const VizMesh *mesh)
         report_frame(mesh->orientation.frame);
     if (mesh->point_count > 0)
         report_bounds(mesh);
-    for (const VizMeshField *field = mesh->fields; field < mesh->fields + mesh->field_count; field++) {
+    for (int i = 0; i < mesh->field_count; i++) {
+        const VizMeshField *field = &mesh->fields[i];
         report_label(field->association == VIZ_ON_POINTS ? "point field" : "cell field");
         report_name(field->name);
         printf(": %d x %s, ", field->values->width, viz_type_name(field->values->type));
