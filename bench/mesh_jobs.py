@@ -94,7 +94,7 @@ JOBS = (
         "contour-hexes", "hexahedra", f'contour(m, "scalars", {LEVEL})', 2,
         (peer("vtkContour3DLinearGrid", CONTOUR, BARE), peer("vtkmContour", CONTOUR, BARE)), tolerance=1e-2,
     ),
-    Job("slice", "volume", SLICE, 2, (peer("vtkFlyingEdgesPlaneCutter", PLANE, BARE),)),
+    Job("slice", "volume", SLICE, 1, (peer("vtkFlyingEdgesPlaneCutter", PLANE, BARE),)),
     Job("slice-tets", "tetrahedra", SLICE, 2, (peer("vtk3DLinearGridPlaneCutter", PLANE, BARE),)),
     Job("clip", "grid", CLIP, 2, CLIPPERS, ("size",), 2e-3),
     Job("clip-tets", "tetrahedra", CLIP, 2, CLIPPERS, ("size",), 2e-3),

@@ -85,14 +85,12 @@ __attribute__((target("avx2"))) static Sum sum_ints_avx2(void *sums, const void 
 
 static Summer *summer_for(VizSampleType type, VizInstructions instructions)
 {
-    static Summer *const summers[] = {
-        [VIZ_INT32] = sum_ints, [VIZ_INT64] = sum_longs, [VIZ_FLOAT] = sum_floats, [VIZ_DOUBLE] = sum_doubles};
 #ifdef __x86_64__
     if (type == VIZ_INT32 && instructions != VIZ_BASELINE)
         return sum_ints_avx2;
 #endif
     (void)instructions;
-    return summers[type];
+    return type == VIZ_INT32 ? sum_ints : type == VIZ_INT64 ? sum_longs : type == VIZ_FLOAT ? sum_floats : sum_doubles;
 }
 
 typedef struct {

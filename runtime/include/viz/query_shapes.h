@@ -104,7 +104,7 @@ VIZ_INLINE VizQueryGeometry viz_query_geometry(VizQueryShape shape, const double
         return result;
     }
     for (int axis = 0; axis < dimension; axis++)
-        result.half_widths[axis] = measure[shape == VIZ_QUERY_BOX ? axis : 0];
+        result.half_widths[axis] = result.measure[shape == VIZ_QUERY_BOX ? axis : 0];
     if (shape == VIZ_QUERY_SPHERE)
         result.measure[0] = viz_limiting_square(measure[0], is_double);
     return result;
