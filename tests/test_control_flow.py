@@ -191,7 +191,8 @@ def test_a_large_function_that_is_not_inlined_may_loop(viz):
             }
             return m[0, 0] - 1;
         }
-        output real[] r = { halvings(i) + halvings(2 * i) + halvings(4 * i) + halvings(i / 2.0) + halvings(3 * i) | i in 1..40 };
+        output real[] r = { halvings(i) + halvings(2 * i) + halvings(4 * i) + halvings(i / 2.0) + halvings(3 * i)
+                          | i in 1..40 };
         main { }"""
     assert "bool function1_halvings" in viz.emit_c(source)
     x = np.arange(1, 41)[:, None] * [1, 2, 4, 0.5, 3]

@@ -36,7 +36,8 @@ def test_a_program_prints_what_its_page_shows(viz, source, text):
         name: blob(int(dimension), [int(size) for size in shape.split(",") if size])
         for dimension, shape, name in IMAGE_INPUT.findall(source)
     }
-    run = viz.run(source, **images)
+    # An image serves as a uniform mesh.
+    run = viz.run(source, **images, **{name: blob(3, []) for name in re.findall(r"input mesh (\w+)", source)})
     if text is None:
         assert run.stdout or run.files()
     else:

@@ -183,11 +183,12 @@ def test_fewer_threads_run_when_scratch_memory_is_short(mock):
         ("output int[] s = { i | i in 0..9999999 }; main { }", "prog.viz:1: out of device memory"),
         ("input real[] x; output real t = sum(x); main { }", "mock device: out of memory for 8000000 bytes"),
         (
-            "strand S(int i) { output int n = i; update { new S(n); new S(n); } } create_collection { S(0) | i in 0..0 }",
+            "strand S(int i) { output int n = i; update { new S(n); new S(n); } }"
+            "create_collection { S(0) | i in 0..0 }",
             "out of (device )?memory",
         ),
         (
-            'strand S(int i) { output int n = 0; update { foreach (k in 1..999) print(k, " is a number"); stabilize; } }'
+            'strand S(int i) { output int n = 0; update { foreach (k in 1..999) print(k, " is one"); stabilize; } }'
             "create_array { S(i) | i in 0..999 }",
             "out of memory for printed text",
         ),

@@ -1,5 +1,5 @@
-"""A ray caster, a stencil and a sum go through the same kernels and launches: at every width, with both C compilers, and
-on any number of threads and blocks."""
+"""A ray caster, a stencil and a sum go through the same kernels and launches: at every width, with both C compilers,
+and on any number of threads and blocks."""
 
 import numpy as np
 import pytest

@@ -75,7 +75,8 @@ def reshape(module_viz):
     source = """
         input string job;
         input real size = 0;
-        mesh wing = make_mesh({[0, 0, 0], [1, 0, 0], [9, 9, 9], [0, 2, 0]}, {LINE, TRIANGLE}, {0, 2, 5}, {0, 1, 0, 1, 3});
+        mesh wing = make_mesh({[0, 0, 0], [1, 0, 0], [9, 9, 9], [0, 2, 0]},
+                              {LINE, TRIANGLE}, {0, 2, 5}, {0, 1, 0, 1, 3});
         main {
             mesh m = given;
             if (job == "merge") m = merge_points(m, size);
