@@ -22,7 +22,7 @@ static void report_cells(const VizMesh *mesh)
     printf("%d", mesh->cell_count);
     const char *separator = ":";
     for (int shape = 0; shape < SHAPE_COUNT; shape++)
-        if (counts[shape] > 0) {
+        if (names[shape] && counts[shape] > 0) {
             printf("%s %d %s", separator, counts[shape], names[shape]);
             separator = ",";
         }
