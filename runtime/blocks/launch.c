@@ -3,6 +3,7 @@
 #include "accelerator/accelerator.h"
 #include "blocks/footprints.h"
 #include "blocks/margins.h"
+#include "device/bounds.h"
 #include "device/job.h"
 
 typedef struct {
@@ -35,6 +36,8 @@ static bool run_block(VizJob *job, int64_t begin, int64_t end, Inputs inputs)
     while (opened < launch->kernel->image_count && open_window(job, begin, end, opened, inputs))
         opened++;
     bool is_open = opened == launch->kernel->image_count;
+    for (int i = 0; is_open && i < opened; i++)
+        inputs.windows[i].bounds = viz_bounds_for(job, i, &inputs.windows[i]);
     if (is_open)
         viz_job_run(job, begin, end, inputs.windows);
     for (int i = 0; i < opened; i++)

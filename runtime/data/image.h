@@ -10,7 +10,7 @@ typedef struct {
 } VizOrientation;
 
 struct VizImage {
-    VizHandle handle;
+    VizHandle handle; /* its buffer holds the image's VizBounds, once a kernel has needed them */
     /* x runs fastest. Borrowed samples may have gaps, but not with an accelerator. */
     VizArray *samples;
     /* The whole image: its sizes, type and border rule. Only viz_image_window makes sure of its origin. */

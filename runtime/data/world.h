@@ -27,6 +27,7 @@ enum { VIZ_ERROR_BYTES = 2048 };
 struct VizWorld {
     const VizProgram *program;
     VizWorldStage stage;
+    int64_t run; /* changes whenever the world is reset */
     VizScalar *slots;
     struct VizSetting *settings; /* by input */
     VizScalar *given;            /* by slot, the values and handles that the settings hold */

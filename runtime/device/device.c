@@ -72,6 +72,7 @@ VizDevice *viz_device(VizWorld *world)
 void viz_device_free(VizWorld *world)
 {
     VizDevice *device = world->device;
+    world->run++;
     if (!device)
         return;
     free_workers(device);
@@ -85,6 +86,7 @@ void viz_device_free(VizWorld *world)
 void viz_device_reset(VizWorld *world)
 {
     VizDevice *device = world->device;
+    world->run++;
     if (!device)
         return;
     viz_device_end_step(device);

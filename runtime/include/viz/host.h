@@ -94,7 +94,8 @@ typedef struct {
     size_t scalar_bytes;
     int image_count, array_count, result_count;
     const VizResult *results;
-    const bool *writes; /* by array: whether it stores into it */
+    const bool *writes;              /* by array: whether it stores into it */
+    const uint8_t *bounded_supports; /* by image: of the widest kernel whose probes it can skip, or 0; or NULL */
 } VizKernelInfo;
 
 typedef struct {

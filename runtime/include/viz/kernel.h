@@ -29,7 +29,8 @@ typedef struct {
     int32_t dimension, components;
     VizSampleType type;
     VizBorder border;
-    const double *pad; /* the components of the sample that VIZ_PAD gives */
+    const double *pad;              /* the components of the sample that VIZ_PAD gives */
+    const struct VizBounds *bounds; /* for skipping probes; or NULL */
 } VizWindow;
 
 /* What a kernel reads of an image: if bounded, element p reads only from p + lo to p + hi, both included, before the
