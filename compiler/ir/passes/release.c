@@ -2,9 +2,22 @@
  * so a sole owner's sequence grows in place. This is a backward liveness analysis, repeated until the loops agree. */
 #include "ir/node_map.h"
 #include "ir/passes/passes.h"
+#include <string.h>
+
+typedef uint64_t *Set; /* a bit for each handle */
+
+/* The sets of the construct that the walk is in at one depth. Sharing them keeps memory in proportion to the program.
+ */
+typedef struct {
+    Set after; /* the handles that are live past it, but for its results */
+    Set sides[2];
+} Level;
 
 typedef struct {
-    NodeMap after;  /* from a construct to the handles that are live past it, but for its results */
+    Values handles;
+    NodeMap numbers; /* of those */
+    int words;       /* in a set */
+    LIST(Level) levels;
     NodeMap around; /* from a loop to the handles that are live at its head, but for its parameters */
     bool has_grown;
 } Lives;
@@ -31,96 +44,136 @@ static bool consumes(const Node *node, int index)
     }
 }
 
-static Values without(Values set, Values removed)
+static void number_handles(Lives *lives, Values values)
 {
-    Values rest = {0};
-    FOR_NODES (value, set)
-        value->is_marked = false;
-    FOR_NODES (value, removed)
-        value->is_marked = true;
-    FOR_NODES (value, set) {
-        if (is_counted(value) && !value->is_marked)
-            PUSH(rest, value);
-        value->is_marked = true;
+    FOR_NODES (value, values)
+        if (is_counted(value)) {
+            map_put(&lives->numbers, value, arena_copy(&lives->handles.count, sizeof(int)));
+            PUSH(lives->handles, value);
+        }
+}
+
+static void number_handles_in(Lives *lives, const Node *construct)
+{
+    for (int r = 0; r < region_count(construct) && construct->op != OP_LAUNCH; r++) {
+        number_handles(lives, construct->regions[r]->parameters);
+        FOR_NODES (node, construct->regions[r]->nodes) {
+            number_handles(lives, (Values){&node, 1, 1});
+            number_handles(lives, node->results);
+            number_handles_in(lives, node);
+        }
     }
-    return rest;
 }
 
-static Values recalled(const NodeMap *map, const Node *key)
+static Set new_set(const Lives *lives)
 {
-    const Values *set = map_get(map, key);
-    return set ? values_of(set->count, set->items) : NO_VALUES;
+    return NEW_ARRAY(uint64_t, lives->words);
 }
 
-static void record(NodeMap *map, const Node *key, Values set)
+static size_t set_bytes(const Lives *lives)
 {
-    map_put(map, key, arena_copy(&set, sizeof set));
+    return sizeof(uint64_t) * (size_t)lives->words;
 }
 
-static Values live_into_region(Lives *lives, Region *region);
-
-static Values live_into_construct(Lives *lives, Node *node, Values after)
+/* Returns whether it was there before. Anything but a handle counts as always there. */
+static bool set_member(const Lives *lives, Set set, const Node *value, bool is_member)
 {
-    record(&lives->after, node, after);
-    Values sides[2] = {0}, live = {0};
+    if (!is_counted(value))
+        return true;
+    int number = *(const int *)map_get(&lives->numbers, value);
+    uint64_t bit = (uint64_t)1 << number % 64, word = set[number / 64];
+    set[number / 64] = is_member ? word | bit : word & ~bit;
+    return word & bit;
+}
+
+/* Puts values into a set or takes them out, and adds those that were not there to `absent`. */
+static void set_members(const Lives *lives, Set set, Values values, bool are_members, Values *absent)
+{
+    FOR_NODES (value, values)
+        if (!set_member(lives, set, value, are_members))
+            PUSH(*absent, value);
+}
+
+static Level level_of(Lives *lives, const Node *construct)
+{
+    int depth = construct->regions[0]->depth;
+    while (!lives->levels.items || lives->levels.count <= depth)
+        PUSH(lives->levels, (Level){new_set(lives), {new_set(lives), new_set(lives)}});
+    return lives->levels.items[depth];
+}
+
+static Set live_around(Lives *lives, const Node *loop)
+{
+    if (!map_get(&lives->around, loop))
+        map_put(&lives->around, loop, new_set(lives));
+    return map_get(&lives->around, loop);
+}
+
+/* Each of these turns `live` from the handles that are live after its node into those that are live before. */
+static void pass_node(Lives *lives, Node *node, Set live);
+
+static void pass_construct(Lives *lives, Node *node, Set live)
+{
+    Level level = level_of(lives, node);
+    memcpy(level.after, live, set_bytes(lives));
+    memset(live, 0, set_bytes(lives));
     for (int r = 0; r < region_count(node); r++) {
-        sides[r] = live_into_region(lives, node->regions[r]);
-        live = without(values_join(live, sides[r]), node->regions[r]->parameters);
+        Region *region = node->regions[r];
+        memset(level.sides[r], 0, set_bytes(lives));
+        FOR_NODES_BACKWARDS (inner, region->nodes)
+            pass_node(lives, inner, level.sides[r]);
+        region->released.count = 0;
+        set_members(lives, level.sides[r], region->parameters, false, &region->released);
+        for (int w = 0; w < lives->words; w++)
+            live[w] |= level.sides[r][w];
     }
     for (int r = 0; r < region_count(node); r++)
-        node->regions[r]->released = without(values_join(live, node->regions[r]->parameters), sides[r]);
+        for (int w = 0; w < lives->words; w++)
+            for (uint64_t unused = live[w] & ~level.sides[r][w]; unused; unused &= unused - 1)
+                PUSH(node->regions[r]->released, lives->handles.items[64 * w + __builtin_ctzll(unused)]);
     if (node->op == OP_LOOP) {
-        lives->has_grown |= live.count > recalled(&lives->around, node).count;
-        record(&lives->around, node, live);
+        lives->has_grown |= memcmp(live_around(lives, node), live, set_bytes(lives)) != 0;
+        memcpy(live_around(lives, node), live, set_bytes(lives));
     }
-    return live;
 }
 
-static Values live_into_node(Lives *lives, Node *node, Values live)
+static void pass_node(Lives *lives, Node *node, Set live)
 {
-    Values defined = values_join(VALUES(node), node->results);
-    Values borrowed = node->op == OP_LAUNCH ? captured_values(node) : NO_VALUES;
+    node->released.count = node->retained.count = 0;
+    set_members(lives, live, (Values){&node, 1, 1}, false, &node->released);
+    set_members(lives, live, node->results, false, &node->released);
+    if (node->op == OP_LAUNCH)
+        set_members(lives, live, captured_values(node), true, &node->released);
     for (int i = 0; i < node->operands.count; i++)
         if (!consumes(node, i))
-            PUSH(borrowed, operand(node, i));
-    Values touched = without(values_join(defined, borrowed), NO_VALUES);
-    node->released = touched.count ? without(touched, live) : NO_VALUES;
+            set_members(lives, live, values_slice(node->operands, i, 1), true, &node->released);
 
-    if (node->target)
-        live = recalled(node->op == OP_EXIT ? &lives->after : &lives->around, node->target);
-    else if (touched.count)
-        live = without(values_join(live, borrowed), defined);
-    if (op_has(node->op, CONSTRUCT) && node->op != OP_LAUNCH)
-        live = live_into_construct(lives, node, live);
+    if (node->op == OP_EXIT)
+        memcpy(live, level_of(lives, node->target).after, set_bytes(lives));
+    else if (node->op == OP_REPEAT)
+        memcpy(live, live_around(lives, node->target), set_bytes(lives));
+    else if (op_has(node->op, CONSTRUCT) && node->op != OP_LAUNCH)
+        pass_construct(lives, node, live);
 
-    node->retained = NO_VALUES;
     for (int i = 0; i < node->operands.count; i++) {
         Node *value = operand(node, i);
-        if (!consumes(node, i) || !is_counted(value))
-            continue;
-        if (values_find(live, value) >= 0)
+        if (consumes(node, i) && is_counted(value) && set_member(lives, live, value, true))
             PUSH(node->retained, value);
-        else
-            live = values_join(live, VALUES(value));
     }
-    return live;
-}
-
-static Values live_into_region(Lives *lives, Region *region)
-{
-    Values live = {0};
-    FOR_NODES_BACKWARDS (node, region->nodes)
-        live = live_into_node(lives, node, live);
-    return live;
 }
 
 void release_handles(Module *module)
 {
     for (int i = 0; i < FUNCTION_COUNT; i++) {
-        Lives lives = {.has_grown = module->functions[i] != NULL};
-        while (lives.has_grown) {
+        Node *function = module->functions[i];
+        if (!function)
+            continue;
+        Lives lives = {0};
+        number_handles_in(&lives, function);
+        lives.words = lives.handles.count / 64 + 1;
+        do {
             lives.has_grown = false;
-            live_into_node(&lives, module->functions[i], NO_VALUES);
-        }
+            pass_construct(&lives, function, new_set(&lives));
+        } while (lives.has_grown);
     }
 }
