@@ -16,10 +16,22 @@ void emit_counting(Emitter *e, const char *action, Values handles)
 /* A call that may fail: `viz_NAME(world, ...)`. It defines the node's handle, if it has one. */
 static void attempt(Emitter *e, const Node *node, const char *name, const char *format, ...) PRINTF_LIKE(4, 5);
 
-/* A call that makes a handle says why it failed, but only some are told where they stand. */
+/* A call that makes a handle says why it failed, but only some are told where they stand. Nor is a library's
+ * subroutine. */
 static bool is_blamed_for_failure(const Node *node)
 {
+    if (node->op == OP_RUN)
+        return node->attributes.component && !node->span.source->is_library;
     return is_handle(node->type) && node->span.source && node->op != OP_BLANK;
+}
+
+static void emit_failure(Emitter *e, const Node *node)
+{
+    if (is_blamed_for_failure(node))
+        line(e, "    return viz_host_fault(world, %d, 0, 0);",
+             site_number(e->unit, "VIZ_FAULT_REQUIREMENT", node->span));
+    else
+        line(e, "    return false;");
 }
 
 static void attempt(Emitter *e, const Node *node, const char *name, const char *format, ...)
@@ -34,11 +46,7 @@ static void attempt(Emitter *e, const Node *node, const char *name, const char *
     if (node->type != type_void)
         define(e, node, text_string(&call));
     line(e, "if (!%s)", node->type != type_void ? value(e, node) : text_string(&call));
-    if (is_blamed_for_failure(node))
-        line(e, "    return viz_host_fault(world, %d, 0, 0);",
-             site_number(e->unit, "VIZ_FAULT_REQUIREMENT", node->span));
-    else
-        line(e, "    return false;");
+    emit_failure(e, node);
 }
 
 static const char *array_of(Emitter *e, const char *type, Values values, int first, int count)
@@ -301,7 +309,7 @@ void emit_host_op(Emitter *e, const Node *node)
         line(e, "%s.%s = %s;", slot, member, a);
     } else if (node->op == OP_RUN) {
         line(e, "if (!host_%s(world))", function_name((FunctionRole)node->attributes.integer));
-        line(e, "    return false;");
+        emit_failure(e, node);
     } else if (node->op == OP_LOAD_FILE || node->op == OP_SAVE_FILE) {
         emit_file_op(e, node, a);
     } else if (node->op == OP_FORMAT || node->op == OP_JOIN) {

@@ -79,7 +79,8 @@ Node *constant(const Type *type, Attributes attributes)
     static Builder pool PER_COMPILATION;
     Node *node = look_up(&pool, OP_CONSTANT, type, NO_VALUES, &attributes);
     if (!node)
-        remember(&pool, node = node_new(OP_CONSTANT, type, NO_VALUES, attributes));
+        LASTING
+            remember(&pool, node = node_new(OP_CONSTANT, type, NO_VALUES, attributes));
     return node;
 }
 
@@ -106,10 +107,13 @@ Node *constant_number(const Builder *builder, const Type *type, double value)
 Node *constant_string(const Builder *builder, const char *text)
 {
     Module *module = builder->module;
-    void **known = table_slot(&module->string_constants, text, strlen(text));
-    if (!*known) {
-        *known = constant(type_string, INTEGER(module->strings.count));
-        PUSH(module->strings, intern(text, strlen(text)));
+    void **known;
+    LASTING {
+        known = table_slot(&module->string_constants, text, strlen(text));
+        if (!*known) {
+            *known = constant(type_string, INTEGER(module->strings.count));
+            PUSH(module->strings, intern(text, strlen(text)));
+        }
     }
     return *known;
 }
@@ -136,21 +140,28 @@ static Region *placement(const Builder *builder, Op op, Values operands)
     return best;
 }
 
-/* Calls, derivatives and tensors can make one line grow without bound. It is refused before memory runs short. */
+static void refuse_above(const Builder *builder, int nodes, int limit, const char *what)
+{
+    if (nodes <= limit)
+        return;
+    if (!error_count())
+        report_error(builder->span,
+                     "%s is too large once its calls, tensors and derivatives are written out: the limit is %d "
+                     "operations",
+                     what, limit);
+    exit(EXIT_FAILURE);
+}
+
+/* Calls, derivatives and tensors can make a program grow without bound. It is refused before memory runs short. */
 static void count_for_line(Builder *builder, int nodes)
 {
-    enum { MOST_NODES_OF_A_LINE = 100000 };
+    enum { MOST_NODES_OF_A_LINE = 100000, MOST_NODES = 200000 };
     const intptr_t key[] = {(intptr_t)builder->span.source, span_line(builder->span)};
     int **count = (int **)table_slot(&builder->line_sizes, key, sizeof key);
     *count = *count ? *count : NEW(int);
     **count += nodes;
-    if (**count > MOST_NODES_OF_A_LINE) {
-        report_error(builder->span,
-                     "this line is too large once its calls, tensors and derivatives are written out: the limit is %d "
-                     "operations",
-                     MOST_NODES_OF_A_LINE);
-        exit(EXIT_FAILURE);
-    }
+    refuse_above(builder, **count, MOST_NODES_OF_A_LINE, "this line");
+    refuse_above(builder, copy_size(), MOST_NODES, "the program");
 }
 
 static Node *append(Builder *builder, Op op, const Type *type, Values operands, Attributes attributes)

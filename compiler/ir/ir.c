@@ -1,11 +1,8 @@
 #include "ir/ir.h"
 #include "ir/node_map.h"
-#include "support/diagnostics.h"
-#include <stdlib.h>
 #include <string.h>
 
-/* Inlining and differentiation can grow a short program without bound. This counts the nodes of all passes. */
-enum { MAX_NODES = 6000000 };
+static int node_count PER_COMPILATION, nodes_in_copy PER_COMPILATION;
 
 #define DESCRIBE_OP(name, text, operands, flags, cost) {text, operands, flags, cost},
 const OpInfo op_info[OP_COUNT] = {FOR_EACH_OP(DESCRIBE_OP)};
@@ -41,19 +38,23 @@ int values_find(Values values, const Node *node)
     return -1;
 }
 
+void begin_copy(void)
+{
+    nodes_in_copy = 0;
+    arena_begin_generation();
+}
+
+int copy_size(void)
+{
+    return nodes_in_copy;
+}
+
 Node *node_new(Op op, const Type *type, Values operands, Attributes attributes)
 {
-    static int count PER_COMPILATION;
-    if (++count > MAX_NODES) {
-        report_error((Span){0},
-                     "the program is too large once its functions and derivatives are expanded: the limit is %d "
-                     "operations over all passes",
-                     MAX_NODES);
-        exit(EXIT_FAILURE);
-    }
+    nodes_in_copy += op != OP_CONSTANT;
     Node *node = NEW(Node);
     node->op = op;
-    node->id = count;
+    node->id = ++node_count;
     node->type = type;
     node->operands = values_of(operands.count, operands.items);
     node->attributes = attributes;

@@ -19,7 +19,7 @@ typedef LIST(const Type *) Types;
 typedef struct {
     int64_t integer;
     double real;
-    const void *data;
+    const void *data; /* copies share it, so a rule that makes one makes it LASTING */
     int component;
     int orders[MAX_DIMENSION];
     bool over_strands; /* a launch whose elements are the strands' slots */
@@ -47,7 +47,6 @@ struct Node {
 
     /* Analyses leave their findings here. */
     bool is_live;
-    bool is_marked; /* for a moment, as a member of a set */
     int uses;
     Variance variance;
     bool is_masked;     /* a construct that lanes may leave at different times or places */
@@ -79,6 +78,9 @@ Values values_join(Values a, Values b);
 bool values_equal(Values a, Values b);
 int values_find(Values values, const Node *node); /* -1 if it is not there */
 
+/* The nodes from here on are a new copy of the program, with a generation of memory of their own. */
+void begin_copy(void);
+int copy_size(void); /* how many nodes, but for constants, have been made since */
 Node *node_new(Op op, const Type *type, Values operands, Attributes attributes);
 bool attributes_equal(const Attributes *a, const Attributes *b);
 

@@ -1,4 +1,5 @@
 #include "ir/leaves.h"
+#include "support/table.h"
 
 typedef struct {
     Types scalars; /* by array */
@@ -36,7 +37,7 @@ const Placement *element_placements(const Type *sequence)
     return layout.placements.items;
 }
 
-Types leaf_types(const Type *type)
+static Types find_leaf_types(const Type *type)
 {
     Layout layout = {0};
     Types leaves = {0};
@@ -65,6 +66,20 @@ Types leaf_types(const Type *type)
         }
     }
     return leaves;
+}
+
+Types leaf_types(const Type *type)
+{
+    static Table known PER_COMPILATION;
+    Types *leaves = table_find(&known, &type, sizeof(Type *));
+    if (!leaves)
+        LASTING {
+            Types found = find_leaf_types(type);
+            found.capacity = found.count; /* so that no reader's PUSH writes into it */
+            leaves = arena_copy(&found, sizeof found);
+            *table_slot(&known, &type, sizeof(Type *)) = leaves;
+        }
+    return *leaves;
 }
 
 int leaf_count(const Type *type)

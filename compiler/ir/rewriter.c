@@ -224,6 +224,7 @@ Values rewrite_field_body(Rewriter *rewriter, Node *field)
 
 void rewrite_module(Module *module, Rewriter settings, bool hoists)
 {
+    begin_copy();
     for (int i = 0; i < FUNCTION_COUNT; i++) {
         Node *old = module->functions[i];
         if (!old)
@@ -235,4 +236,5 @@ void rewrite_module(Module *module, Rewriter settings, bool hoists)
         rewrite_construct(&rewriter, old);
         module->functions[i] = map_get(&rewriter.targets, old);
     }
+    arena_end_generation();
 }

@@ -42,5 +42,6 @@ Values live_values(Values old);
 /* Rewrites the body of a field, whose parameters have their images, into the builder's place. Gives its results. */
 Values rewrite_field_body(Rewriter *rewriter, Node *field);
 
-/* Replaces each function of a module by a copy. `settings` has the rule, and `hoists` is as for a builder. */
+/* Replaces each function of a module by a copy. `settings` has the rule, and `hoists` is as for a builder.
+ * The next call frees the copy, and all that its rule allocates but what is LASTING. */
 void rewrite_module(Module *module, Rewriter settings, bool hoists);

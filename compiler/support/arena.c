@@ -17,7 +17,7 @@ enum { GAP_BYTES = 16 };
 enum { GAP_BYTES = 0 };
 #endif
 
-enum { CHUNK_BYTES = 1 << 20, ALIGNMENT = alignof(max_align_t), FIRST_CAPACITY = 4 };
+enum { CHUNK_BYTES = 1 << 18, ALIGNMENT = alignof(int64_t), FIRST_CAPACITY = 4 };
 
 /* Chunks are linked so that a leak checker finds them all in use. */
 typedef struct Chunk {
@@ -26,7 +26,9 @@ typedef struct Chunk {
     alignas(ALIGNMENT) char bytes[];
 } Chunk;
 
-static Chunk *newest PER_COMPILATION;
+/* Each is the newest of its list. */
+static Chunk *lasting PER_COMPILATION, *present PER_COMPILATION, *previous PER_COMPILATION, *spare PER_COMPILATION;
+static bool is_passing PER_COMPILATION;
 
 /* The linker gives the bounds of a section. */
 extern char statics_start[] __asm__("__start_viz_compilation"), statics_end[] __asm__("__stop_viz_compilation");
@@ -37,15 +39,28 @@ static _Noreturn void out_of_memory(void)
     exit(EXIT_FAILURE);
 }
 
-static void add_chunk(size_t capacity)
+static void link_chunk(Chunk **list, Chunk *chunk)
 {
-    Chunk *chunk = calloc(1, sizeof(Chunk) + capacity);
+    chunk->older = *list;
+    *list = chunk;
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->capacity);
+}
+
+static Chunk *new_chunk(size_t capacity)
+{
+    Chunk *chunk = spare;
+    if (chunk && capacity == CHUNK_BYTES) {
+        spare = chunk->older;
+        ASAN_UNPOISON_MEMORY_REGION(chunk->bytes, chunk->used);
+        memset(chunk->bytes, 0, chunk->used);
+        chunk->used = 0;
+        return chunk;
+    }
+    chunk = calloc(1, sizeof(Chunk) + capacity);
     if (!chunk)
         out_of_memory();
-    chunk->older = newest;
     chunk->capacity = capacity;
-    newest = chunk;
-    ASAN_POISON_MEMORY_REGION(chunk->bytes, capacity);
+    return chunk;
 }
 
 void *arena_alloc(size_t bytes)
@@ -53,21 +68,53 @@ void *arena_alloc(size_t bytes)
     if (bytes > SIZE_MAX / 2)
         out_of_memory();
     size_t taken = (bytes + GAP_BYTES + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (!newest || taken > newest->capacity - newest->used)
-        add_chunk(taken > CHUNK_BYTES ? taken : CHUNK_BYTES);
-    void *memory = newest->bytes + newest->used;
-    newest->used += taken;
+    Chunk **list = is_passing ? &present : &lasting;
+    if (!*list || taken > (*list)->capacity - (*list)->used)
+        link_chunk(list, new_chunk(taken > CHUNK_BYTES ? taken : CHUNK_BYTES));
+    void *memory = (*list)->bytes + (*list)->used;
+    (*list)->used += taken;
     ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
     return memory;
 }
 
+/* Fresh pages cost more than clearing used ones, but AddressSanitizer would miss a stale pointer into those. */
+static void drop_chunks(Chunk **list, bool may_reuse)
+{
+    while (*list) {
+        Chunk *chunk = *list;
+        *list = chunk->older;
+        if (may_reuse && !GAP_BYTES && chunk->capacity == CHUNK_BYTES)
+            link_chunk(&spare, chunk);
+        else
+            free(chunk);
+    }
+}
+
+void arena_begin_generation(void)
+{
+    previous = present;
+    present = NULL;
+    is_passing = true;
+}
+
+void arena_end_generation(void)
+{
+    is_passing = false;
+    drop_chunks(&previous, true);
+}
+
+bool arena_set_lasting(bool lasts)
+{
+    bool before = !is_passing;
+    is_passing = !lasts;
+    return before;
+}
+
 void arena_reset(void)
 {
-    while (newest) {
-        Chunk *older = newest->older;
-        free(newest);
-        newest = older;
-    }
+    Chunk **lists[] = {&lasting, &present, &previous, &spare};
+    for (int i = 0; i < COUNT_OF(lists); i++)
+        drop_chunks(lists[i], false);
     memset(statics_start, 0, (uintptr_t)statics_end - (uintptr_t)statics_start);
 }
 

@@ -1,5 +1,6 @@
 /* Memory for one compilation. Nothing is freed singly, and running out ends the compiler with a message. */
 #pragma once
+#include <stdbool.h>
 #include <stddef.h>
 
 #define PRINTF_LIKE(format_index, first_argument) __attribute__((format(printf, format_index, first_argument)))
@@ -9,6 +10,15 @@
 void *arena_alloc(size_t bytes) __attribute__((returns_nonnull));
 void *arena_copy(const void *data, size_t bytes) __attribute__((returns_nonnull));
 char *arena_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
+
+/* What is allocated between these two calls is freed when the next generation ends. Each copy of the IR is one. */
+void arena_begin_generation(void);
+void arena_end_generation(void);
+/* Whether what is allocated from now on outlives the generations. Returns the setting before. */
+bool arena_set_lasting(bool lasts);
+/* Runs the next statement so, which must not jump out. */
+#define LASTING \
+    for (bool lasted_ = arena_set_lasting(true), once_ = true; once_; once_ = false, arena_set_lasting(lasted_))
 
 /* Marks a static variable that starts as zero, and that `arena_reset` makes zero again. */
 #define PER_COMPILATION __attribute__((section("viz_compilation")))

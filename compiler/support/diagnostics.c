@@ -90,7 +90,9 @@ static bool is_repeat(Span span, const char *message)
 {
     static Table seen PER_COMPILATION;
     char *key = arena_format("%p %d %s", (const void *)span.source, span.start, message);
-    void **slot = table_slot(&seen, key, strlen(key));
+    void **slot;
+    LASTING
+        slot = table_slot(&seen, key, strlen(key));
     bool was_seen = *slot != NULL;
     *slot = key;
     return was_seen;

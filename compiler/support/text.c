@@ -6,9 +6,12 @@
 const char *intern(const char *text, size_t length)
 {
     static Table names PER_COMPILATION;
-    void **slot = table_slot(&names, text, length);
-    if (!*slot)
-        *slot = memcpy(arena_alloc(length + 1), text, length);
+    void **slot;
+    LASTING {
+        slot = table_slot(&names, text, length);
+        if (!*slot)
+            *slot = memcpy(arena_alloc(length + 1), text, length);
+    }
     return *slot;
 }
 

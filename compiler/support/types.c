@@ -23,9 +23,12 @@ static const Type *interned(Type type)
     };
     for (int i = 0; i < type.rank; i++)
         key[SCALARS + i] = type.shape[i];
-    void **slot = table_slot(&types, key, sizeof key);
-    if (!*slot)
-        *slot = arena_copy(&type, sizeof type);
+    void **slot;
+    LASTING {
+        slot = table_slot(&types, key, sizeof key);
+        if (!*slot)
+            *slot = arena_copy(&type, sizeof type);
+    }
     return *slot;
 }
 

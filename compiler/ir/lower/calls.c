@@ -32,9 +32,8 @@ static Node *lower_straight_body(Lowering *l, const Stmt *body)
     return result;
 }
 
-Node *inline_call(Lowering *l, const Function *function, Values arguments)
+static Node *lower_function_body(Lowering *l, const Function *function)
 {
-    bind_all(l, function->parameters, arguments);
     int returns = 0;
     survey_statement(&(Survey){.statement = count_return, .context = &returns}, function->body);
     if (returns == 1 && function->result != type_void && final_statement(function->body)->kind == STMT_RETURN)
@@ -48,6 +47,21 @@ Node *inline_call(Lowering *l, const Function *function, Values arguments)
     bool needs_value = l->builder->is_reachable && function->result != type_void;
     Values results = end_scope(l, &scope, needs_value ? VALUES(filled(l, function->result, 0)) : NO_VALUES);
     return results.count ? results.items[0] : NULL;
+}
+
+Node *inline_body(Lowering *l, const Function *function, Values arguments, bool is_shared)
+{
+    bool was_shared = l->in_shared_function;
+    l->in_shared_function = is_shared;
+    bind_all(l, function->parameters, arguments);
+    Node *result = lower_function_body(l, function);
+    l->in_shared_function = was_shared;
+    return result;
+}
+
+Node *inline_call(Lowering *l, const Function *function, Values arguments)
+{
+    return inline_body(l, function, arguments, l->in_shared_function || function->call_count > 1);
 }
 
 static bool is_plain_value(const Type *type)

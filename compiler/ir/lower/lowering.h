@@ -81,8 +81,9 @@ typedef struct {
     LIST(Global) globals;
     LIST(TabledOutput) tabled_outputs;
     int globals_version;
-    bool is_repeating;    /* within lower_again() */
-    Table evaluated_once; /* from expressions to their cells */
+    bool is_repeating;       /* within lower_again() */
+    bool in_shared_function; /* one that is inlined at several places */
+    Table evaluated_once;    /* from expressions to their cells */
     NodeMap views;
     Table procedures, subroutines;
     LIST(const Function *) cache_builders; /* by the number of the cache */
@@ -171,7 +172,8 @@ void lower_assignment(Lowering *l, const Expr *target, Node *value);
 void bind_all(Lowering *l, Variables variables, Values values);
 /* Opens or closes the regions from `inner` out to `outer`, which is left alone. */
 void set_open(Region *inner, const Region *outer, bool is_open);
-/* Both give NULL if the function has no result. */
+/* These give NULL if the function has no result. `is_shared` says that other places get a copy of the body too. */
+Node *inline_body(Lowering *l, const Function *function, Values arguments, bool is_shared);
 Node *inline_call(Lowering *l, const Function *function, Values arguments);
 Node *lower_call(Lowering *l, const Function *function, Values arguments);
 

@@ -1,16 +1,27 @@
-/* A function of a mesh may bring in several filters, each of thousands of nodes. If the host calls it from several
+/* A filter has thousands of nodes, and a function of a mesh may bring in several. If the host calls one from several
  * places, it becomes a host function of its own, which takes its arguments and leaves its result in slots. */
 #include "ir/lower/lowering.h"
+#include <string.h>
+
+enum { SMALLEST_FILTER = 1000 }; /* in expressions */
 
 typedef struct {
     FunctionRole role;
     int first_slot; /* of the parameters, which the result follows */
 } Subroutine;
 
-static void note_global(const Expr *expr, void *found)
+typedef struct {
+    int expressions;
+    bool reads_globals, leaves_library;
+} Contents;
+
+static void note_contents(const Expr *expr, void *context)
 {
-    *(bool *)found |= expr->kind == EXPR_VARIABLE && expr->variable->kind != VARIABLE_LOCAL &&
-                      expr->variable->kind != VARIABLE_CONSTANT;
+    Contents *contents = context;
+    contents->expressions++;
+    contents->reads_globals |= expr->kind == EXPR_VARIABLE && expr->variable->kind != VARIABLE_LOCAL &&
+                               expr->variable->kind != VARIABLE_CONSTANT;
+    contents->leaves_library |= expr->kind == EXPR_CALL && !expr->function->span.source->is_library;
 }
 
 static bool fits_in_slots(const Type *type)
@@ -18,21 +29,42 @@ static bool fits_in_slots(const Type *type)
     return type->kind != TYPE_FIELD && type->kind != TYPE_KERNEL;
 }
 
-/* A library function stays inline, so that a fault in it names each caller's own line. So does one that gets a view. */
+static bool is_filter(const Function *function, Contents contents)
+{
+    return function->name[0] != '_' && contents.expressions >= SMALLEST_FILTER && !contents.leaves_library;
+}
+
+/* A program's function that gets a view stays inline, since only there is the view known. */
 static bool suits_subroutine(const Lowering *l, const Function *function, Values arguments)
 {
-    if (l->in_lane || l->strand || l->is_repeating || l->written.count || function->call_count < 2 ||
-        function->span.source->is_library || !fits_in_slots(function->result))
+    bool is_library = function->span.source->is_library;
+    bool is_shared = function->call_count > 1 || l->in_shared_function;
+    if (l->in_lane || l->strand || l->is_repeating || l->written.count || !is_shared ||
+        !fits_in_slots(function->result))
         return false;
-    bool takes_mesh = false, needs_caller = false;
+    bool has_mesh = function->result == type_mesh, needs_caller = false;
     FOR_NODES (argument, arguments) {
-        takes_mesh |= argument->type == type_mesh;
-        needs_caller |= !fits_in_slots(argument->type) || map_get(&l->views, argument);
+        has_mesh |= argument->type == type_mesh;
+        needs_caller |= !fits_in_slots(argument->type) || (!is_library && map_get(&l->views, argument));
     }
-    if (takes_mesh)
-        survey_statement(&(Survey){.expression = note_global, .context = &needs_caller, .enters_calls = true},
-                         function->body);
-    return takes_mesh && !needs_caller;
+    if (!has_mesh || needs_caller)
+        return false;
+    Contents contents = {0};
+    survey_statement(&(Survey){.expression = note_contents, .context = &contents, .enters_calls = true},
+                     function->body);
+    return !contents.reads_globals && (!is_library || is_filter(function, contents));
+}
+
+/* Library code has no one caller here, so it is known by its file's name. A RUN adds the caller's line to a fault. */
+static Span own_span(const Function *function)
+{
+    Span span = function->span;
+    if (span.source->is_library) {
+        Source *named = arena_copy(span.source, sizeof(Source));
+        named->path = strrchr(named->path, '/') + 1;
+        span.source = named;
+    }
+    return span;
 }
 
 static void put(Lowering *l, Node *value, int *slot)
@@ -57,7 +89,7 @@ static Node *take(Lowering *l, const Type *type, int *slot)
 
 static Node *lower_subroutine(Lowering *l, const Function *function, int slot)
 {
-    Builder builder = {.module = l->module, .span = function->span}, *caller = l->builder;
+    Builder builder = {.module = l->module, .span = own_span(function)}, *caller = l->builder;
     Cell *callers_cells = l->cells;
     l->builder = &builder;
     l->cells = NEW_ARRAY(Cell, l->program->variable_count + SPARE_VARIABLES);
@@ -66,7 +98,7 @@ static Node *lower_subroutine(Lowering *l, const Function *function, int slot)
     Values arguments = {0};
     for (int i = 0; i < function->parameters.count; i++)
         PUSH(arguments, take(l, function->parameters.items[i]->type, &slot));
-    Node *result = inline_call(l, function, arguments);
+    Node *result = inline_body(l, function, arguments, false);
     if (builder.is_reachable && result)
         put(l, result, &slot);
     if (builder.is_reachable)
@@ -101,7 +133,8 @@ bool call_subroutine(Lowering *l, const Function *function, Values arguments, No
     int slot = subroutine->first_slot;
     FOR_NODES (argument, arguments)
         put(l, argument, &slot);
-    build(l->builder, OP_RUN, type_void, NO_VALUES, INTEGER(subroutine->role));
+    build(l->builder, OP_RUN, type_void, NO_VALUES,
+          (Attributes){.integer = subroutine->role, .component = function->span.source->is_library});
     *result = function->result == type_void ? NULL : take(l, function->result, &slot);
     return true;
 }
