@@ -143,10 +143,19 @@ def tiff(pages, *, big=False, tile=None, rows=1000, deflated=False, is_planar=Fa
     return bytes(content)
 
 
-def imagej(**settings):
+def description(text):
     """The tag that describes a stack."""
-    text = "ImageJ=1.54f\n" + "".join(f"{name}={value}\n" for name, value in settings.items())
     return {270: (2, list(text.encode() + b"\0"))}
+
+
+def imagej(**settings):
+    return description("ImageJ=1.54f\n" + "".join(f"{name}={value}\n" for name, value in settings.items()))
+
+
+def ome(*images):
+    """Each image is the attributes of its Pixels, and that element's content. The file's UUID is `urn:uuid:1`."""
+    body = "".join(f"<Image><Pixels {attributes}>{content}</Pixels></Image>" for attributes, content in images)
+    return description(f'<OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06" UUID="urn:uuid:1">{body}</OME>')
 
 
 def parse_tiff(content):

@@ -18,6 +18,7 @@ from image_formats import (
     npy,
     parse_meta,
     parse_nifti,
+    ome,
     parse_tiff,
     tiff,
 )
@@ -244,6 +245,33 @@ def test_imagej_gives_spacing_and_channels(files, listed):
     assert image.axes == np.diag([0.25, 2, 1.5]).tolist()
 
 
+@pytest.mark.parametrize("order", ["CZT", "ZCT", "ZTC", "TZC"])
+def test_ome_gives_spacing_and_channels_in_any_order(files, order):
+    planes = np.moveaxis(VECTORS, 3, int(order.index("C") < order.index("Z"))).reshape(6, 3, 4, 1)
+    sizes = 'SizeZ="2" SizeC="3" SizeT="1" PhysicalSizeX="0.25" PhysicalSizeY="2" PhysicalSizeZ="1500"'
+    tags = ome((f'DimensionOrder="XY{order}" {sizes} PhysicalSizeZUnit="nm"', "<TiffData/>"))
+    image = files.read(tiff(planes, tags=tags), VECTOR_VOLUME)
+    assert_array_equal(image.samples, VECTORS)
+    assert image.axes == np.diag([0.25, 2, 1.5]).tolist()
+
+
+def test_ome_takes_only_its_first_image_s_planes_that_are_in_the_file(files):
+    def plane(directory, z, t, uuid):
+        return f'<TiffData IFD="{directory}" FirstZ="{z}" FirstT="{t}"><UUID>urn:uuid:{uuid}</UUID></TiffData>'
+
+    series = 'DimensionOrder="XYZCT" SizeZ="2" SizeC="1" SizeT="2"'
+    elsewhere = plane(0, 0, 0, 2) + plane(1, 1, 0, 2)
+    tags = ome((series, elsewhere), (series, elsewhere + plane(2, 0, 1, 1) + plane(0, 1, 1, 1)), (series, ""))
+    pages = [SHORTS[1, :, :, None], np.ones((1, 1, 1), SHORTS.dtype), SHORTS[0, :, :, None]]
+    assert_array_equal(files.read(tiff(pages, tags=tags)).samples, SHORTS)
+
+
+def test_the_channels_and_frames_of_a_hyperstack_are_its_components(files):
+    series = np.arange(216, dtype="u1").reshape(3, 2, 3, 3, 4)  # t, z, c, y, x
+    content = tiff(series.reshape(18, 3, 4, 1), tags=imagej(images=18, channels=3, slices=2, frames=3))
+    assert_array_equal(files.read(content, "image(3)[3,3]").samples.ravel(), series.transpose(1, 3, 4, 0, 2).ravel())
+
+
 def test_npy_components_and_sequences(files):
     matrices = np.arange(216, dtype="f4").reshape(2, 3, 4, 3, 3)
     for kind, array in [
@@ -351,6 +379,13 @@ BAD_FILES = {
     "too short": tiff(PAGE, deflated=True, tags={256: (4, [10**9])}),
     "page 2": tiff([PAGE[0], PAGE[0, :2]]),
     "2 of its 3 pages": tiff(SHORTS[..., None], tags=imagej(images=3)),
+    "1 of its 2000000000 pages": tiff(PAGE, tags=ome(('DimensionOrder="XYZCT" SizeZ="2000000000"', ""))),
+    "one plane twice": tiff(
+        [PAGE[0]] * 3,
+        tags=ome(
+            ('DimensionOrder="XYZCT" SizeZ="3"', '<TiffData IFD="0"/><TiffData IFD="1"/><TiffData IFD="2" FirstZ="2"/>')
+        ),
+    ),
     "48000000000": tiff(PAGE, tags=imagej(images=2 * 10**9)),
     "corrupt": tiff(PAGE, tags={259: (3, [8])}),
     "16000000000": npy(SHORTS).replace(b"(2, 3, 4), }         ", b"(2000, 2000, 2000), }"),

@@ -1,18 +1,36 @@
-/* Reading a TIFF or BigTIFF file as a stack of pages, with what ImageJ says of it. */
+/* Reading a TIFF or BigTIFF file as a stack of pages. */
 #include "io/tiff.h"
+#include "device/device.h"
 #include "io/payload.h"
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
+
+enum { TASKS_PER_THREAD = 4 };
+
+typedef struct {
+    VizTiffPage page;
+    int64_t number; /* among the pages of the file, from 1 */
+    int64_t plane;  /* its number in the metadata; and then, its place in the image */
+} Sheet;
 
 typedef struct {
     VizTiffFile tiff;
+    VizTiffMetadata metadata;
     VizTiffPage page; /* the first */
-    int64_t page_count;
+    VizText sheets;
+    int64_t page_count; /* which exceeds the sheets in a large file from ImageJ */
     int64_t start, end; /* of all the numbers, if they lie plain and in one run; or else `end` is -1 */
-    /* From ImageJ. Its pages run through the channels, then the slices, and then the frames. */
-    int64_t images, channels, slices, frames;
 } Stack;
+
+static Sheet *sheets_of(const Stack *stack)
+{
+    return (Sheet *)stack->sheets.bytes;
+}
+
+static int64_t sheet_count(const Stack *stack)
+{
+    return (int64_t)(stack->sheets.length / sizeof(Sheet));
+}
 
 static bool recognises(const VizFileStart *start)
 {
@@ -23,42 +41,6 @@ static bool recognises(const VizFileStart *start)
     return false;
 }
 
-/* `key` is a line's start, up to its value. */
-static double imagej_number(const char *description, const char *key)
-{
-    const char *found = strstr(description, key);
-    double value = found ? fabs(strtod(found + strlen(key), NULL)) : 1;
-    return isnormal(value) ? value : 1;
-}
-
-static int64_t imagej_count(const char *description, const char *key)
-{
-    return viz_truncated(fmax(1, imagej_number(description, key)), VIZ_INT32);
-}
-
-static double pixel_size(const VizTiffFile *tiff, uint32_t resolution_tag)
-{
-    float resolution = 1;
-    tiff->library->get(tiff->tiff, resolution_tag, &resolution);
-    return isnormal(resolution) ? 1 / (double)resolution : 1;
-}
-
-/* Other programs' resolutions are dots per inch of paper. */
-static void read_imagej(Stack *stack, VizOrientation *orientation)
-{
-    const char *description = "";
-    stack->tiff.library->get(stack->tiff.tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
-    if (!description || strncmp(description, "ImageJ=", strlen("ImageJ=")) != 0)
-        return;
-    stack->images = imagej_count(description, "\nimages=");
-    stack->channels = imagej_count(description, "\nchannels=");
-    stack->slices = imagej_count(description, "\nslices=");
-    stack->frames = imagej_count(description, "\nframes=");
-    orientation->to_world[0][0] = pixel_size(&stack->tiff, TIFFTAG_XRESOLUTION);
-    orientation->to_world[1][1] = pixel_size(&stack->tiff, TIFFTAG_YRESOLUTION);
-    orientation->to_world[2][2] = imagej_number(description, "\nspacing=");
-}
-
 /* A thumbnail, a level of a pyramid, or a mask. A file that has nothing else is read all the same. */
 static bool is_accessory(const VizTiffFile *tiff)
 {
@@ -67,91 +49,209 @@ static bool is_accessory(const VizTiffFile *tiff)
     return kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK);
 }
 
-typedef bool PageAction(Stack *stack, const VizTiffPage *page, int64_t index, void *data);
-
-static bool visit_pages(Stack *stack, PageAction *action, void *data)
-{
-    VizTiffFile *tiff = &stack->tiff;
-    viz_tiff_close(tiff);
-    if (!viz_tiff_open(tiff))
-        return false;
-    for (int64_t index = 0;;) {
-        VizTiffPage page;
-        bool is_last = tiff->library->is_last_directory(tiff->tiff);
-        if (!is_accessory(tiff) || (is_last && index == 0)) {
-            if (!viz_tiff_describe_page(tiff, &page) || !action(stack, &page, index, data))
-                return viz_fail_within(tiff->world, "page %" PRId64, index + 1);
-            index++;
-        }
-        if (is_last)
-            return true;
-        tiff->has_failed = false;
-        if (!tiff->library->next_directory(tiff->tiff))
-            return viz_tiff_fail(tiff, "the stack is truncated or corrupt");
-    }
-}
-
 static bool are_alike(const VizTiffPage *a, const VizTiffPage *b)
 {
     return a->width == b->width && a->height == b->height && a->samples == b->samples && a->bits == b->bits &&
            a->number_format == b->number_format && a->is_planar == b->is_planar && a->has_palette == b->has_palette;
 }
 
-static bool survey_page(Stack *stack, const VizTiffPage *page, int64_t index, void *orientation)
+static bool add_sheet(Stack *stack, Sheet sheet)
 {
-    const VizTiffPage *first = &stack->page;
-    if (index == 0) {
+    const VizTiffPage *first = &stack->page, *page = &sheet.page;
+    if (!viz_tiff_describe_page(&stack->tiff, &sheet.page))
+        return false;
+    if (stack->page_count++ == 0) {
         stack->page = *page;
         stack->start = stack->end = (int64_t)stack->tiff.library->block_offset(stack->tiff.tiff, 0);
-        read_imagej(stack, orientation);
     }
     if (!are_alike(page, first))
         return viz_fail(stack->tiff.world,
                         "it has %u x %u pixels of %d x %d bits, and is not like the first, with %u x %u of %d x %d",
                         page->width, page->height, page->samples, page->bits, first->width, first->height,
                         first->samples, first->bits);
-    stack->page_count = index + 1;
-    return viz_tiff_check_page(&stack->tiff, page, &stack->end);
+    return viz_tiff_check_page(&stack->tiff, page, &stack->end) &&
+           (viz_text_append(&stack->sheets, (const char *)&sheet, sizeof sheet) || viz_fail_memory(stack->tiff.world));
+}
+
+static bool survey_pages(Stack *stack)
+{
+    VizTiffFile *tiff = &stack->tiff;
+    for (int64_t directory = 0;; directory++) {
+        bool is_last = tiff->library->is_last_directory(tiff->tiff);
+        int64_t plane = is_accessory(tiff) && (!is_last || stack->page_count) ? -1 : stack->page_count;
+        if (stack->metadata.kind == VIZ_OME_TIFF)
+            plane = viz_ome_plane(&stack->metadata, directory);
+        if (plane >= 0 && !add_sheet(stack, (Sheet){.number = directory + 1, .plane = plane}))
+            return viz_fail_within(tiff->world, "page %" PRId64, directory + 1);
+        if (is_last)
+            return true;
+        tiff->error[0] = '\0';
+        if (!tiff->library->next_directory(tiff->tiff))
+            return viz_tiff_fail(tiff, "the stack is truncated or corrupt");
+    }
 }
 
 /* Above 4 GB, ImageJ writes one directory, and all the pages' numbers after the first one's. */
-static bool count_imagej_pages(Stack *stack)
+static bool count_pages(Stack *stack)
 {
-    if (stack->images <= stack->page_count)
+    const VizTiffMetadata *metadata = &stack->metadata;
+    if (metadata->kind == VIZ_PLAIN_TIFF || metadata->plane_count <= stack->page_count)
         return true;
-    if (stack->page_count > 1 || stack->end < 0)
+    if (metadata->kind == VIZ_OME_TIFF || stack->page_count > 1 || stack->end < 0)
         return viz_fail(stack->tiff.world, "the stack is truncated: it has %" PRId64 " of its %" PRId64 " pages",
-                        stack->page_count, stack->images);
-    stack->page_count = stack->images;
+                        stack->page_count, metadata->plane_count);
+    stack->page_count = metadata->plane_count;
     return true;
 }
 
-/* The components are a pixel's samples, a hyperstack's channels, or the frames of a series of volumes. */
-static bool describe_grid(const Stack *stack, VizGrid *grid)
+static int64_t plane_index(const VizTiffMetadata *metadata, int64_t plane, VizStackAxis axis)
 {
-    const VizTiffPage *page = &stack->page;
-    *grid = (VizGrid){3, {page->width, page->height, stack->page_count}, page->samples, page->is_planar ? 2 : 0};
-    bool is_hyperstack = (double)stack->channels * (double)stack->slices * (double)stack->frames == stack->page_count;
-    bool has_channels = is_hyperstack && stack->channels > 1;
-    bool has_series = is_hyperstack && stack->slices > 1 && stack->frames > 1;
-    if ((page->samples > 1) + has_channels + has_series > 1)
-        return viz_fail(stack->tiff.world, "the hyperstack has more axes than x, y, z and one of components");
-    if (has_channels || has_series) {
-        grid->components = has_channels ? stack->channels : stack->frames;
-        grid->axes_within_component = has_channels ? 2 : 3;
-        grid->sizes[2] /= grid->components;
+    for (int i = 0; metadata->order[i] != axis; i++)
+        plane /= metadata->sizes[metadata->order[i]];
+    return plane % metadata->sizes[axis];
+}
+
+/* The channels, slices and frames that the file holds, which for OME may be a part of those that it describes. */
+typedef struct {
+    int64_t first[VIZ_STACK_AXES], sizes[VIZ_STACK_AXES];
+} Box;
+
+static Box box_of_planes(const Stack *stack)
+{
+    Box box;
+    for (VizStackAxis axis = 0; axis < VIZ_STACK_AXES; axis++) {
+        bool is_whole = stack->metadata.kind != VIZ_OME_TIFF;
+        int64_t least = is_whole ? 0 : INT32_MAX, greatest = is_whole ? stack->metadata.sizes[axis] - 1 : 0;
+        for (int64_t i = 0; !is_whole && i < sheet_count(stack); i++) {
+            int64_t index = plane_index(&stack->metadata, sheets_of(stack)[i].plane, axis);
+            least = index < least ? index : least;
+            greatest = index > greatest ? index : greatest;
+        }
+        box.first[axis] = least;
+        box.sizes[axis] = greatest - least + 1;
     }
-    grid->dimension = grid->sizes[2] > 1 ? 3 : 2;
+    return box;
+}
+
+static int compare_planes(const void *a, const void *b)
+{
+    int64_t difference = ((const Sheet *)a)->plane - ((const Sheet *)b)->plane;
+    return (difference > 0) - (difference < 0);
+}
+
+/* `order` has the fastest axis first. */
+static bool sort_sheets(Stack *stack, const Box *box, const VizStackAxis order[VIZ_STACK_AXES])
+{
+    Sheet *sheets = sheets_of(stack);
+    for (int64_t i = 0; i < sheet_count(stack); i++) {
+        int64_t place = 0;
+        for (int k = VIZ_STACK_AXES - 1; k >= 0; k--)
+            place = place * box->sizes[order[k]] + plane_index(&stack->metadata, sheets[i].plane, order[k]) -
+                    box->first[order[k]];
+        sheets[i].plane = place;
+        stack->end = place == i ? stack->end : -1;
+    }
+    qsort(sheets, (size_t)sheet_count(stack), sizeof *sheets, compare_planes);
+    for (int64_t i = 0; i < sheet_count(stack); i++)
+        if (sheets[i].plane != i)
+            return viz_fail(stack->tiff.world, "its OME metadata gives one plane twice");
     return true;
 }
 
-static bool decode_page(Stack *stack, const VizTiffPage *page, int64_t index, void *data)
+/* The components are a pixel's samples, or else the channels and, in a series of volumes, the frames. */
+static bool describe_grid(Stack *stack, VizGrid *grid)
 {
-    VizArray *numbers = data;
-    if (index >= stack->page_count || !are_alike(page, &stack->page))
-        return viz_fail(stack->tiff.world, "the file changed while it was read");
-    char *to = (char *)viz_element_at(numbers, numbers->length / stack->page_count * index);
-    return viz_tiff_read_page(&stack->tiff, page, to);
+    static const VizStackAxis channels_first[] = {VIZ_CHANNEL, VIZ_FRAME, VIZ_SLICE},
+                              slices_first[] = {VIZ_SLICE, VIZ_CHANNEL, VIZ_FRAME};
+    const VizTiffPage *page = &stack->page;
+    VizWorld *world = stack->tiff.world;
+    *grid = (VizGrid){stack->page_count > 1 ? 3 : 2,
+                      {page->width, page->height, stack->page_count},
+                      page->samples,
+                      page->is_planar ? 2 : 0};
+    if (stack->metadata.kind == VIZ_PLAIN_TIFF)
+        return true;
+    Box box = box_of_planes(stack);
+    int64_t channels = box.sizes[VIZ_CHANNEL], slices = box.sizes[VIZ_SLICE], frames = box.sizes[VIZ_FRAME];
+    if ((double)channels * (double)slices * (double)frames != (double)stack->page_count)
+        return stack->metadata.kind == VIZ_IMAGEJ_TIFF ||
+               viz_fail(world,
+                        "its %" PRId64 " planes do not fill its %" PRId64 " channels, %" PRId64 " slices and %" PRId64
+                        " frames",
+                        stack->page_count, channels, slices, frames);
+    int64_t components = channels * (slices > 1 ? frames : 1);
+    bool has_channels_and_series = channels > 1 && components > channels;
+    if ((components > 1 && page->samples > 1) || (has_channels_and_series && sheet_count(stack) < stack->page_count))
+        return viz_fail(world, "the hyperstack has more axes than x, y, z and one of components");
+    /* Where it can, this is the file's own order, so that the numbers need no sorting. */
+    bool are_volumes_whole = slices > 1 && (channels == 1 || stack->metadata.order[0] == VIZ_SLICE);
+    if (components > 1) {
+        grid->components = components;
+        grid->axes_within_component = are_volumes_whole ? 3 : 2;
+        grid->sizes[2] /= components;
+        grid->dimension = grid->sizes[2] > 1 ? 3 : 2;
+    }
+    return sort_sheets(stack, &box, are_volumes_whole ? slices_first : channels_first);
+}
+
+typedef struct {
+    VizTiffFile tiff;
+    int64_t failed_page; /* its number, or 0 */
+} Decoder;
+
+typedef struct {
+    const Stack *stack;
+    VizArray *numbers;
+    Decoder *decoders; /* one for each thread */
+    int64_t parts;     /* of a page */
+} Decoding;
+
+static void decode_part(void *context, int64_t index, int thread)
+{
+    const Decoding *decoding = context;
+    Decoder *decoder = &decoding->decoders[thread];
+    const Sheet *sheet = &sheets_of(decoding->stack)[index / decoding->parts];
+    int64_t first = decoding->numbers->length / decoding->stack->page_count * sheet->plane;
+    if (!decoder->failed_page &&
+        !(viz_tiff_turn_to(&decoder->tiff, &sheet->page) &&
+          viz_tiff_decode_blocks(&decoder->tiff, &sheet->page, index % decoding->parts, decoding->parts,
+                                 (char *)viz_element_at(decoding->numbers, first))))
+        decoder->failed_page = sheet->number;
+}
+
+static bool report_first_failure(Decoder *decoders, int count)
+{
+    Decoder *first = NULL;
+    for (int i = 0; i < count; i++)
+        if (decoders[i].failed_page && (!first || decoders[i].failed_page < first->failed_page))
+            first = &decoders[i];
+    return !first || viz_tiff_fail(&first->tiff, "the data is truncated or corrupt") ||
+           viz_fail_within(first->tiff.world, "page %" PRId64, first->failed_page);
+}
+
+static bool decode_pages(const Stack *stack, VizArray *numbers)
+{
+    VizWorld *world = stack->tiff.world;
+    VizDevice *device = viz_device(world);
+    if (!device)
+        return false;
+    int threads = device->thread_count;
+    int64_t parts = threads > 1 ? 1 + (int64_t)TASKS_PER_THREAD * threads / stack->page_count : 1;
+    Decoding decoding = {stack, numbers, calloc((size_t)threads, sizeof(Decoder)), parts};
+    if (!decoding.decoders)
+        return viz_fail_memory(world);
+    bool ok = true;
+    for (int i = 0; ok && i < threads; i++) {
+        decoding.decoders[i].tiff = (VizTiffFile){.world = world, .file = stack->tiff.file};
+        ok = viz_tiff_open(&decoding.decoders[i].tiff);
+    }
+    if (ok)
+        viz_parallel_for(device, VIZ_IN_ORDER, 0, stack->page_count * parts, decode_part, &decoding);
+    ok = ok && report_first_failure(decoding.decoders, threads);
+    for (int i = 0; i < threads; i++)
+        viz_tiff_close(&decoding.decoders[i].tiff);
+    free(decoding.decoders);
+    return ok;
 }
 
 static VizArray *read_numbers(Stack *stack, int64_t count)
@@ -163,7 +263,7 @@ static VizArray *read_numbers(Stack *stack, int64_t count)
         return viz_read_payload(tiff->world, tiff->file, &payload);
     }
     VizArray *numbers = viz_new_numbers(tiff->world, stack->page.type, count);
-    if (numbers && visit_pages(stack, decode_page, numbers))
+    if (numbers && decode_pages(stack, numbers))
         return numbers;
     viz_array_release(numbers);
     return NULL;
@@ -174,8 +274,9 @@ static bool apply_palette(Stack *stack, const VizTiffPage *page, const VizArray 
                           int64_t first, int64_t end)
 {
     const uint16_t *palette[3] = {0};
-    stack->tiff.library->get(stack->tiff.tiff, TIFFTAG_COLORMAP, &palette[0], &palette[1], &palette[2]);
-    if (!palette[0] || !palette[1] || !palette[2] || !are_alike(page, &stack->page))
+    if (viz_tiff_turn_to(&stack->tiff, page))
+        stack->tiff.library->get(stack->tiff.tiff, TIFFTAG_COLORMAP, &palette[0], &palette[1], &palette[2]);
+    if (!palette[0] || !palette[1] || !palette[2])
         return viz_fail(stack->tiff.world, "its palette is missing");
     int shift = 0;
     for (int i = 0; i < 3 << page->bits; i++)
@@ -186,32 +287,20 @@ static bool apply_palette(Stack *stack, const VizTiffPage *page, const VizArray 
     return true;
 }
 
-typedef struct {
-    const VizArray *indices;
-    VizArray *colours;
-} Colouring;
-
-/* The last directory's palette also serves the pages that have none. */
-static bool colour_page(Stack *stack, const VizTiffPage *page, int64_t index, void *data)
-{
-    const Colouring *colouring = data;
-    int64_t length = colouring->indices->length, pixels = length / stack->page_count;
-    bool is_last = stack->tiff.library->is_last_directory(stack->tiff.tiff);
-    return apply_palette(stack, page, colouring->indices, colouring->colours, index * pixels,
-                         is_last ? length : (index + 1) * pixels);
-}
-
-/* Consumes `indices`, or passes on its failure. */
+/* Consumes `indices`, or passes on its failure. The last directory's palette also serves the pages that have none. */
 static VizArray *colours_of(Stack *stack, VizArray *indices)
 {
-    Colouring colouring = {indices,
-                           indices ? viz_new_numbers(stack->tiff.world, VIZ_UINT8, 3 * indices->length) : NULL};
-    bool ok = colouring.colours && visit_pages(stack, colour_page, &colouring);
+    VizArray *colours = indices ? viz_new_numbers(stack->tiff.world, VIZ_UINT8, 3 * indices->length) : NULL;
+    for (int64_t i = 0; colours && i < sheet_count(stack); i++) {
+        int64_t pixels = indices->length / stack->page_count;
+        int64_t end = i + 1 < sheet_count(stack) ? (i + 1) * pixels : indices->length;
+        if (!apply_palette(stack, &sheets_of(stack)[i].page, indices, colours, i * pixels, end)) {
+            viz_array_release(colours);
+            colours = NULL;
+        }
+    }
     viz_array_release(indices);
-    if (ok)
-        return colouring.colours;
-    viz_array_release(colouring.colours);
-    return NULL;
+    return colours;
 }
 
 static bool read_stack(Stack *stack, const VizWanted *wanted, VizContents *contents)
@@ -219,9 +308,12 @@ static bool read_stack(Stack *stack, const VizWanted *wanted, VizContents *conte
     VizWorld *world = stack->tiff.world;
     VizGrid grid;
     int64_t count;
-    if (!visit_pages(stack, survey_page, &contents->orientation) || !count_imagej_pages(stack) ||
-        !describe_grid(stack, &grid) || !viz_count_grid(world, &grid, &count))
+    if (!viz_tiff_open(&stack->tiff) || !viz_tiff_read_metadata(&stack->tiff, &stack->metadata) ||
+        !survey_pages(stack) || !count_pages(stack) || !describe_grid(stack, &grid) ||
+        !viz_count_grid(world, &grid, &count))
         return false;
+    for (int axis = 0; axis < 3; axis++)
+        contents->orientation.to_world[axis][axis] = stack->metadata.spacing[axis];
     /* A microscope's palette only tints its values, which an image of scalars asks for. */
     bool gives_colours = stack->page.has_palette && grid.components == 1 && wanted->components != 1;
     if (gives_colours)
@@ -241,6 +333,8 @@ static bool read_tiff(VizWorld *world, const VizInputFile *file, const VizWanted
     Stack stack = {.tiff = {.world = world, .file = file}};
     bool ok = read_stack(&stack, wanted, contents);
     viz_tiff_close(&stack.tiff);
+    viz_text_free(&stack.sheets);
+    viz_text_free(&stack.metadata.runs);
     return ok;
 }
 

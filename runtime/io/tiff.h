@@ -1,5 +1,6 @@
 /* The parts of the TIFF format. libtiff brings ten more libraries, so only a run that reads a TIFF file loads it. */
 #pragma once
+#include "data/text.h"
 #include "io/grids.h"
 #include <tiffio.h>
 
@@ -12,11 +13,15 @@ typedef struct {
     void (*free_options)(struct TIFFOpenOptions *options);
     void (*on_error)(struct TIFFOpenOptions *options, VizTiffHandler *handler, void *data);
     void (*on_warning)(struct TIFFOpenOptions *options, VizTiffHandler *handler, void *data);
-    TIFF *(*open)(int descriptor, const char *name, const char *mode, struct TIFFOpenOptions *options);
+    TIFF *(*open)(const char *name, const char *mode, thandle_t client, TIFFReadWriteProc read, TIFFReadWriteProc write,
+                  TIFFSeekProc seek, TIFFCloseProc close, TIFFSizeProc size, TIFFMapFileProc map,
+                  TIFFUnmapFileProc unmap, struct TIFFOpenOptions *options);
     __typeof__(TIFFCleanup) *clean_up;
     __typeof__(TIFFGetFieldDefaulted) *get;
     __typeof__(TIFFSetField) *set;
     __typeof__(TIFFReadDirectory) *next_directory;
+    __typeof__(TIFFCurrentDirOffset) *directory_offset;
+    __typeof__(TIFFSetSubDirectory) *go_to_directory;
     __typeof__(TIFFLastDirectory) *is_last_directory;
     __typeof__(TIFFIsBigEndian) *is_big_endian;
     __typeof__(TIFFIsTiled) *is_tiled;
@@ -26,13 +31,14 @@ typedef struct {
     __typeof__(TIFFReadEncodedTile) *read_tile;
 } VizLibtiff;
 
-/* An open file. A function that returns false has left a message. */
+/* An open file, which one thread uses. A function that returns false has left a message, unless it says otherwise. */
 typedef struct {
     VizWorld *world;
     const VizInputFile *file;
     const VizLibtiff *library;
     TIFF *tiff;
-    bool has_failed; /* libtiff has left a message since this was cleared */
+    uint64_t position;
+    char error[256]; /* libtiff's first message since this was emptied */
 } VizTiffFile;
 
 /* tiff_library.c. A file that is closed, or that failed to open, may be closed again. */
@@ -45,16 +51,41 @@ bool viz_tiff_fail(VizTiffFile *tiff, const char *problem);
 typedef struct {
     uint32_t width, height, block_width, block_height;
     uint16_t samples, bits, number_format, compression;
-    bool is_planar, is_tiled, has_palette;
+    bool is_planar, is_tiled, has_palette, is_ycbcr;
     VizSampleType type; /* of the numbers once they are unpacked */
+    uint64_t directory; /* its offset */
 } VizTiffPage;
 
 bool viz_tiff_describe_page(VizTiffFile *tiff, VizTiffPage *page);
 /* Checks that the file holds the blocks. `*run` is where plain numbers must start to go on from those of earlier pages,
  * and moves to where these end; it becomes -1 if they are not such. */
 bool viz_tiff_check_page(VizTiffFile *tiff, const VizTiffPage *page, int64_t *run);
-/* Decodes all its numbers, a plane after another if it has planes. */
-bool viz_tiff_read_page(VizTiffFile *tiff, const VizTiffPage *page, char *to);
+/* These two leave no message but in `error`. Decoding gives every `step`-th block from `first` on its place among the
+ * page's numbers, where one plane follows another. */
+bool viz_tiff_turn_to(VizTiffFile *tiff, const VizTiffPage *page);
+bool viz_tiff_decode_blocks(VizTiffFile *tiff, const VizTiffPage *page, int64_t first, int64_t step, char *to);
+
+/* tiff_metadata.c: what ImageJ or OME says of the pages, in the first one's description. */
+typedef enum { VIZ_CHANNEL, VIZ_SLICE, VIZ_FRAME, VIZ_STACK_AXES } VizStackAxis;
+
+/* Directories that hold one plane after another. */
+typedef struct {
+    int64_t directory, plane, count;
+} VizPlaneRun;
+
+typedef struct {
+    enum { VIZ_PLAIN_TIFF, VIZ_IMAGEJ_TIFF, VIZ_OME_TIFF } kind;
+    double spacing[3];
+    int64_t sizes[VIZ_STACK_AXES];
+    VizStackAxis order[VIZ_STACK_AXES]; /* of the planes' numbers, the fastest first */
+    int64_t plane_count;                /* that this file should hold */
+    VizText runs;                       /* OME's, as VizPlaneRuns in the order of their directories */
+} VizTiffMetadata;
+
+/* The caller frees `runs`, even after a failure. */
+bool viz_tiff_read_metadata(const VizTiffFile *tiff, VizTiffMetadata *metadata);
+/* The number of the plane that OME puts in a directory, or -1. */
+int64_t viz_ome_plane(const VizTiffMetadata *metadata, int64_t directory);
 
 /* tiff_write.c */
 bool viz_tiff_write(VizWorld *world, FILE *stream, const VizRaster *raster);

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stddef.h>
-#include <unistd.h>
+#include <sys/mman.h>
 
 static VizLibtiff library;
 static char loading_error[256];
@@ -18,11 +18,13 @@ static void load_library(void)
         {"TIFFOpenOptionsFree", offsetof(VizLibtiff, free_options)},
         {"TIFFOpenOptionsSetErrorHandlerExtR", offsetof(VizLibtiff, on_error)},
         {"TIFFOpenOptionsSetWarningHandlerExtR", offsetof(VizLibtiff, on_warning)},
-        {"TIFFFdOpenExt", offsetof(VizLibtiff, open)},
+        {"TIFFClientOpenExt", offsetof(VizLibtiff, open)},
         {"TIFFCleanup", offsetof(VizLibtiff, clean_up)},
         {"TIFFGetFieldDefaulted", offsetof(VizLibtiff, get)},
         {"TIFFSetField", offsetof(VizLibtiff, set)},
         {"TIFFReadDirectory", offsetof(VizLibtiff, next_directory)},
+        {"TIFFCurrentDirOffset", offsetof(VizLibtiff, directory_offset)},
+        {"TIFFSetSubDirectory", offsetof(VizLibtiff, go_to_directory)},
         {"TIFFLastDirectory", offsetof(VizLibtiff, is_last_directory)},
         {"TIFFIsBigEndian", offsetof(VizLibtiff, is_big_endian)},
         {"TIFFIsTiled", offsetof(VizLibtiff, is_tiled)},
@@ -48,11 +50,8 @@ static int note_error(TIFF *handle, void *data, const char *module, const char *
     (void)handle;
     (void)module;
     VizTiffFile *tiff = data;
-    char message[256];
-    vsnprintf(message, sizeof message, format, arguments);
-    if (!tiff->has_failed)
-        viz_fail(tiff->world, "%s", message);
-    tiff->has_failed = true;
+    if (!tiff->error[0])
+        vsnprintf(tiff->error, sizeof tiff->error, format, arguments);
     return 1;
 }
 
@@ -68,7 +67,50 @@ static int ignore_warning(TIFF *handle, void *data, const char *module, const ch
 
 bool viz_tiff_fail(VizTiffFile *tiff, const char *problem)
 {
-    return tiff->has_failed ? viz_fail_within(tiff->world, "%s", problem) : viz_fail(tiff->world, "%s", problem);
+    return viz_fail(tiff->world, "%s%s%s", problem, tiff->error[0] ? ": " : "", tiff->error);
+}
+
+/* libtiff's own procedures share one position in the file between threads. */
+
+static tmsize_t read_bytes(thandle_t client, void *to, tmsize_t count)
+{
+    VizTiffFile *tiff = client;
+    if (tiff->position > (uint64_t)tiff->file->length ||
+        !viz_read_at(tiff->file, (int64_t)tiff->position, to, (size_t)count))
+        return -1;
+    tiff->position += (uint64_t)count;
+    return count;
+}
+
+static toff_t file_length(thandle_t client)
+{
+    return (toff_t)((VizTiffFile *)client)->file->length;
+}
+
+static toff_t seek(thandle_t client, toff_t offset, int whence)
+{
+    VizTiffFile *tiff = client;
+    return tiff->position = offset + (whence == SEEK_CUR ? tiff->position : whence == SEEK_END ? file_length(tiff) : 0);
+}
+
+static int leave_open(thandle_t client)
+{
+    (void)client;
+    return 0;
+}
+
+static int map_file(thandle_t client, void **start, toff_t *length)
+{
+    *length = file_length(client);
+    void *mapped = mmap(NULL, *length, PROT_READ, MAP_PRIVATE, fileno(((VizTiffFile *)client)->file->stream), 0);
+    *start = mapped == MAP_FAILED ? NULL : mapped;
+    return *start != NULL;
+}
+
+static void unmap_file(thandle_t client, void *start, toff_t length)
+{
+    (void)client;
+    munmap(start, length);
 }
 
 bool viz_tiff_open(VizTiffFile *tiff)
@@ -83,10 +125,9 @@ bool viz_tiff_open(VizTiffFile *tiff)
         return viz_fail_memory(tiff->world);
     library.on_error(options, note_error, tiff);
     library.on_warning(options, ignore_warning, NULL);
-    int descriptor = fileno(tiff->file->stream);
-    lseek(descriptor, 0, SEEK_SET);
-    /* "c" leaves the strips as they are stored, and "m" reads them straight into their place. */
-    tiff->tiff = library.open(descriptor, "TIFF", "rcm", options);
+    /* "c" leaves the strips as they are stored. Nothing is written, but libtiff wants a procedure for it. */
+    tiff->tiff = library.open("TIFF", "rc", tiff, read_bytes, read_bytes, seek, leave_open, file_length, map_file,
+                              unmap_file, options);
     library.free_options(options);
     return tiff->tiff || viz_tiff_fail(tiff, "its first directory is cut short or corrupt");
 }

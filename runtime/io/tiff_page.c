@@ -38,11 +38,10 @@ static bool choose_type(VizWorld *world, VizTiffPage *page)
 }
 
 /* Only the JPEG decoder undoes the subsampling of colours. */
-static bool settle_colours(VizTiffFile *tiff, const VizTiffPage *page)
+static bool check_ycbcr(VizTiffFile *tiff, const VizTiffPage *page)
 {
     if (page->compression == COMPRESSION_JPEG)
-        return tiff->library->set(tiff->tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB) ||
-               viz_tiff_fail(tiff, "this libtiff cannot decode JPEG");
+        return true;
     uint16_t across = 1, down = 1;
     tiff->library->get(tiff->tiff, TIFFTAG_YCBCRSUBSAMPLING, &across, &down);
     return (across == 1 && down == 1) || viz_fail(tiff->world, "subsampled YCbCr is read only from JPEG data");
@@ -59,6 +58,8 @@ bool viz_tiff_describe_page(VizTiffFile *tiff, VizTiffPage *page)
         .number_format = short_field(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT),
         .compression = short_field(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE),
         .is_tiled = tiff->library->is_tiled(tiff->tiff),
+        .is_ycbcr = colours == PHOTOMETRIC_YCBCR,
+        .directory = tiff->library->directory_offset(tiff->tiff),
     };
     page->is_planar = page->samples > 1 && short_field(tiff, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE;
     page->block_width = page->is_tiled ? long_field(tiff, TIFFTAG_TILEWIDTH) : page->width;
@@ -71,7 +72,7 @@ bool viz_tiff_describe_page(VizTiffFile *tiff, VizTiffPage *page)
         return false;
     page->has_palette = colours == PHOTOMETRIC_PALETTE && page->samples == 1 && page->bits <= 16 &&
                         page->number_format == SAMPLEFORMAT_UINT;
-    return colours != PHOTOMETRIC_YCBCR || settle_colours(tiff, page);
+    return !page->is_ycbcr || check_ycbcr(tiff, page);
 }
 
 /* Blocks run across a page, then down it, and then through its planes. */
@@ -189,28 +190,39 @@ static bool read_block(VizTiffFile *tiff, const VizTiffPage *page, const Block *
     int64_t row_bytes = stored_row_bytes(page), bytes = row_bytes * stored_rows(page, block);
     int64_t pixel_bytes = numbers_in_pixel(page) * (int64_t)viz_sample_bytes(page->type);
     to += ((block->plane * page->height + block->y) * page->width + block->x) * pixel_bytes;
-    tiff->has_failed = false;
+    tiff->error[0] = '\0';
     if ((page->is_tiled ? tiff->library->read_tile : tiff->library->read_strip)(
             tiff->tiff, block->index, scratch ? (void *)scratch : to, bytes) != bytes ||
-        tiff->has_failed)
-        return viz_tiff_fail(tiff, "the data is truncated or corrupt");
+        tiff->error[0])
+        return false;
     for (int64_t row = 0; scratch && row < block->rows; row++)
         unpack_row(page, to + row * page->width * pixel_bytes, scratch + row * row_bytes,
                    lesser(page->block_width, page->width - block->x) * numbers_in_pixel(page));
     return true;
 }
 
-bool viz_tiff_read_page(VizTiffFile *tiff, const VizTiffPage *page, char *to)
+bool viz_tiff_turn_to(VizTiffFile *tiff, const VizTiffPage *page)
+{
+    tiff->error[0] = '\0';
+    if (tiff->library->directory_offset(tiff->tiff) != page->directory &&
+        !tiff->library->go_to_directory(tiff->tiff, page->directory))
+        return false;
+    return !page->is_ycbcr || page->compression != COMPRESSION_JPEG ||
+           tiff->library->set(tiff->tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+}
+
+bool viz_tiff_decode_blocks(VizTiffFile *tiff, const VizTiffPage *page, int64_t first, int64_t step, char *to)
 {
     Block block = first_block(page);
-    VizArray *scratch = NULL;
-    if (!needs_no_moving(page) &&
-        !(scratch = viz_new_numbers(tiff->world, VIZ_UINT8, stored_row_bytes(page) * stored_rows(page, &block))))
+    uint8_t *scratch = NULL;
+    if (!needs_no_moving(page) && !(scratch = malloc((size_t)(stored_row_bytes(page) * stored_rows(page, &block))))) {
+        snprintf(tiff->error, sizeof tiff->error, "there is no memory for one of its blocks");
         return false;
+    }
     bool ok;
     do
-        ok = read_block(tiff, page, &block, to, scratch ? scratch->data : NULL);
+        ok = block.index % step != first || read_block(tiff, page, &block, to, scratch);
     while (ok && next_block(page, &block));
-    viz_array_release(scratch);
+    free(scratch);
     return ok;
 }

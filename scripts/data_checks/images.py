@@ -181,6 +181,17 @@ def check_tiff(workshop: Workshop, dtype: str, components: int, options: dict[st
     require_near(found.squeeze(), expected.squeeze(), 4 * (options["compression"] == "jpeg"), "the samples")
 
 
+def check_ome(workshop: Workshop, axes: str, compression: str | None) -> None:
+    series = np.random.default_rng(0).integers(0, 4096, (2, 3, 5, 37, 45), np.uint16)
+    path = workshop.folder / "theirs.ome.tif"
+    stored = series.transpose(["TCZYX".index(axis) for axis in axes])
+    metadata = {"axes": axes, "PhysicalSizeX": 0.25, "PhysicalSizeY": 0.5, "PhysicalSizeZ": 2}
+    tifffile.imwrite(path, stored, photometric="minisblack", compression=compression, metadata=metadata)
+    found = nibabel.load(convert(workshop, "image(3)[6]", path, "ours.nii"))
+    require_near(found.get_fdata().squeeze(), series.reshape(6, 5, 37, 45).T, 0, "the samples")
+    require_near(found.header.get_zooms()[:3], (0.25, 0.5, 2), 0, "the spacing")
+
+
 def tiff_forms() -> Iterator[tuple[str, int, dict[str, object]]]:
     compressions = [None, "lzw", "zlib", "packbits", "zstd", "lzma"]
     layouts: list[dict[str, object]] = [{}, {"rowsperstrip": 5, "byteorder": ">"}, {"tile": (16, 32), "bigtiff": True}]
@@ -201,5 +212,7 @@ def checks(workshop: Workshop, data: Path, rows: list[Row]) -> Iterator[Check]:
     for row in rows:
         if row["kind"] == "image":
             yield row["file"], partial(check_row, workshop, data / row["file"], row)
+    for axes, compression in itertools.product(map("".join, itertools.permutations("TCZ")), [None, "lzw"]):
+        yield f"OME-TIFF of {axes}, {compression}", partial(check_ome, workshop, f"{axes}YX", compression)
     for form in tiff_forms():
         yield f"TIFF of {form}", partial(check_tiff, workshop, *form)
