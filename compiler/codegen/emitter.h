@@ -14,6 +14,7 @@ typedef enum {
     HEADER_SAMPLES,
     HEADER_STENCILS,
     HEADER_PROBES,
+    HEADER_SCOUTS,
     HEADER_EIGEN,
     HEADER_PRIMITIVES,
     HEADER_THREAD_SORT, /* these two only on an accelerator */
@@ -40,7 +41,8 @@ typedef struct {
     int indent, line;
     int name_count;
     NodeMap spellings, inlined, labels;
-    NodeMap lists; /* from a query to its array of one slice for each lane */
+    NodeMap scouts; /* from a SCOUT or a LEAP to the name of its state */
+    NodeMap lists;  /* from a query to its array of one slice for each lane */
 
     const Node *launch;  /* NULL on the host */
     bool is_procedure;   /* a function that its kernel calls */
@@ -121,6 +123,7 @@ void emit_region(Emitter *e, const Region *region);
 /* Each of these emits the ops that are its own, and returns false for any other. */
 bool emit_arithmetic(Emitter *e, const Node *node);
 bool emit_image_read(Emitter *e, const Node *node);
+bool emit_skipping(Emitter *e, const Node *node);
 
 /* And these emit all that remain. */
 void emit_host_op(Emitter *e, const Node *node);
@@ -166,6 +169,12 @@ void emit_call(Emitter *e, const Node *call);
 /* probes.c */
 /* The name of the function that computes a PROBES node. */
 const char *probe_function(Unit *unit, const Node *probes);
+
+/* scouts.c */
+/* At the start of a kernel or a procedure. */
+void declare_scouts(Emitter *e, const Node *body);
+/* The member of a VizKernelInfo. It may declare what it needs. */
+const char *bounded_supports(Emitter *e, const Node *launch, Values images);
 
 /* table.c */
 void emit_program_table(Emitter *e);

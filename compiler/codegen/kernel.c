@@ -294,6 +294,7 @@ const char *emit_kernel(Unit *unit, const Node *launch, const Captures *captures
     if (contains_op(launch, OP_COLLECT))
         line(e, "const bool streams = arguments->streams;");
     open_results(e);
+    declare_scouts(e, launch);
     (is_on_device(e) ? emit_thread : emit_rows)(e, captures->images);
     close_results(e);
     if (contains_op(launch, OP_COLLECT))

@@ -78,6 +78,7 @@ static void emit_kernel_info(Emitter *e, const Node *launch, const Captures *cap
         line(e, "static const VizResult kinds[] = {%s};", result_list(e, launch));
     const char *code = e->unit->module->target == TARGET_CPU ? arena_format(".run = %s", name)
                                                              : device_members(e, launch, captures, name);
+    const char *supports = bounded_supports(e, launch, captures->images);
     open_brace(e, "static const VizKernelInfo kernel = ");
     line(e, "%s,", code);
     line(e, ".lanes = %s, .packing = %s, .cost = %" PRId64 ",", launch->attributes.is_scalar ? "1" : "VIZ_LANES",
@@ -87,6 +88,7 @@ static void emit_kernel_info(Emitter *e, const Node *launch, const Captures *cap
          launch->attributes.over_strands, launch->attributes.is_scalar, phases.are_several,
          captures->scalars.count ? arena_format("sizeof(%s_scalars)", name) : "0");
     line(e, ".prints = %d, .probes = %d,", contains_op(launch, OP_PRINT), contains_op(launch, OP_PROBES));
+    line(e, ".bounded_supports = %s,", supports);
     line(e, ".image_count = %d, .array_count = %d, .result_count = %d, .results = %s,", captures->images.count,
          captures->arrays.count, launch->results.count, launch->results.count ? "kinds" : "NULL");
     e->indent--;

@@ -45,6 +45,7 @@ void emit_procedure(Emitter *caller, const Node *procedure)
     FOR_NODES (input, inputs)
         add_parameter(e, &parameters, input);
     open_brace(e, "%s", "");
+    declare_scouts(e, procedure);
     emit_region(e, procedure->regions[0]);
     Values results = exit_operands(procedure);
     for (int i = 0; i < results.count; i++) {

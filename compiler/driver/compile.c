@@ -30,6 +30,7 @@ static const struct {
     {"sink", sink, true},
     {"flatten", flatten_branches, true},
     {"contract", contract_products, true},
+    {"skip", skip_probes, true},
     {"release", release_handles, false},
     {"variance", find_variance, false},
 };

@@ -270,6 +270,16 @@ void build_exit(Builder *builder, Node *target, Values operands)
     builder->is_reachable = false;
 }
 
+void exit_if(Builder *builder, Node *condition, Node *target, Values operands)
+{
+    Node *test = open_construct(builder, OP_IF, type_void, VALUES(condition), NO_ATTRIBUTES);
+    enter_region(builder, test, (Types){0});
+    build_exit(builder, target, operands);
+    enter_region(builder, test, (Types){0});
+    build_exit(builder, test, NO_VALUES);
+    close_construct(builder, test);
+}
+
 void build_repeat(Builder *builder, Values operands)
 {
     append(builder, OP_REPEAT, type_void, operands, NO_ATTRIBUTES)->target = builder->region->owner;

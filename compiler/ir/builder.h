@@ -42,6 +42,8 @@ Node *cast(Builder *builder, const Type *type, Node *a);
 Node *open_construct(Builder *builder, Op op, const Type *type, Values operands, Attributes attributes);
 Values enter_region(Builder *builder, Node *construct, Types parameters);
 void build_exit(Builder *builder, Node *target, Values operands);
+/* An `if` whose first branch only leaves `target`. */
+void exit_if(Builder *builder, Node *condition, Node *target, Values operands);
 void build_repeat(Builder *builder, Values operands);
 /* Gives the results. If nothing leaves the construct, there are none, and what follows is unreachable. */
 Values close_construct(Builder *builder, Node *construct);

@@ -140,8 +140,15 @@ enum {
     OP(NTH_SAMPLE, "nth_sample", 2, PER_LEAF, 4)        /* image, a number that counts its samples with x fastest */ \
     OP(PROBE, "probe", ANY, PER_LEAF, 200)              /* image, position in index space. data: the Kernel. orders */ \
     /* `fuse` makes these from PROBEs and ELEMENTs that have the same operands. data: a Bundle */ \
-    OP(PROBES, "probes", ANY, 0, 300) \
+    OP(PROBES, "probes", ANY, 0, 330) /* integer: a Skipping */ \
     OP(ELEMENTS, "elements", 2, PINNED, 20) \
+    /* `skip` makes these. A SCOUT's region gives whether a lane needs a probe, and what will do if not; it may be \
+     * left out, and then all lanes need it. A LEAP's maps some turns to how many of them do nothing: all or 0. */ \
+    OP(SCOUT, "scout", 0, CONSTRUCT, 0) /* integer: the support of the probe's kernel */ \
+    OP(LEAP, "leap", 0, CONSTRUCT, 0) \
+    OP(RANGE, "range", ANY, PINNED, \
+       0) /* image, two corners; gives the least and greatest tap. integer: the support */ \
+    OP(IN_ANY_LANE, "in_any_lane", 1, PINNED | UNIQUE, 0) \
     /* Meshes. data: the function of viz/mesh.h, which takes the operands */ \
     OP(MESH_FACT, "mesh_fact", ANY, HOST, 0)                     /* gives a number */ \
     OP(MESH_CALL, "mesh_call", ANY, ANCHORED | HOST, 0)          /* gives a handle */ \
@@ -192,6 +199,18 @@ typedef enum { BORDER_CLAMP, BORDER_WRAP, BORDER_MIRROR, BORDER_REFLECT, BORDER_
 typedef enum { FACT_SLOTS, FACT_BUDGET, FACT_RESUMES, FACT_SAVES } StrandFact;
 typedef enum { SET_ALL, SET_ACTIVE, SET_STABLE } StrandSet;
 typedef enum { QUERY_SPHERE, QUERY_BOX, QUERY_ELLIPSOID } QueryShape;
+
+/* What `skip` made of a probe. */
+typedef enum {
+    SKIP_NOT_ASKED,
+    SKIP_DONE,
+    SKIP_BY_LEAPS,
+    SKIP_ON_DEVICE,
+    SKIP_NOT_SCALAR,
+    SKIP_SHORT_LOOP,
+    SKIP_ALWAYS_NEEDED,
+    SKIP_LARGE_TEST
+} Skipping;
 
 /* A strand's status as column 0 stores it; the runtime's VizStatus has the same numbers. */
 typedef enum { STATUS_NEWBORN, STATUS_ACTIVE, STATUS_STABLE, STATUS_DEAD } Status;

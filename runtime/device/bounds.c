@@ -1,6 +1,6 @@
 #include "device/bounds.h"
+#include <float.h>
 #include <math.h>
-#include <string.h>
 
 enum {
     BLOCK = 1 << VIZ_FINEST_BLOCK_BITS,
@@ -19,11 +19,6 @@ static int32_t least(int32_t a, int32_t b)
     return a < b ? a : b;
 }
 
-static int32_t most(int32_t a, int32_t b)
-{
-    return a > b ? a : b;
-}
-
 static VizRange united(VizRange a, VizRange b)
 {
     return (VizRange){a.negated_least > b.negated_least ? a.negated_least : b.negated_least,
@@ -33,7 +28,7 @@ static VizRange united(VizRange a, VizRange b)
 static float rounded_up(double value)
 {
     float near = (float)value;
-    return near < value ? nextafterf(near, INFINITY) : near;
+    return near < value ? near + fabsf(near) * FLT_EPSILON + FLT_TRUE_MIN : near;
 }
 
 static VizRange range_of(double low, double high)
@@ -46,54 +41,64 @@ typedef void RangeFinder(const char *const *rows, int row_count, int32_t x, int3
 
 #define GREATER(a, b) ((a) > (b) || (a) != (a) ? (a) : (b))
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
-#define DEFINE_FINDER(tag, Sample) \
-    static void find_##Sample(const char *const *rows, int row_count, int32_t x, int32_t count, VizRange *out) \
+#define OF_FOUR(PICK, Sample, a, b, c, d) \
+    __extension__({ \
+        Sample first_two = PICK(a, b), last_two = PICK(c, d); \
+        PICK(first_two, last_two); \
+    })
+#define DEFINE_FINDER(name, Sample, target) \
+    target static void name(const char *const *rows, int row_count, int32_t x, int32_t count, VizRange *out) \
     { \
         Sample low[CHUNK], high[CHUNK]; \
-        memcpy(low, (const Sample *)rows[0] + x, sizeof(Sample) * (size_t)count); \
-        memcpy(high, low, sizeof(Sample) * (size_t)count); \
+        for (int i = 0; i < count; i++) \
+            low[i] = high[i] = ((const Sample *)rows[0])[x + i]; \
         for (int r = 0; r < row_count; r += BLOCK) { \
             const Sample *a = (const Sample *)rows[r] + x, *b = (const Sample *)rows[r + 1] + x; \
             const Sample *c = (const Sample *)rows[r + 2] + x, *d = (const Sample *)rows[r + 3] + x; \
             for (int i = 0; i < count; i++) { \
-                Sample low_ab = LESSER(a[i], b[i]), low_cd = LESSER(c[i], d[i]), lower = LESSER(low_ab, low_cd); \
-                Sample high_ab = GREATER(a[i], b[i]), high_cd = GREATER(c[i], d[i]); \
-                Sample higher = GREATER(high_ab, high_cd); \
+                Sample lower = OF_FOUR(LESSER, Sample, a[i], b[i], c[i], d[i]); \
+                Sample higher = OF_FOUR(GREATER, Sample, a[i], b[i], c[i], d[i]); \
                 low[i] = LESSER(low[i], lower); \
                 high[i] = GREATER(high[i], higher); \
             } \
         } \
-        for (int i = count; i % BLOCK; i++) \
-            low[i] = low[i - 1], high[i] = high[i - 1]; \
-        for (int i = 0; i < count; i += BLOCK) { \
-            Sample lower = low[i], higher = high[i]; \
-            for (int k = 1; k < BLOCK; k++) { \
-                lower = LESSER(low[i + k], lower); \
-                higher = GREATER(high[i + k], higher); \
-            } \
-            out[i / BLOCK] = sizeof(Sample) < sizeof(float) ? (VizRange){-(float)lower, (float)higher} \
-                                                            : range_of((double)lower, (double)higher); \
+        for (; count % BLOCK; count++) \
+            low[count] = low[count - 1], high[count] = high[count - 1]; \
+        for (ptrdiff_t i = 0; i < count / BLOCK; i++) { \
+            const Sample *l = low + BLOCK * i, *h = high + BLOCK * i; \
+            Sample lower = OF_FOUR(LESSER, Sample, l[0], l[1], l[2], l[3]); \
+            Sample higher = OF_FOUR(GREATER, Sample, h[0], h[1], h[2], h[3]); \
+            out[i] = sizeof(Sample) < sizeof(float) ? (VizRange){-(float)lower, (float)higher} \
+                                                    : range_of((double)lower, (double)higher); \
         } \
     }
 
+#ifdef __x86_64__
+#define WIDE __attribute__((target("avx2")))
+#else
+#define WIDE
+#endif
+#define DEFINE_FINDERS(tag, Sample) \
+    DEFINE_FINDER(find_##Sample, Sample, ) DEFINE_FINDER(find_wide_##Sample, Sample, WIDE)
 /* NOLINTNEXTLINE(misc-redundant-expression,bugprone-signed-char-misuse,bugprone-macro-parentheses) */
-VIZ_SAMPLE_TYPES(DEFINE_FINDER)
+VIZ_SAMPLE_TYPES(DEFINE_FINDERS)
 
-#define LIST_FINDER(tag, Sample) [tag] = find_##Sample,
-static RangeFinder *const finders[] = {VIZ_SAMPLE_TYPES(LIST_FINDER)};
+#define LIST_FINDERS(tag, Sample) [tag] = {find_##Sample, find_wide_##Sample},
+static RangeFinder *const finders[][2] = {VIZ_SAMPLE_TYPES(LIST_FINDERS)};
 
 typedef struct {
     const int32_t *count;
     VizRange *ranges;
 } Grid;
 
-/* One grid from another or from the samples. Block i of `to` unites those of `from` from stride * i + first to
- * stride * i + last, on each of the image's axes. */
+/* One grid from another or from the samples. Block i of `to` unites `span` of `from`, from stride * i on, along each
+ * axis. */
 typedef struct {
     const VizWindow *window;
     Grid from, to;
-    int stride, first, last;
-    VizRange beyond; /* what the border rule can give that the nearest samples do not */
+    int stride, span;
+    VizRange beyond;   /* what the border rule can give that the nearest samples do not */
+    RangeFinder *find; /* if it is from the samples */
 } Step;
 
 static int64_t block_count(const int32_t *count)
@@ -116,15 +121,13 @@ static void find_row(const Step *step, int32_t y, int32_t z)
                                     least(z * BLOCK + r / BLOCK, window->size[2] - 1) * window->stride[2]) *
                                        (int64_t)viz_sample_bytes(window->type);
     for (int32_t x = 0; x < window->size[0]; x += CHUNK)
-        finders[window->type](rows, row_count, x, least(CHUNK, window->size[0] - x),
-                              row_of(step->to, y, z) + x / BLOCK);
+        step->find(rows, row_count, x, least(CHUNK, window->size[0] - x), row_of(step->to, y, z) + x / BLOCK);
 }
 
-/* Whether probes that belong to a block can read beyond the image. The last block of samples may be cut short. */
-static bool passes_edge(const Step *step, int axis, int32_t index)
+static bool touches_edge(const Step *step, int axis, int32_t index)
 {
     return axis < step->window->dimension &&
-           (index == 0 || step->stride * index + step->last >= step->from.count[axis] - 1);
+           (index == 0 || step->stride * index + step->span >= step->from.count[axis]);
 }
 
 static void unite_into(VizRange *restrict totals, const VizRange *restrict ranges, int32_t count)
@@ -133,22 +136,21 @@ static void unite_into(VizRange *restrict totals, const VizRange *restrict range
         totals[i] = united(totals[i], ranges[i]);
 }
 
+/* It reads no earlier row or block, so rows that are made in order may replace those that they are made from. */
 static void unite_row(const Step *step, int32_t y, int32_t z)
 {
     const int32_t *count = step->from.count;
-    int stride = step->stride, first = step->first, last = step->last, span = last - first + 1;
+    int stride = step->stride, span = step->span;
     VizRange *out = row_of(step->to, y, z);
-    bool is_at_edge = passes_edge(step, 1, y) || passes_edge(step, 2, z);
+    bool is_at_edge = touches_edge(step, 1, y) || touches_edge(step, 2, z);
     for (int32_t x = 0; x < step->to.count[0]; x += CHUNK) {
-        /* A block beyond the grid is empty. */
-        VizRange column[2 * CHUNK + BLOCK];
-        int32_t made = least(CHUNK, step->to.count[0] - x), start = stride * x + first;
-        int32_t length = stride * (made - 1) + span, lo = most(start, 0), hi = least(start + length, count[0]);
+        VizRange column[2 * CHUNK + 1];
+        int32_t made = least(CHUNK, step->to.count[0] - x), start = stride * x, length = stride * (made - 1) + span;
         for (int32_t i = 0; i < length; i++)
             column[i] = is_at_edge ? step->beyond : EMPTY;
-        for (int32_t k = most(stride * z + first, 0); k <= least(stride * z + last, count[2] - 1); k++)
-            for (int32_t j = most(stride * y + first, 0); j <= least(stride * y + last, count[1] - 1); j++)
-                unite_into(column + lo - start, row_of(step->from, j, k) + lo, hi - lo);
+        for (int32_t k = stride * z; k < least(stride * z + span, count[2]); k++)
+            for (int32_t j = stride * y; j < least(stride * y + span, count[1]); j++)
+                unite_into(column, row_of(step->from, j, k) + start, least(length, count[0] - start));
         for (int pass = 1; pass < span; pass++)
             for (int32_t i = 0; i < length - pass; i++)
                 column[i] = united(column[i], column[i + 1]);
@@ -156,7 +158,7 @@ static void unite_row(const Step *step, int32_t y, int32_t z)
             out[x + i] = column[(ptrdiff_t)stride * i];
     }
     out[0] = united(out[0], step->beyond);
-    for (int32_t x = step->to.count[0] - 1; x > 0 && passes_edge(step, 0, x); x--)
+    for (int32_t x = step->to.count[0] - 1; x > 0 && touches_edge(step, 0, x); x--)
         out[x] = united(out[x], step->beyond);
 }
 
@@ -166,13 +168,16 @@ static void make_rows(void *context, int64_t task, int thread)
     const Step *step = context;
     int64_t height = step->to.count[1], rows = height * step->to.count[2];
     for (int64_t row = task * ROWS_OF_A_TASK; row < rows && row < (task + 1) * ROWS_OF_A_TASK; row++)
-        (step->from.ranges ? unite_row : find_row)(step, (int32_t)(row % height), (int32_t)(row / height));
+        (step->find ? find_row : unite_row)(step, (int32_t)(row % height), (int32_t)(row / height));
 }
 
 static void take_step(VizDevice *device, Step step)
 {
-    int64_t rows = (int64_t)step.to.count[1] * step.to.count[2];
-    viz_parallel_for(device, VIZ_BY_RANGES, 0, (rows + ROWS_OF_A_TASK - 1) / ROWS_OF_A_TASK, make_rows, &step);
+    int64_t tasks = ((int64_t)step.to.count[1] * step.to.count[2] + ROWS_OF_A_TASK - 1) / ROWS_OF_A_TASK;
+    if (step.from.ranges != step.to.ranges)
+        viz_parallel_for(device, VIZ_BY_RANGES, 0, tasks, make_rows, &step);
+    for (int64_t task = 0; step.from.ranges == step.to.ranges && task < tasks; task++)
+        make_rows(&step, task, 0);
 }
 
 static VizRange range_beyond(const VizWindow *window, Grid blocks)
@@ -185,22 +190,23 @@ static VizRange range_beyond(const VizWindow *window, Grid blocks)
     return whole;
 }
 
-static void fill(VizDevice *device, const VizWindow *window, const VizBounds *bounds, VizRange *spare)
+static void fill(VizDevice *device, const VizWindow *window, const VizBounds *bounds)
 {
-    Grid blocks = {bounds->count[0], spare}, finest = {bounds->count[0], bounds->ranges[0]};
-    take_step(device, (Step){.window = window, .to = blocks});
-    int last = (BLOCK - 1 + 2 * bounds->support - 1) / BLOCK;
-    take_step(device, (Step){window, blocks, finest, 1, 0, last, range_beyond(window, blocks)});
+    Grid finest = {bounds->count[0], bounds->ranges[0]};
+    take_step(
+        device,
+        (Step){.window = window, .to = finest, .find = finders[window->type][device->instructions != VIZ_BASELINE]});
+    take_step(device, (Step){window, finest, finest, 1, 2, range_beyond(window, finest), NULL});
     for (int level = 1; level < VIZ_BOUNDS_LEVELS; level++) {
         Grid finer = {bounds->count[level - 1], bounds->ranges[level - 1]};
-        take_step(device, (Step){window, finer, {bounds->count[level], bounds->ranges[level]}, 2, -1, 2, EMPTY});
+        take_step(device, (Step){window, finer, {bounds->count[level], bounds->ranges[level]}, 2, 3, EMPTY, NULL});
     }
 }
 
 /* Without memory for them, a kernel just probes everywhere. */
-static const VizBounds *build(VizDevice *device, VizImage *image, const VizWindow *window, int support)
+static const VizBounds *build(VizDevice *device, VizBuffer *home, const VizWindow *window)
 {
-    VizBounds layout = {.support = support, .run = device->world->run};
+    VizBounds layout = {.run = device->world->run};
     int64_t total = 0;
     for (int level = 0; level < VIZ_BOUNDS_LEVELS; level++) {
         for (int axis = 0; axis < 3; axis++)
@@ -208,20 +214,16 @@ static const VizBounds *build(VizDevice *device, VizImage *image, const VizWindo
         total += block_count(layout.count[level]);
     }
     size_t bytes = sizeof layout + sizeof(VizRange) * (size_t)total;
-    VizBuffer *home = &image->handle.buffer, spare;
     viz_buffer_release(NULL, home);
-    if (total > MOST_BLOCKS || !viz_device_has_room(device, 2 * (double)bytes) ||
-        !viz_buffer_allocate(&device->world->pool, bytes, &spare))
+    if (total > MOST_BLOCKS || !viz_device_has_room(device, (double)bytes) ||
+        !viz_buffer_allocate(&device->world->pool, bytes, home))
         return NULL;
-    VizBounds *bounds = viz_buffer_allocate(&device->world->pool, bytes, home) ? (VizBounds *)home->start : NULL;
-    if (bounds) {
-        *bounds = layout;
-        bounds->ranges[0] = (VizRange *)(bounds + 1);
-        for (int level = 1; level < VIZ_BOUNDS_LEVELS; level++)
-            bounds->ranges[level] = bounds->ranges[level - 1] + block_count(layout.count[level - 1]);
-        fill(device, window, bounds, (VizRange *)spare.start);
-    }
-    viz_buffer_release(NULL, &spare);
+    VizBounds *bounds = (VizBounds *)home->start;
+    *bounds = layout;
+    bounds->ranges[0] = (VizRange *)(bounds + 1);
+    for (int level = 1; level < VIZ_BOUNDS_LEVELS; level++)
+        bounds->ranges[level] = bounds->ranges[level - 1] + block_count(layout.count[level - 1]);
+    fill(device, window, bounds);
     return bounds;
 }
 
@@ -247,8 +249,7 @@ const VizBounds *viz_bounds_for(const VizJob *job, int number, const VizWindow *
     VizImage *image = job->launch->images[number];
     const VizBounds *kept = (const VizBounds *)image->handle.buffer.start;
     /* A host program may change what it has lent between runs. */
-    if (kept && kept->support >= supports[number] &&
-        (kept->run == job->device->world->run || image->samples->handle.buffer.kind != VIZ_BUFFER_BORROWED))
+    if (kept && (kept->run == job->device->world->run || image->samples->handle.buffer.kind != VIZ_BUFFER_BORROWED))
         return kept;
-    return pays(job, window, supports[number]) ? build(job->device, image, window, most(supports[number], 2)) : NULL;
+    return pays(job, window, supports[number]) ? build(job->device, &image->handle.buffer, window) : NULL;
 }

@@ -91,6 +91,22 @@ static const char *describe_probes(const Node *probes)
                         describe_handle(operand(probes, 0)), text_string(&list));
 }
 
+static const char *describe_skipping(const Node *probes)
+{
+    static const char *const reasons[] = {
+        [SKIP_ON_DEVICE] = "an accelerator skips none",
+        [SKIP_NOT_SCALAR] = "its samples are not scalars",
+        [SKIP_SHORT_LOOP] = "their loop is short",
+        [SKIP_ALWAYS_NEEDED] = "each value is used, and not just tested or clamped",
+        [SKIP_LARGE_TEST] = "testing whether they matter would cost too much",
+    };
+    const char *image = describe_handle(operand(probes, 0));
+    if (probes->attributes.integer == SKIP_DONE || probes->attributes.integer == SKIP_BY_LEAPS)
+        return arena_format("probes of %s are skipped where its samples show that they cannot matter, %s", image,
+                            probes->attributes.integer == SKIP_DONE ? "one at a time" : "and the loop leaps");
+    return arena_format("no probes of %s are skipped, since %s", image, reasons[probes->attributes.integer]);
+}
+
 static bool gathers(const Node *load)
 {
     bool is_strided = load->op != OP_SAMPLE && load->op != OP_LOAD_STATE && element_width(operand(load, 0)->type) > 1;
@@ -182,11 +198,16 @@ static void explain_node(Explainer *explainer, const Node *node)
         note(&explainer->report, node->span, "kernel %d: %s", kernel_number(explainer, launch), text);
     else if (text)
         note(&explainer->report, node->span, "host: %s", text);
+    if (launch && node->op == OP_PROBES && node->attributes.integer != SKIP_NOT_ASKED)
+        note(&explainer->report, node->span, "kernel %d: %s", kernel_number(explainer, launch),
+             describe_skipping(node));
 }
 
 static void collect_node(Node *node, void *context)
 {
     Explainer *explainer = context;
+    if (enclosing(node->parent, OP_SCOUT) || enclosing(node->parent, OP_LEAP))
+        return;
     PUSH(explainer->nodes, node);
     if (node->op == OP_LAUNCH)
         PUSH(explainer->launches, node);

@@ -17,6 +17,7 @@ void fuse_loads(Module *module);
 void sink(Module *module);
 void flatten_branches(Module *module);
 void contract_products(Module *module);
+void skip_probes(Module *module);
 void release_handles(Module *module);
 void find_variance(Module *module);
 

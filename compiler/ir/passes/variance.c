@@ -28,6 +28,7 @@ static Variance computed_variance(const Node *node)
     switch (node->op) {
     case OP_CALL:
     case OP_PROBES:
+    case OP_RANGE:
     case OP_EIGEN:
     case OP_APPEND:
     case OP_CONCAT:
@@ -38,6 +39,8 @@ static Variance computed_variance(const Node *node)
     case OP_KEEP:
     case OP_QUERY:
         return VARYING;
+    case OP_IN_ANY_LANE:
+        return UNIFORM;
     case OP_CHECK_INDEX:
     case OP_CHECK_DIVISOR:
         return operand(node, 0)->variance;
@@ -87,6 +90,11 @@ static void update(Node *node, void *changed)
     case OP_PROCEDURE:
         FOR_NODES (parameter, node->regions[0]->parameters)
             raise_to(parameter, VARYING, changed);
+        break;
+    case OP_SCOUT:
+    case OP_LEAP:
+        FOR_NODES (result, node->op == OP_SCOUT ? node->results : NO_VALUES)
+            raise_to(result, VARYING, changed);
         break;
     case OP_EXIT:
         follow_exit(node, changed);
