@@ -31,7 +31,7 @@ def test_the_first_form_has_tensors_and_fields(viz):
 
 
 def test_derivatives_fuse_but_stay_behind_their_test(viz):
-    value, derivatives = (line for line in dump(viz, RAYS).splitlines() if " = probes " in line)
+    value, derivatives = (line for line in dump(viz, RAYS, "contract").splitlines() if " = probes " in line)
     assert value.count("bspln3") == 1
     assert derivatives.count("bspln3") == 3 + 6
     assert derivatives.index("%") > value.index("%")
