@@ -271,7 +271,7 @@ PRIMITIVES = [
 # Each has one place that may fault, in a value that is used.
 FAULTS = [
     "print(stored({ 100 / (<int $i> % 13) | $i in 0..count }));",
-    "print(sum{ {4, 5, 6}[<int $i> % 4] | $i in 0..count });",
+    "print(sum{ {4, 5, 6}[(<int $i> + $i) % 4] | $i in 0..count });",
     "print(stored({ (1..$i)[<int $i> % 9] if <bool $i> else 0 | $i in 0..count }));",
 ]
 
