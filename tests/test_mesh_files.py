@@ -119,9 +119,18 @@ def test_polydata_numbers_its_cells_by_family_whatever_their_order_in_the_file(c
     assert (mesh.types, mesh.cells) == ([1, 3, 4, 5, 9], [[3], [0, 1], [1, 2, 3], [0, 1, 2], [0, 1, 2, 3]])
 
 
-def test_unstructured_pieces_are_joined(copier):
-    empty = Mesh(np.zeros((0, 3)), [], [])
-    mesh = copier.read(XmlWriter("raw").vtu(empty, MIXED, MIXED))
+def index(dataset, *pieces, attributes=""):
+    listed = "".join(f"<Piece {piece}/>" for piece in pieces)
+    return f'<VTKFile type="P{dataset}"><P{dataset} {attributes}>{listed}</P{dataset}></VTKFile>'.encode()
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_unstructured_pieces_are_joined(copier, is_indexed):
+    parts = [Mesh(np.zeros((0, 3)), [], []), MIXED, MIXED]
+    for i, part in enumerate(parts):
+        copier.program.path.with_name(f"{i}.vtu").write_bytes(XmlWriter("raw").vtu(part))
+    listing = index("UnstructuredGrid", *(f'Source="{i}.vtu"' for i in range(3)))
+    mesh = copier.read(listing if is_indexed else XmlWriter("raw").vtu(*parts))
     cells = MIXED.cells + [[point + len(MIXED.coords) for point in cell] for cell in MIXED.cells]
     fields = [
         {name: np.tile(values, (2, 1)) for name, values in each.items()}
@@ -149,6 +158,20 @@ def test_structured_pieces_are_placed_by_their_extents(copier, dataset):
     mesh = copier.read(writer.file(dataset, pieces, 'WholeExtent="2 7 -1 1 5 6"'))
     assert mesh.coords.tolist() == mesh.point_fields["at"].tolist() == grid(np.arange(2.0, 8), y, z).tolist()
     assert mesh.cell_fields["corner"].tolist() == [mesh.coords[cell[0]].tolist() for cell in mesh.cells]
+
+    for i, piece in enumerate(pieces):
+        copier.program.path.with_name(f"part{i}").write_bytes(writer.file(dataset, [piece], ""))
+    listed = ['Extent="4 7 -1 1 5 6" Source="part0"', 'Extent="2 4 -1 1 5 6" Source="part1"']
+    assert copier.read(index(dataset, *listed)).summary() == mesh.summary()
+    assert "extent" in copier.attempt(index(dataset, listed[0].replace("7", "6"))).refusal()
+
+
+def test_ply_strips_become_triangles_that_face_one_way(copier):
+    header = "ply\nformat ascii 1.0\nelement vertex 4\n" + "".join(f"property float {axis}\n" for axis in "xyz")
+    header += "element tristrips 1\nproperty list int int vertex_indices\nend_header\n"
+    mesh = copier.read(f"{header}0 0 0\n1 0 0\n0 1 0\n1 1 0\n9 0 1 2 3 -1 0 1 3 -1\n".encode())
+    a, b, c = mesh.coords[np.array(mesh.cells).T]
+    assert np.cross(b - a, c - a).tolist() == [[0, 0, 1]] * 3
 
 
 @pytest.mark.parametrize("order", ["", "<", ">"])
@@ -234,7 +257,9 @@ REFUSALS = [
     (LEGACY + b"STRUCTURED_POINTS DIMENSIONS 2 2 2 SPACING 1 0 1", "singular"),
     (ply(TRIANGLE, "<").replace(b"vertex 3", b"vertex 2000000000"), "too short"),
     (b"v 0 0 0\nf 1 0 1\n", "line 2: expected the number of a point"),
-    (b'<VTKFile type="PUnstructuredGrid"/>', "PUnstructuredGrid"),
+    (b'<VTKFile type="vtkMultiBlockDataSet"/>', "vtkMultiBlockDataSet"),
+    (index("UnstructuredGrid", 'Source="absent.vtu"'), "absent.vtu: No such file"),
+    (index("UnstructuredGrid", 'Source="given"'), "given: it is no VTK XML dataset"),
     (b'<?xml version="1.0"?><!DOCTYPE a [<!ENTITY b "c">]><VTKFile/>', "DOCTYPE"),
     (b"1 2 3\n", "it is not a VTK, PLY, STL or OBJ file"),
 ]

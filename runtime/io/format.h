@@ -104,7 +104,7 @@ extern const VizFormat viz_nrrd_format, viz_png_format, viz_csv_format, viz_tsv_
 extern const VizFormat viz_nii_format, viz_nii_gz_format, viz_hdr_format, viz_img_format, viz_img_gz_format,
     viz_mha_format, viz_tiff_format, viz_npy_format;
 extern const VizFormat viz_vtk_format, viz_vtu_format, viz_vtp_format, viz_vts_format, viz_vtr_format, viz_vti_format,
-    viz_ply_format, viz_stl_format, viz_obj_format;
+    viz_vtk_index_format, viz_ply_format, viz_stl_format, viz_obj_format;
 
 /* In any letter case. */
 bool viz_has_extension(const char *path, const char *extension);

@@ -26,7 +26,7 @@ const VizPlyGroup viz_ply_groups[] = {
 typedef struct {
     VizWord name;
     VizSampleType type, count_type;
-    bool is_list, holds_corners, is_taken;
+    bool is_list, holds_corners, holds_strips, is_taken;
     /* Number i goes to place i * width + component of the values, which a field's properties share; or nowhere. */
     VizArray *values;
     int component;
@@ -224,6 +224,7 @@ static bool plan_corners(Reader *reader, const Element *element)
         Property *property = &properties(reader)[i];
         property->holds_corners = property->is_list && (viz_word_is(property->name, "vertex_indices") ||
                                                         viz_word_is(property->name, "vertex_index"));
+        property->holds_strips = property->holds_corners && viz_word_is(element->name, "tristrips");
         if (property->holds_corners)
             return true;
     }
@@ -233,11 +234,11 @@ static bool plan_corners(Reader *reader, const Element *element)
 static bool plan_element(Reader *reader, const Element *element)
 {
     bool holds_points = viz_word_is(element->name, "vertex");
-    if (viz_word_is(element->name, "tristrips"))
-        return viz_fail(reader->world, "tristrips are not supported");
     if ((double)element->length * (double)(element->end - element->first) > (double)viz_bytes_left(reader->file))
         return viz_fail(reader->world, "the data is too short for the %" PRId64 " rows of %s", element->length,
                         viz_show_word(element->name).text);
+    if (viz_word_is(element->name, "tristrips"))
+        return plan_corners(reader, element);
     if (!holds_points && !viz_word_is(element->name, "face"))
         return true;
     bool ok = holds_points ? plan_coords(reader, element) : plan_corners(reader, element);
@@ -279,6 +280,28 @@ static inline bool read_as(Reader *reader, VizSampleType stored, void *to, VizSa
     return true;
 }
 
+/* A -1 comes between one strip and the next. */
+static bool read_strips(Reader *reader, const Property *property, int32_t count)
+{
+    for (int32_t i = 0, size = 0; i < count; i++) {
+        int32_t id, *room;
+        if (!read_as(reader, property->type, &id, VIZ_INT32))
+            return false;
+        if (id != -1) {
+            if (!(room = viz_add_ids(&reader->cells, 1)))
+                return false;
+            *room = id;
+            size++;
+        }
+        if (size > 0 && (id == -1 || i == count - 1)) {
+            if (!viz_end_cell(&reader->cells, VIZ_STRIPS))
+                return false;
+            size = 0;
+        }
+    }
+    return true;
+}
+
 static bool read_list(Reader *reader, const Property *property)
 {
     int32_t count;
@@ -286,6 +309,8 @@ static bool read_list(Reader *reader, const Property *property)
         return false;
     if (count < 0 || (size_t)count > viz_bytes_left(reader->file))
         return viz_fail(reader->world, "the data is too short for a list of %d numbers", count);
+    if (property->holds_strips)
+        return read_strips(reader, property, count);
     int32_t unused, *ids = property->holds_corners ? viz_add_ids(&reader->cells, count) : &unused;
     bool ok = ids, is_direct = property->holds_corners && (property->type == VIZ_INT32 || property->type == VIZ_UINT32);
     if (ok && is_direct)

@@ -2,7 +2,6 @@
 #include "io/vtk_xml.h"
 #include "data/mesh_parts.h"
 #include "io/frames.h"
-#include <stdlib.h>
 
 const char *const viz_xml_datasets[] = {"ImageData",        "RectilinearGrid", "StructuredGrid",
                                         "UnstructuredGrid", "PolyData",        NULL};
@@ -143,8 +142,9 @@ static bool read_field(const Reader *reader, const VizXmlArray *array, VizMesh *
                                 array->name ? array->name : unnamed, viz_decode_xml_array(reader->xml, array, length));
 }
 
-static VizMesh *read_piece(const VizXmlFile *xml, const VizXmlPiece *piece)
+static VizMesh *read_piece(const VizXmlFile *xml, const VizXmlPiece *piece, const void *unused)
 {
+    (void)unused;
     Reader reader = {xml->file->world, xml, piece};
     VizCells cells = {0};
     VizMesh *mesh = xml->dataset < VIZ_XML_UNSTRUCTURED ? read_structured(&reader) : read_unstructured(&reader, &cells);
@@ -153,26 +153,6 @@ static VizMesh *read_piece(const VizXmlFile *xml, const VizXmlPiece *piece)
         ok = read_field(&reader, &xml->arrays[i], mesh, &cells);
     viz_release_cells(&cells);
     return viz_mesh_if(mesh, ok);
-}
-
-static VizMesh *read_pieces(const VizXmlFile *xml)
-{
-    VizWorld *world = xml->file->world;
-    if (xml->piece_count <= 1)
-        return read_piece(xml, xml->piece_count ? xml->pieces : &(VizXmlPiece){.extent = {{0, -1, 0, -1, 0, -1}}});
-    VizMesh **pieces = calloc(xml->piece_count, sizeof(VizMesh *)), *mesh = NULL;
-    bool ok = pieces || viz_fail_memory(world);
-    for (size_t i = 0; pieces && ok && i < xml->piece_count; i++) {
-        pieces[i] = read_piece(xml, &xml->pieces[i]);
-        ok = pieces[i] || viz_fail_within(world, "piece %zu", i);
-    }
-    if (ok)
-        mesh = xml->dataset < VIZ_XML_UNSTRUCTURED ? viz_join_structured(xml, pieces)
-                                                   : viz_join_unstructured(world, pieces, xml->piece_count);
-    for (size_t i = 0; pieces && i < xml->piece_count; i++)
-        viz_mesh_release(pieces[i]);
-    free(pieces);
-    return mesh;
 }
 
 /* It is a string of three letters in the data of the whole file, the only such array that the parser keeps. */
@@ -193,14 +173,16 @@ static VizFrame read_frame(const VizXmlFile *xml)
 static VizMesh *read_xml(VizScanner *file)
 {
     VizXmlFile xml;
-    VizMesh *mesh = viz_parse_vtk_xml(file, &xml) ? read_pieces(&xml) : NULL;
+    bool ok = viz_parse_vtk_xml(file, &xml) &&
+              (!xml.is_index || viz_fail(file->world, "an index of pieces must give its type near its start"));
+    VizMesh *mesh = ok ? viz_read_xml_pieces(&xml, read_piece, NULL) : NULL;
     if (mesh)
         mesh->orientation.frame = read_frame(&xml);
     viz_free_vtk_xml(&xml);
     return mesh;
 }
 
-static bool recognises(const VizFileStart *start)
+bool viz_is_xml(const VizFileStart *start)
 {
     const char *text = viz_first_text(start).next;
     return strncmp(text, "<?xml", 5) == 0 || strncmp(text, "<VTKFile", 8) == 0 || strncmp(text, "<!--", 4) == 0;
@@ -212,7 +194,7 @@ static bool recognises(const VizFileStart *start)
         return viz_write_vtk_xml(sink, mesh, dataset); \
     } \
     const VizFormat viz_##name##_format = { \
-        .extension = "." #name, .recognises = recognises, .read_mesh = read_xml, .write_mesh = write_##name}
+        .extension = "." #name, .recognises = viz_is_xml, .read_mesh = read_xml, .write_mesh = write_##name}
 
 XML_FORMAT(vtu, VIZ_XML_UNSTRUCTURED);
 XML_FORMAT(vtp, VIZ_XML_POLY);

@@ -45,11 +45,13 @@ typedef struct {
     int64_t counts[VIZ_XML_POINTS + 1]; /* by section */
     VizExtent extent;
     size_t first_array, end_array;
+    char *source; /* the file that holds it, if this one is an index */
 } VizXmlPiece;
 
 typedef struct {
     VizScanner *file;
     VizXmlDataset dataset;
+    bool is_index; /* of a parallel dataset, such as a .pvtu file */
     VizImageFrame frame;
     bool is_big_endian;
     VizSampleType header_type;
@@ -70,8 +72,11 @@ void viz_free_vtk_xml(VizXmlFile *xml);
 VizArray *viz_decode_xml_array(const VizXmlFile *xml, const VizXmlArray *array, int64_t length);
 
 /* vtk_xml_pieces.c. Only the fields that all the pieces have are kept. */
-VizMesh *viz_join_unstructured(VizWorld *world, VizMesh *const *pieces, size_t count);
-VizMesh *viz_join_structured(const VizXmlFile *xml, VizMesh *const *pieces);
+typedef VizMesh *VizPieceReader(const VizXmlFile *xml, const VizXmlPiece *piece, const void *context);
+VizMesh *viz_read_xml_pieces(const VizXmlFile *xml, VizPieceReader *read, const void *context);
+
+/* vtk_xml.c */
+bool viz_is_xml(const VizFileStart *start);
 
 /* vtk_xml_write.c */
 bool viz_write_vtk_xml(VizSink *sink, const VizMesh *mesh, VizXmlDataset dataset);

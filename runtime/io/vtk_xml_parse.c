@@ -69,6 +69,12 @@ static bool read_count(Parser *parser, const char **attributes, const char *name
     return !viz_skip_blanks(&text) || viz_scan_count(&text, count) || viz_fail_within(parser->world, "%s", name);
 }
 
+/* An index spells its dataset with a P in front. */
+static int indexed_dataset(const char *name)
+{
+    return name[0] == 'P' ? place_in(viz_xml_datasets, name + 1) : NONE;
+}
+
 static bool start_file(Parser *parser, const char *element, const char **attributes)
 {
     static const char *const orders[] = {"LittleEndian", "BigEndian", NULL}, *const headers[] = {"UInt32", "UInt64",
@@ -76,7 +82,10 @@ static bool start_file(Parser *parser, const char *element, const char **attribu
     VizXmlFile *xml = parser->xml;
     if (strcmp(element, "VTKFile") != 0)
         return viz_fail(parser->world, "it is XML, but not a VTKFile");
-    int dataset = read_choice(parser, attributes, "type", NULL, viz_xml_datasets);
+    int dataset = indexed_dataset(attribute_or(attributes, "type", ""));
+    xml->is_index = dataset != NONE;
+    if (!xml->is_index)
+        dataset = read_choice(parser, attributes, "type", NULL, viz_xml_datasets);
     int order = read_choice(parser, attributes, "byte_order", orders[0], orders);
     int header = read_choice(parser, attributes, "header_type", headers[0], headers);
     const char *compressor = attribute_or(attributes, "compressor", "");
@@ -101,7 +110,7 @@ static bool start_piece(Parser *parser, const char **attributes)
     VizXmlFile *xml = parser->xml;
     VizXmlPiece piece = {
         .extent = {{0, -1, 0, -1, 0, -1}}, .first_array = xml->array_count, .end_array = xml->array_count};
-    const char *needed = xml->dataset < VIZ_XML_UNSTRUCTURED ? "Extent" : "NumberOfPoints";
+    const char *needed = xml->dataset < VIZ_XML_UNSTRUCTURED ? "Extent" : xml->is_index ? "Source" : "NumberOfPoints";
     bool ok = (attribute_or(attributes, needed, NULL) || refuse_value(parser, needed, NULL)) &&
               read_numbers(parser, attributes, "Extent", piece.extent.ends, VIZ_INT32, 6);
     for (int section = 0; ok && section <= VIZ_XML_POINTS; section++) {
@@ -115,7 +124,8 @@ static bool start_piece(Parser *parser, const char **attributes)
     xml->pieces = (VizXmlPiece *)parser->pieces.bytes;
     xml->piece_count++;
     parser->is_in_piece = true;
-    return true;
+    const char *source = xml->is_index ? attribute_or(attributes, "Source", NULL) : NULL;
+    return !source || (xml->pieces[xml->piece_count - 1].source = strdup(source)) || viz_fail_memory(parser->world);
 }
 
 static bool describe_array(Parser *parser, const char **attributes, VizXmlArray *array)
@@ -179,7 +189,8 @@ static bool start_element(Parser *parser, const char *element, const char **attr
         return start_file(parser, element, attributes);
     if (parser->depth == 2 && strcmp(element, "AppendedData") == 0)
         return start_appended_data(parser, attributes);
-    if (parser->depth == 2 && strcmp(element, viz_xml_datasets[VIZ_XML_IMAGE]) == 0)
+    if (parser->depth == 2 &&
+        (place_in(viz_xml_datasets, element) == VIZ_XML_IMAGE || indexed_dataset(element) == VIZ_XML_IMAGE))
         return start_image(parser, attributes);
     if (parser->section_depth) {
         bool is_array = strcmp(element, "DataArray") == 0 || strcmp(element, "Array") == 0;
@@ -280,6 +291,8 @@ void viz_free_vtk_xml(VizXmlFile *xml)
         free(xml->arrays[i].name);
         viz_text_free(&xml->arrays[i].text);
     }
+    for (size_t i = 0; i < xml->piece_count; i++)
+        free(xml->pieces[i].source);
     free(xml->arrays);
     free(xml->pieces);
 }

@@ -3,6 +3,7 @@
 #include "io/explicit.h"
 #include "io/vtk_xml.h"
 #include <math.h>
+#include <stdlib.h>
 
 /* How many elements a mesh has on each axis, or where a piece's first one lies in the whole. */
 typedef struct {
@@ -124,7 +125,7 @@ static bool append_piece(VizWorld *world, VizCells *cells, const VizMesh *piece,
     return ok;
 }
 
-VizMesh *viz_join_unstructured(VizWorld *world, VizMesh *const *pieces, size_t count)
+static VizMesh *join_unstructured(VizWorld *world, VizMesh *const *pieces, size_t count)
 {
     Joint joint = {world, pieces, count, .extents = NULL};
     VizCells cells;
@@ -190,7 +191,7 @@ static bool check_cover(const Joint *joint, const VizMesh *grid)
     return points >= grid->point_count || viz_fail(joint->world, "its pieces leave gaps in their extent");
 }
 
-VizMesh *viz_join_structured(const VizXmlFile *xml, VizMesh *const *pieces)
+static VizMesh *join_structured(const VizXmlFile *xml, VizMesh *const *pieces)
 {
     Joint joint = {xml->file->world, pieces, xml->piece_count, .extents = xml->pieces};
     joint.whole = bounding_extent(&joint);
@@ -201,4 +202,30 @@ VizMesh *viz_join_structured(const VizXmlFile *xml, VizMesh *const *pieces)
                                                       : join_curvilinear(&joint, grid);
     viz_mesh_release(grid);
     return with_fields(&joint, whole);
+}
+
+VizMesh *viz_read_xml_pieces(const VizXmlFile *xml, VizPieceReader *read, const void *context)
+{
+    VizWorld *world = xml->file->world;
+    if (xml->piece_count <= 1)
+        return read(xml, xml->piece_count ? xml->pieces : &(VizXmlPiece){.extent = {{0, -1, 0, -1, 0, -1}}}, context);
+    VizMesh **pieces = calloc(xml->piece_count, sizeof(VizMesh *)), *mesh = NULL;
+    if (!pieces) {
+        viz_fail_memory(world);
+        return NULL;
+    }
+    size_t count = 0;
+    while (count < xml->piece_count && (pieces[count] = read(xml, &xml->pieces[count], context)))
+        count++;
+    if (!pieces[0] || count < xml->piece_count)
+        viz_fail_within(world, "piece %zu", count);
+    else
+        mesh = xml->dataset < VIZ_XML_UNSTRUCTURED ? join_structured(xml, pieces)
+                                                   : join_unstructured(world, pieces, xml->piece_count);
+    if (mesh)
+        mesh->orientation.frame = pieces[0]->orientation.frame;
+    for (size_t i = 0; i < count; i++)
+        viz_mesh_release(pieces[i]);
+    free(pieces);
+    return mesh;
 }
