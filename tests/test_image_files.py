@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from image_formats import (
     META_TYPES,
+    description,
     imagej,
     meta_header,
     nifti,
@@ -264,6 +265,13 @@ def test_ome_takes_only_its_first_image_s_planes_that_are_in_the_file(files):
     tags = ome((series, elsewhere), (series, elsewhere + plane(2, 0, 1, 1) + plane(0, 1, 1, 1)), (series, ""))
     pages = [SHORTS[1, :, :, None], np.ones((1, 1, 1), SHORTS.dtype), SHORTS[0, :, :, None]]
     assert_array_equal(files.read(tiff(pages, tags=tags)).samples, SHORTS)
+
+
+@pytest.mark.parametrize("listed", [None, 1])
+def test_tifffile_gives_channels_and_pages_without_directories(files, listed):
+    tags = description(f'{{"shape": [3, 2, 3, 4], "axes": "CZYX", "truncated": {"true" if listed else "false"}}}')
+    content = tiff(np.moveaxis(VECTORS, 3, 0).reshape(6, 3, 4, 1), listed=listed, tags=tags)
+    assert_array_equal(files.read(content, VECTOR_VOLUME).samples, VECTORS)
 
 
 def test_the_channels_and_frames_of_a_hyperstack_are_its_components(files):

@@ -91,7 +91,7 @@ static bool survey_pages(Stack *stack)
     }
 }
 
-/* Above 4 GB, ImageJ writes one directory, and all the pages' numbers after the first one's. */
+/* Above 4 GB, ImageJ writes one directory, and all the pages' numbers after the first one's. So may tifffile. */
 static bool count_pages(Stack *stack)
 {
     const VizTiffMetadata *metadata = &stack->metadata;
@@ -158,6 +158,20 @@ static bool sort_sheets(Stack *stack, const Box *box, const VizStackAxis order[V
     return true;
 }
 
+/* Axes of size 1 do not count. */
+static bool orders_agree(const Box *box, const VizStackAxis *a, const VizStackAxis *b)
+{
+    for (int i = 0, j = 0; i < VIZ_STACK_AXES; i++) {
+        if (box->sizes[a[i]] == 1)
+            continue;
+        while (box->sizes[b[j]] == 1)
+            j++;
+        if (a[i] != b[j++])
+            return false;
+    }
+    return true;
+}
+
 /* The components are a pixel's samples, or else the channels and, in a series of volumes, the frames. */
 static bool describe_grid(Stack *stack, VizGrid *grid)
 {
@@ -174,24 +188,25 @@ static bool describe_grid(Stack *stack, VizGrid *grid)
     Box box = box_of_planes(stack);
     int64_t channels = box.sizes[VIZ_CHANNEL], slices = box.sizes[VIZ_SLICE], frames = box.sizes[VIZ_FRAME];
     if ((double)channels * (double)slices * (double)frames != (double)stack->page_count)
-        return stack->metadata.kind == VIZ_IMAGEJ_TIFF ||
+        return stack->metadata.kind == VIZ_COUNTED_TIFF ||
                viz_fail(world,
                         "its %" PRId64 " planes do not fill its %" PRId64 " channels, %" PRId64 " slices and %" PRId64
                         " frames",
                         stack->page_count, channels, slices, frames);
     int64_t components = channels * (slices > 1 ? frames : 1);
-    bool has_channels_and_series = channels > 1 && components > channels;
-    if ((components > 1 && page->samples > 1) || (has_channels_and_series && sheet_count(stack) < stack->page_count))
-        return viz_fail(world, "the hyperstack has more axes than x, y, z and one of components");
     /* Where it can, this is the file's own order, so that the numbers need no sorting. */
     bool are_volumes_whole = slices > 1 && (channels == 1 || stack->metadata.order[0] == VIZ_SLICE);
+    const VizStackAxis *order = are_volumes_whole ? slices_first : channels_first;
+    bool is_in_order = orders_agree(&box, order, stack->metadata.order);
+    if ((components > 1 && page->samples > 1) || (!is_in_order && sheet_count(stack) < stack->page_count))
+        return viz_fail(world, "the hyperstack has more axes than x, y, z and one of components");
     if (components > 1) {
         grid->components = components;
         grid->axes_within_component = are_volumes_whole ? 3 : 2;
         grid->sizes[2] /= components;
         grid->dimension = grid->sizes[2] > 1 ? 3 : 2;
     }
-    return sort_sheets(stack, &box, are_volumes_whole ? slices_first : channels_first);
+    return sort_sheets(stack, &box, order);
 }
 
 typedef struct {

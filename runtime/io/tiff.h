@@ -65,7 +65,7 @@ bool viz_tiff_check_page(VizTiffFile *tiff, const VizTiffPage *page, int64_t *ru
 bool viz_tiff_turn_to(VizTiffFile *tiff, const VizTiffPage *page);
 bool viz_tiff_decode_blocks(VizTiffFile *tiff, const VizTiffPage *page, int64_t first, int64_t step, char *to);
 
-/* tiff_metadata.c: what ImageJ or OME says of the pages, in the first one's description. */
+/* tiff_metadata.c: what ImageJ, tifffile or OME says of the pages, in the first one's description. */
 typedef enum { VIZ_CHANNEL, VIZ_SLICE, VIZ_FRAME, VIZ_STACK_AXES } VizStackAxis;
 
 /* Directories that hold one plane after another. */
@@ -74,7 +74,7 @@ typedef struct {
 } VizPlaneRun;
 
 typedef struct {
-    enum { VIZ_PLAIN_TIFF, VIZ_IMAGEJ_TIFF, VIZ_OME_TIFF } kind;
+    enum { VIZ_PLAIN_TIFF, VIZ_COUNTED_TIFF, VIZ_OME_TIFF } kind; /* the second holds its planes in their order */
     double spacing[3];
     int64_t sizes[VIZ_STACK_AXES];
     VizStackAxis order[VIZ_STACK_AXES]; /* of the planes' numbers, the fastest first */

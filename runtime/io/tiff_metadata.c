@@ -1,9 +1,11 @@
-/* What ImageJ, or the XML of OME, says of a TIFF file's pages: their spacing, and their channels, slices and frames. */
+/* What ImageJ, tifffile or OME says of a TIFF file's pages: their spacing, channels, slices and frames. */
 #include "io/payload.h"
 #include "io/tiff.h"
 #include <expat.h>
 #include <math.h>
 #include <stdlib.h>
+
+static const char axis_letters[VIZ_STACK_AXES + 1] = "CZT";
 
 /* Either gives 1 for a number that is missing or makes no sense. */
 static double size_in(const char *text)
@@ -17,8 +19,8 @@ static int64_t count_in(const char *text)
     return viz_truncated(fmax(1, size_in(text)), VIZ_INT32);
 }
 
-/* `key` is a line's start, up to its value. */
-static const char *imagej_value(const char *description, const char *key)
+/* `key` is all that comes before the value. */
+static const char *value_after(const char *description, const char *key)
 {
     const char *found = strstr(description, key);
     return found ? found + strlen(key) : NULL;
@@ -34,14 +36,47 @@ static double imagej_pixel_size(const VizTiffFile *tiff, uint32_t resolution_tag
 
 static void read_imagej(const VizTiffFile *tiff, const char *description, VizTiffMetadata *metadata)
 {
-    metadata->kind = VIZ_IMAGEJ_TIFF;
-    metadata->plane_count = count_in(imagej_value(description, "\nimages="));
-    metadata->sizes[VIZ_CHANNEL] = count_in(imagej_value(description, "\nchannels="));
-    metadata->sizes[VIZ_SLICE] = count_in(imagej_value(description, "\nslices="));
-    metadata->sizes[VIZ_FRAME] = count_in(imagej_value(description, "\nframes="));
+    metadata->kind = VIZ_COUNTED_TIFF;
+    metadata->plane_count = count_in(value_after(description, "\nimages="));
+    metadata->sizes[VIZ_CHANNEL] = count_in(value_after(description, "\nchannels="));
+    metadata->sizes[VIZ_SLICE] = count_in(value_after(description, "\nslices="));
+    metadata->sizes[VIZ_FRAME] = count_in(value_after(description, "\nframes="));
     metadata->spacing[0] = imagej_pixel_size(tiff, TIFFTAG_XRESOLUTION);
     metadata->spacing[1] = imagej_pixel_size(tiff, TIFFTAG_YRESOLUTION);
-    metadata->spacing[2] = size_in(imagej_value(description, "\nspacing="));
+    metadata->spacing[2] = size_in(value_after(description, "\nspacing="));
+}
+
+/* Its JSON has the array's shape, with the slowest axis first, and perhaps a letter for each axis. */
+static void read_tifffile(const VizTiffFile *tiff, const char *description, VizTiffMetadata *metadata)
+{
+    const char *next = value_after(description, "["), *letters = value_after(description, "\"axes\": \"");
+    uint32_t width = 1, height = 1;
+    uint16_t samples = 1;
+    tiff->library->get(tiff->tiff, TIFFTAG_IMAGEWIDTH, &width);
+    tiff->library->get(tiff->tiff, TIFFTAG_IMAGELENGTH, &height);
+    tiff->library->get(tiff->tiff, TIFFTAG_SAMPLESPERPIXEL, &samples);
+    double numbers = 1;
+    int named = 0;
+    for (char *end; *next; next = end + 1) {
+        numbers *= strtod(next, &end);
+        const char *letter = letters && *letters && *letters != '"' ? strchr(axis_letters, *letters++) : NULL;
+        VizStackAxis axis = letter ? (VizStackAxis)(letter - axis_letters) : VIZ_STACK_AXES;
+        if (letter && !metadata->sizes[axis]) {
+            metadata->sizes[axis] = count_in(next);
+            memmove(metadata->order + 1, metadata->order, (size_t)named++ * sizeof *metadata->order);
+            metadata->order[0] = axis;
+        }
+        if (*end != ',')
+            break;
+    }
+    for (VizStackAxis axis = 0; axis < VIZ_STACK_AXES; axis++)
+        if (!metadata->sizes[axis]) {
+            metadata->sizes[axis] = 1;
+            metadata->order[named++] = axis;
+        }
+    metadata->kind = VIZ_COUNTED_TIFF;
+    bool has_one_directory = strstr(description, "\"truncated\": true");
+    metadata->plane_count = has_one_directory ? viz_truncated(numbers / width / height / samples, VIZ_INT32) : 1;
 }
 
 typedef struct {
@@ -55,8 +90,6 @@ typedef struct {
     VizPlaneRun run;    /* of that element */
     bool is_in_uuid, has_runs, is_done, has_failed;
 } Ome;
-
-static const char axis_letters[VIZ_STACK_AXES + 1] = "CZT";
 
 /* Its name is the three parts joined. NULL if it is missing. */
 static const char *attribute(const char **attributes, const char *stem, char letter, const char *ending)
@@ -228,6 +261,8 @@ bool viz_tiff_read_metadata(const VizTiffFile *tiff, VizTiffMetadata *metadata)
     tiff->library->get(tiff->tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
     if (description && strncmp(description, "ImageJ=", strlen("ImageJ=")) == 0)
         read_imagej(tiff, description, metadata);
+    else if (description && strncmp(description, "{\"shape\": [", strlen("{\"shape\": [")) == 0)
+        read_tifffile(tiff, description, metadata);
     /* An entity could make a small file fill the memory. */
     else if (description && strstr(description, "openmicroscopy.org") && !strstr(description, "<!ENTITY"))
         return read_ome(tiff, description, metadata);
