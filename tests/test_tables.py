@@ -39,6 +39,8 @@ def written(rows, **options):
 SPELLINGS = {
     "plain": PLAIN,
     "windows": "\ufeff" + PLAIN.replace("\n", "\r\n"),
+    "unicode text": PLAIN.replace(",", "\t").encode("utf-16"),
+    "numpy": "# " + PLAIN,
     "old mac": PLAIN.replace("\n", "\r"),
     "no last line end": PLAIN.rstrip(),
     "all quoted": written(csv.reader(PLAIN.splitlines()), quoting=csv.QUOTE_ALL),
@@ -63,6 +65,11 @@ def test_each_spelling_gives_the_same_table(spots, name):
     assert (run.folder / "copy.csv").read_text("utf-8") == PLAIN
 
 
+def test_utf16_gives_characters_of_every_length(spots):
+    text = "\ufeff" + PLAIN.replace("café", "aé温😀")
+    assert attempt(spots, text.encode("utf-16-be")).succeeded().stdout == SHOWN.replace("café", "aé温😀")
+
+
 FAULTS = [
     (PLAIN.replace("pos_1", "y"), "no column 'pos_1'; line 1 has 'id', 'pos_0', 'y', 'note', 'ok'"),
     (PLAIN.replace("ok", "ok,id"), "names the column 'id' twice"),
@@ -79,7 +86,7 @@ FAULTS = [
     (SEMICOLONS.replace("1234,25", "1.234"), "different decimal marks"),
     (SEMICOLONS.replace("1234,25", "1.234,25"), "'1.234,25' is not a plain number"),
     ('id,pos_0,pos_1,note,ok\n1,"1,234",2,a,1\n', "line 2: '1,234' could be a fraction or thousands"),
-    (PLAIN.encode("utf-16"), "UTF-16"),
+    (PLAIN.encode("utf-16-le"), "UTF-16 with no byte order mark"),
     (PLAIN.encode("cp1252"), "line 3, column 'note': the text is not UTF-8"),
 ]
 

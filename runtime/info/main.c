@@ -1,4 +1,5 @@
 #include "info/info.h"
+#include "io/csv.h"
 #include "io/load.h"
 #include <stdlib.h>
 
@@ -21,7 +22,9 @@ static bool describe(VizWorld *world, const VizInputFile *file)
 {
     const VizFormat *named = viz_format_of_name(file->path), *format = viz_format_of_file(file, true);
     bool is_text = viz_format_of_file(file, false) == &viz_txt_format;
-    if (named && named->holds_tables && (is_text || !format))
+    char mark[3] = "";
+    bool is_utf16 = viz_read_at(file, 0, mark, 2) && viz_is_utf16(mark);
+    if ((named && named->holds_tables && (is_text || !format)) || (is_utf16 && !format))
         return describe_table(world, file);
     VizWanted anything = {.is_mesh = true};
     VizContents contents;

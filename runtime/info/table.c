@@ -78,7 +78,6 @@ static bool find_header(VizWorld *world, VizCsvRows *rows, const char *text)
 static VizArray *read_as(VizWorld *world, const VizInputFile *file, const VizPort *port)
 {
     VizScalar array;
-    rewind(file->stream);
     return viz_csv_read(world, file, port, &array) ? array.array : NULL;
 }
 
@@ -169,14 +168,11 @@ static bool describe_plain(VizWorld *world, const VizInputFile *file, const VizP
 
 bool describe_table(VizWorld *world, const VizInputFile *file)
 {
-    size_t count;
-    char *bytes = viz_read_start(world, file, SURVEYED_BYTES, &count);
+    VizCsvRows header;
+    char *bytes = viz_csv_open_rows(world, file, SURVEYED_BYTES, &header);
     if (!bytes)
         return false;
-    VizScanner text = viz_text_scanner(world, bytes, strlen(bytes));
-    viz_skip_byte_order_mark(&text);
-    VizCsvRows header = {.end = text.end, .next_line = 1};
-    bool ok = find_header(world, &header, text.next);
+    bool ok = find_header(world, &header, header.next);
     VizPort plain = {.kind = VIZ_SEQUENCE, .scalar = VIZ_REAL, .stored = VIZ_DOUBLE, .width = (int)header.count};
     ok = ok && (viz_csv_holds_data(&header, &plain) ? describe_plain(world, file, &plain)
                                                     : describe_named(world, file, &header));

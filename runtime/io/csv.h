@@ -19,6 +19,11 @@ typedef struct {
 bool viz_csv_next_row(VizWorld *world, VizCsvRows *rows);
 char *viz_csv_next_cell(char *cell);
 
+/* csv_text.c. The bytes are terminated. */
+bool viz_is_utf16(const char *bytes);
+/* Starts `rows` on the text of the file's first bytes, which the caller frees. NULL after a message. */
+char *viz_csv_open_rows(VizWorld *world, const VizInputFile *file, size_t most_bytes, VizCsvRows *rows);
+
 /* csv_header.c */
 typedef struct {
     int64_t count;   /* of the cells in a row */

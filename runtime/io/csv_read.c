@@ -3,7 +3,6 @@
 #include "io/csv.h"
 #include "io/decimal.h"
 #include "io/words.h"
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -211,45 +210,24 @@ static bool read_rows(Reader *reader)
                            decimals->line, decimals->example));
 }
 
-/* A terminated copy of the file, or NULL after a message. */
-static char *read_text(VizWorld *world, FILE *stream)
+static bool read_table(Reader *reader)
 {
-    char *text = NULL;
-    errno = 0;
-    ssize_t length = getdelim(&text, &(size_t){0}, '\0', stream);
-    if (length > 0 && text[length - 1] != '\0' && !ferror(stream))
-        return text;
-    free(text);
-    text = length < 0 && !errno ? strdup("") : NULL;
-    if (!text)
-        viz_fail(world, "%s",
-                 errno ? strerror(errno) : "it is not UTF-8 text, but UTF-16 or binary; save it as \"CSV UTF-8\"");
-    return text;
-}
-
-static bool read_table(Reader *reader, const char *text)
-{
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    VizCsvRows *rows = &reader->rows;
-    *rows = (VizCsvRows){.next = text, .end = text + strlen(text), .next_line = 1};
-    if (strncmp(rows->next, byte_order_mark, strlen(byte_order_mark)) == 0)
-        rows->next += strlen(byte_order_mark);
     for (int i = 0; i < array_count(reader->port); i++) {
         const VizPort *member = member_of(reader->port, i);
         reader->arrays[i].array = viz_array_empty(reader->world, member->stored, member->width);
         if (!reader->arrays[i].array)
             return false;
     }
-    return viz_csv_read_header(reader->world, rows, reader->port, &reader->header) && read_rows(reader);
+    return viz_csv_read_header(reader->world, &reader->rows, reader->port, &reader->header) && read_rows(reader);
 }
 
 bool viz_csv_read(VizWorld *world, const VizInputFile *file, const VizPort *port, VizScalar *arrays)
 {
     Reader reader = {.world = world, .port = port, .arrays = arrays};
     memset(arrays, 0, sizeof *arrays * (size_t)array_count(port));
-    char *text = read_text(world, file->stream);
+    char *text = viz_csv_open_rows(world, file, SIZE_MAX, &reader.rows);
     reader.header.places = calloc((size_t)port->width, sizeof *reader.header.places);
-    bool ok = text && (reader.header.places ? read_table(&reader, text) : viz_fail_memory(world));
+    bool ok = text && (reader.header.places ? read_table(&reader) : viz_fail_memory(world));
     for (int i = 0; !ok && i < array_count(port); i++)
         viz_array_release(arrays[i].array);
     free(reader.header.places);
