@@ -30,6 +30,8 @@ field#1(3)[] C = ctmr ⊛ u;
 field#2(3)[] B = bspln3 ⊛ u;
 field#4(3)[] H = c4hexic ⊛ u;
 field#1(2)[] G = ctmr ⊛ ground;
+auto table = [ [max(0, k - 8), k if k > 3 && k < 10 else 0] | k in 0..15 ];
+field#1(1)[2] Table = ctmr ⊛ (clamp(table) if rule < 3 else wrap(table) if rule == 3 else pad(table, [padding, 0]));
 real[] knots = { level + k * ramp | k in -1..2 };
 real[] opacities = { real(k % 3 / 2) / 4 | k in 0..3 };
 int turns = int(far / step);
@@ -59,6 +61,12 @@ RAYS = {
     "transfer": (
         """real light = 0;
            for_each_step { real alpha = transfer(knots, opacities, T(p)); if (alpha > 0) light += alpha * t; }
+           return light;""",
+        "leaps",
+    ),
+    "tabled": (
+        """real light = 0;
+           for_each_step { vec2 c = Table(8 + (B(p) - level) / ramp); light += c[0] * (1 + |∇B(p)|) + c[1]; }
            return light;""",
         "leaps",
     ),

@@ -18,12 +18,17 @@ static void emit_function(Unit *unit, FunctionRole role)
 
 const char *generate_c(Module *module, int lanes, bool marks_lines, const char *more_host_code)
 {
-    static const char *const headers[HEADER_COUNT] = {
-        [HEADER_FUNCTIONS] = "functions",     [HEADER_PIECES] = "pieces",
-        [HEADER_SAMPLES] = "samples",         [HEADER_PROBES] = "probes",
-        [HEADER_SCOUTS] = "scouts",           [HEADER_EIGEN] = "eigen",
-        [HEADER_PRIMITIVES] = "primitives",   [HEADER_STENCILS] = "stencils",
-        [HEADER_THREAD_SORT] = "thread_sort", [HEADER_THREAD_QUERY] = "thread_query"};
+    static const char *const headers[HEADER_COUNT] = {[HEADER_FUNCTIONS] = "functions",
+                                                      [HEADER_GROWTH] = "growth",
+                                                      [HEADER_PIECES] = "pieces",
+                                                      [HEADER_SAMPLES] = "samples",
+                                                      [HEADER_PROBES] = "probes",
+                                                      [HEADER_SCOUTS] = "scouts",
+                                                      [HEADER_EIGEN] = "eigen",
+                                                      [HEADER_PRIMITIVES] = "primitives",
+                                                      [HEADER_STENCILS] = "stencils",
+                                                      [HEADER_THREAD_SORT] = "thread_sort",
+                                                      [HEADER_THREAD_QUERY] = "thread_query"};
     Unit unit = {.module = module, .marks_lines = marks_lines};
     for (FunctionRole role = FIRST_SUBROUTINE; role < FUNCTION_COUNT && module->functions[role]; role++)
         text_append(&unit.host_code, "static VizHostFunction host_%s;\n\n", function_name(role));

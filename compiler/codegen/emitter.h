@@ -11,6 +11,7 @@
 typedef enum {
     HEADER_FUNCTIONS,
     HEADER_PIECES,
+    HEADER_GROWTH,
     HEADER_SAMPLES,
     HEADER_STENCILS,
     HEADER_PROBES,
@@ -133,8 +134,6 @@ const char *retry_label(Emitter *e);
 
 /* memory.c */
 void emit_memory_op(Emitter *e, const Node *node);
-/* Defines a node as the entry of a dynamic column, which are its first two operands. */
-void emit_slice_load(Emitter *e, const Node *node);
 
 /* arithmetic.c */
 const char *converted(Emitter *e, const char *expression, const Type *from, const Type *to, bool is_varying);

@@ -95,7 +95,9 @@ static void define_place(Emitter *e)
     for (int axis = 0; axis < place.count; axis++) {
         const Node *index = place.items[axis];
         const char *first = arena_format("(int32_t)%c", 'x' + axis);
-        const char *spread = is_varying(index) ? arena_format("shape.%c + %s", 'x' + axis, first) : first;
+        const char *spread = !is_varying(index)       ? first
+                             : sorts_seeds(e->launch) ? "ordered"
+                                                      : arena_format("shape.%c + %s", 'x' + axis, first);
         if (index->uses)
             define(e, index, converted(e, spread, type_string, index->type, is_varying(index)));
     }
@@ -118,6 +120,11 @@ static void emit_packet(Emitter *e)
     line(e, "const int64_t element = x + extent_x * (y + extent_y * z);");
     const char *mask = e->launch->packs_squares ? "viz_packet_mask(shape, bounds, x, y)" : "viz_row_mask(bounds, x)";
     line(e, "vbool mask = %s;", e->launch->attributes.is_scalar ? "vbool_from_bits(1)" : mask);
+    if (sorts_seeds(e->launch)) {
+        line(e,
+             "const vint ordered = arguments->order ? vint_load(arguments->order + x, mask) : vint_ramp((int32_t)x);");
+        line(e, "const vlong home = VIZ_CONVERT(ordered, vlong) - element;");
+    }
     define_place(e);
     e->mask = "mask";
     if (allocates(e->launch) || contains_op(e->launch, OP_PRINT))

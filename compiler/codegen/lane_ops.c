@@ -66,9 +66,18 @@ static void end_lanes_with(Emitter *e, const Node *node, const char *call)
     close_brace(e);
 }
 
+/* Declares a copy of a sequence across the lanes, for each to change its own. */
+static const char *declare_changed(Emitter *e, const Node *sequence)
+{
+    const char *changed = fresh_name(e, "sequences");
+    line(e, "vseq %s = %s;", changed, across(e, sequence));
+    e->unit->needs[HEADER_GROWTH] = true;
+    return changed;
+}
+
 static void emit_append(Emitter *e, const Node *node)
 {
-    const char *slices = declare_slices(e, operand(node, 0)), *added;
+    const char *grown = declare_changed(e, operand(node, 0)), *added;
     if (node->op == OP_CONCAT) {
         const char *tails = declare_slices(e, operand(node, 1));
         added = arena_format("%s[lane].data, %s[lane].length", tails, tails);
@@ -84,8 +93,8 @@ static void emit_append(Emitter *e, const Node *node)
     }
     end_lanes_with(
         e, node,
-        arena_format("viz_slice_append(worker, &%s[lane], %s, %s)", slices, added, element_bytes(e, node->type)));
-    define_formatted(e, node, "vseq_pack(%s)", slices);
+        arena_format("vseq_append(worker, &%s, (int)lane, %s, %s)", grown, added, element_bytes(e, node->type)));
+    define(e, node, grown);
 }
 
 /* An op that gives each lane a new sequence in place of one. */
@@ -122,14 +131,14 @@ bool uses_scratch(const Node *launch)
 
 static void emit_keep(Emitter *e, const Node *node)
 {
-    const char *slices = declare_slices(e, operand(node, 2));
+    const char *kept = declare_changed(e, operand(node, 2));
     begin_lanes(e);
     end_lanes_with(e, node,
-                   arena_format("viz_slice_keep(worker, (VizSlice *)%s.data + %s, %s[lane], %s)",
-                                value(e, operand(node, 0)), in_lane(e, operand(node, 1)), slices,
+                   arena_format("vseq_keep(worker, &%s, (int)lane, (VizSlice *)%s.data + %s, %s)", kept,
+                                value(e, operand(node, 0)), in_lane(e, operand(node, 1)),
                                 element_bytes(e, node->type)));
     if (node->uses)
-        emit_slice_load(e, node);
+        define(e, node, kept);
 }
 
 static void emit_query(Emitter *e, const Node *node)

@@ -1,5 +1,6 @@
 /* A kernel's loads and stores. The variance of an index picks a scalar access, a vector access or a gather. */
 #include "codegen/emitter.h"
+#include "ir/passes/passes.h"
 #include <string.h>
 
 enum { QUAD = 4 };
@@ -207,7 +208,8 @@ static void emit_elements(Emitter *e, const Node *node)
     }
 }
 
-void emit_slice_load(Emitter *e, const Node *node)
+/* The entry of a dynamic column. */
+static void emit_slice_load(Emitter *e, const Node *node)
 {
     const char *entry =
         arena_format("((VizSlice *)%s.data)[%s]", value(e, operand(node, 0)), in_lane(e, operand(node, 1)));
@@ -221,18 +223,24 @@ void emit_slice_load(Emitter *e, const Node *node)
     define_formatted(e, node, "vseq_pack(%s)", slices);
 }
 
+/* How far each lane's element lies from the packet's first. */
+static const char *own_offsets(const Emitter *e)
+{
+    return sorts_seeds(e->launch) ? "home" : "shape.element";
+}
+
 /* Columns and results are stored at the lanes' own elements. */
 static void emit_store(Emitter *e, const Node *number, Place place, bool is_result)
 {
     const char *access = place.storage.access;
     const char *stored = converted(e, across(e, number), number->type, place.storage.handled, true);
-    bool is_row = !e->launch->packs_squares && place.width == 1;
+    bool is_row = !e->launch->packs_squares && !sorts_seeds(e->launch) && place.width == 1;
     if (is_row && is_result && place.storage.handled == type_real)
         line(e, "vreal_stream(%s + element, %s, %s, streams);", place.start, e->mask, stored);
     else if (is_row)
         line(e, "%s_store(%s + element, %s, %s);", access, place.start, e->mask, stored);
     else
-        line(e, "%s_scatter(%s + element * %d, shape.element, %d, %s, %s);", access, place.start, place.width,
+        line(e, "%s_scatter(%s + element * %d, %s, %d, %s, %s);", access, place.start, place.width, own_offsets(e),
              place.width, e->mask, stored);
 }
 
@@ -240,7 +248,7 @@ static void emit_stores(Emitter *e, Values numbers, const char *data, Storage st
 {
     if (suits_quads(e, numbers, storage)) {
         emit_quads(e, numbers, storage.handled, arena_format("(real *)%s + element * %d", data, numbers.count),
-                   "shape.element");
+                   own_offsets(e));
         return;
     }
     for (int i = 0; i < numbers.count; i++)

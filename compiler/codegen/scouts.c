@@ -72,6 +72,14 @@ static void emit_range(Emitter *e, const Node *node)
     define_results(e, node, range);
 }
 
+static void emit_table_fact(Emitter *e, const Node *node)
+{
+    static const char *const names[] = {"VIZ_TABLE_FIRST", "VIZ_TABLE_LAST", "VIZ_TABLE_LARGEST"};
+    define_formatted(e, node, "(real)viz_table_fact(%s, %d, %s)", value(e, operand(node, 0)),
+                     node->attributes.component, names[node->attributes.integer]);
+    e->unit->needs[HEADER_SCOUTS] = true;
+}
+
 bool emit_skipping(Emitter *e, const Node *node)
 {
     if (node->op == OP_SCOUT)
@@ -80,6 +88,8 @@ bool emit_skipping(Emitter *e, const Node *node)
         emit_leap(e, node, map_get(&e->scouts, node));
     else if (node->op == OP_RANGE)
         emit_range(e, node);
+    else if (node->op == OP_TABLE_FACT)
+        emit_table_fact(e, node);
     else if (node->op == OP_IN_ANY_LANE)
         define_formatted(e, node, "vbool_any(%s & %s)", e->mask, across(e, operand(node, 0)));
     else

@@ -148,6 +148,7 @@ enum {
     OP(LEAP, "leap", 0, CONSTRUCT, 0) \
     OP(RANGE, "range", ANY, PINNED, \
        0) /* image, two corners; gives the least and greatest tap. integer: the support */ \
+    OP(TABLE_FACT, "table_fact", 1, HOST, 0) /* a 1-D image. integer: a TableFact. component */ \
     OP(IN_ANY_LANE, "in_any_lane", 1, PINNED | UNIQUE, 0) \
     /* Meshes. data: the function of viz/mesh.h, which takes the operands */ \
     OP(MESH_FACT, "mesh_fact", ANY, HOST, 0)                     /* gives a number */ \
@@ -199,6 +200,7 @@ typedef enum { BORDER_CLAMP, BORDER_WRAP, BORDER_MIRROR, BORDER_REFLECT, BORDER_
 typedef enum { FACT_SLOTS, FACT_BUDGET, FACT_RESUMES, FACT_SAVES } StrandFact;
 typedef enum { SET_ALL, SET_ACTIVE, SET_STABLE } StrandSet;
 typedef enum { QUERY_SPHERE, QUERY_BOX, QUERY_ELLIPSOID } QueryShape;
+typedef enum { TABLE_FIRST, TABLE_LAST, TABLE_LARGEST } TableFact;
 
 /* What `skip` made of a probe. */
 typedef enum {

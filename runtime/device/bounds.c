@@ -10,8 +10,6 @@ enum {
     ROWS_OF_A_TASK = 64
 };
 
-/* No weighted sum of samples below this can overflow. */
-static const double LARGEST_SAFE = 1e36;
 static const VizRange EMPTY = {-INFINITY, -INFINITY}, UNBOUNDED = {INFINITY, INFINITY};
 
 static int32_t least(int32_t a, int32_t b)
@@ -33,7 +31,8 @@ static float rounded_up(double value)
 
 static VizRange range_of(double low, double high)
 {
-    return low > -LARGEST_SAFE && high < LARGEST_SAFE ? (VizRange){rounded_up(-low), rounded_up(high)} : UNBOUNDED;
+    return low > -VIZ_LARGEST_BOUND && high < VIZ_LARGEST_BOUND ? (VizRange){rounded_up(-low), rounded_up(high)}
+                                                                : UNBOUNDED;
 }
 
 /* The ranges of the blocks along some rows, from sample `x` on. A NaN makes the greatest a NaN. */

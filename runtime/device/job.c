@@ -1,6 +1,7 @@
 #include "device/job.h"
 
 #include "device/reduce.h"
+#include "device/seeds.h"
 
 #include <inttypes.h>
 #include <omp.h>
@@ -244,6 +245,7 @@ static double *expected_seconds(const VizJob *job)
 void viz_job_run(VizJob *job, int64_t begin, int64_t end, const VizWindow *windows)
 {
     job->arguments.windows = windows;
+    viz_order_seeds(job, begin, end);
     if (end - begin > 1 && job->device->thread_count > 1) {
         /* This thread works alone for as long as what is left seems short. */
         job->task_seconds = expected_seconds(job);

@@ -67,6 +67,10 @@ static void explain_launch(Explainer *explainer, const Node *launch)
                                                        : "with lanes in rows";
     note(&explainer->report, launch->span, "kernel %d: runs over %s, %s", kernel_number(explainer, launch),
          describe_domain(launch), packing);
+    if (sorts_seeds(launch))
+        note(&explainer->report, launch->span,
+             "kernel %d: runs in the order of the positions in %s, so that lanes stay together",
+             kernel_number(explainer, launch), describe_handle(find_seeds(launch)));
     Values captured = captured_values(launch);
     FOR_NODES (value, captured)
         if (value->type->kind == TYPE_IMAGE)

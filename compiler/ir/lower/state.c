@@ -19,7 +19,7 @@ static void add_storage(Lowering *l, const Variable *variable, bool is_written)
 {
     bool lasts = is_written || variable->is_gathered;
     Strands *layout = l->strand->layout;
-    Storage storage = {.variable = variable, .first = layout->columns.count};
+    Storage storage = {.variable = variable, .first = layout->columns.count, .lasts = lasts};
     Types leaves = leaf_types(variable->type);
     bool is_independent = layout->schedule == INDEPENDENT;
     for (int i = 0; i < leaves.count; i++)

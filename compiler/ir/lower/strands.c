@@ -245,6 +245,18 @@ static void load_or_create(Lowering *l, Values indices)
     end_scope(l, &resumes, NO_VALUES);
 }
 
+/* The next packet can then use their memory. */
+static void drop_spent_sequences(Lowering *l)
+{
+    for (int i = 0; i < l->strand->storage.count; i++) {
+        const Storage *storage = &l->strand->storage.items[i];
+        Cell *cell = cell_of(l, storage->variable);
+        if (storage->variable->type->kind == TYPE_SEQUENCE && !storage->lasts)
+            cell->value = choose(l->builder, has_status(l, OP_LESS_EQUAL, STATUS_ACTIVE), cell->value,
+                                 filled(l, storage->variable->type, 0));
+    }
+}
+
 void lower_advance(Lowering *l)
 {
     Builder *b = l->builder;
@@ -263,6 +275,8 @@ void lower_advance(Lowering *l)
         load_state(l);
     remake_parameters(l);
     Node *steps = run_strand(l);
+    if (schedule == INDEPENDENT)
+        drop_spent_sequences(l);
     store_state(l, schedule == INDEPENDENT ? STORE_LASTING : STORE_CHANGED);
     if (schedule == INDEPENDENT) {
         Scope saves = begin_if(l, strand_fact(l, type_bool, FACT_SAVES), (Cells){0});

@@ -7,6 +7,7 @@ typedef struct {
     const Variable *variable;
     int first, count;
     bool is_dynamic;
+    bool lasts;     /* something reads it after its strand has ended */
     Node *gathered; /* in `main`, all strands' values, if it reads them */
 } Storage;
 

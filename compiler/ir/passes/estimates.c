@@ -134,6 +134,24 @@ Estimate estimate_probe(Builder *builder, const Attributes *member, int dimensio
                       .is_probed = true};
 }
 
+Estimate estimate_lookup(Builder *builder, const Attributes *member, Node *table, Estimate index)
+{
+    Builder *b = builder;
+    Node *facts[TABLE_LARGEST + 1], *support = constant_real(b, ((const Kernel *)member->data)->support);
+    for (int i = 0; i <= TABLE_LARGEST; i++)
+        facts[i] = build(b, OP_TABLE_FACT, type_real, VALUES(table),
+                         (Attributes){.integer = i, .component = member->component});
+    Node *reads_zeros = either(b, less(b, index.high, binary(b, OP_SUBTRACT, facts[TABLE_FIRST], support)),
+                               less(b, binary(b, OP_ADD, facts[TABLE_LAST], support), index.low));
+    Node *largest = choose(b, reads_zeros, constant_real(b, 0), facts[TABLE_LARGEST]);
+    Estimate result = estimate_probe(b, member, 1, unary(b, OP_NEGATE, largest), largest);
+    Node *is_placed = both(b, index.is_bounded, is_finite(b, binary(b, OP_SUBTRACT, index.high, index.low)));
+    result.is_bounded = both(b, result.is_bounded, is_placed);
+    result.is_probed = index.is_probed;
+    result.can_vanish = true;
+    return result;
+}
+
 /* Choices. */
 
 Estimate estimate_select(Builder *builder, const Type *type, Estimate condition, Estimate a, Estimate b)

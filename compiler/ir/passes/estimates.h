@@ -33,6 +33,8 @@ Estimate with_guess(Builder *builder, Estimate estimate, const Type *type);
 
 /* A member of a PROBES whose samples lie from `least` to `greatest`. Its guess is in range. */
 Estimate estimate_probe(Builder *builder, const Attributes *member, int dimension, Node *least, Node *greatest);
+/* A member of a PROBES of a 1-D image. Only its zeros are told apart, which is where a table is transparent. */
+Estimate estimate_lookup(Builder *builder, const Attributes *member, Node *table, Estimate index);
 Estimate estimate_select(Builder *builder, const Type *type, Estimate condition, Estimate a, Estimate b);
 /* Any pure op with one value. */
 Estimate estimate_op(Builder *builder, const Node *node, const Estimate *operands);

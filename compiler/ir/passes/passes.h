@@ -24,6 +24,15 @@ void find_variance(Module *module);
 /* After that: whether the lanes read consecutive places of one image or sequence. */
 bool reads_a_row(const Node *load);
 
+/* The scattered positions from which a launch's elements start, if it should run them in their order; or NULL. */
+Node *find_seeds(const Node *launch);
+
+/* After `variance`: whether it does. */
+static inline bool sorts_seeds(const Node *launch)
+{
+    return !launch->packs_squares && launch->regions[0]->parameters.items[0]->variance == VARYING;
+}
+
 /* The partial derivative of a field along an axis, as a field that belongs to no region. */
 Node *differentiate(Module *module, Node *field, int axis);
 

@@ -301,6 +301,15 @@ static void bound_probes(Walk *w, const Node *probes)
     }
 }
 
+static void bound_lookups(Walk *w, const Node *probes)
+{
+    const Bundle *bundle = probes->attributes.data;
+    Estimate index = estimate_of(w, operand(probes, 1));
+    for (int i = 0; i < bundle->count; i++)
+        set_estimate(w, probes->results.items[i],
+                     estimate_lookup(w->builder, &bundle->items[i], image_of(w->rewriter, operand(probes, 0)), index));
+}
+
 static void follow_op(Walk *w, Node *node, Path path)
 {
     Builder *b = w->builder;
@@ -308,6 +317,8 @@ static void follow_op(Walk *w, Node *node, Path path)
         follow_check(w, node, path);
     } else if (node->op == OP_PROBES && w->leaps && has_ranges(node) && !is_number(are_settled(w, node->operands), 1)) {
         bound_probes(w, node);
+    } else if (node->op == OP_PROBES && node->operands.count == 2 && estimate_of(w, operand(node, 1)).is_probed) {
+        bound_lookups(w, node);
     } else if (node->op == OP_ELEMENT) {
         Node *guess = guess_element(w, node, node->type, node->attributes.component);
         set_estimate(w, node, estimate_from_guess(b, are_settled(w, node->operands), guess));

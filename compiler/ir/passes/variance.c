@@ -121,14 +121,15 @@ static bool prefers_squares(const Node *launch)
             (contains_op(launch, OP_LOOP) && !contains_op(launch, OP_SAMPLE) && !contains_op(launch, OP_NTH_SAMPLE)));
 }
 
-static void analyse_launch(Node *node, void *unused)
+static void analyse_launch(Node *node, void *module)
 {
-    (void)unused;
     if (node->op != OP_LAUNCH)
         return;
     node->packs_squares = prefers_squares(node);
     Node *const *place = node->regions[0]->parameters.items;
     place[0]->variance = node->packs_squares ? VARYING : node->attributes.is_scalar ? UNIFORM : CONSECUTIVE;
+    if (((const Module *)module)->target == TARGET_CPU && find_seeds(node))
+        place[0]->variance = VARYING;
     place[1]->variance = node->packs_squares ? VARYING : UNIFORM;
     for (bool changed = true; changed;) {
         changed = false;
@@ -140,7 +141,7 @@ void find_variance(Module *module)
 {
     for (int i = 0; i < FUNCTION_COUNT; i++)
         if (module->functions[i])
-            visit_nodes(module->functions[i], analyse_launch, NULL);
+            visit_nodes(module->functions[i], analyse_launch, module);
 }
 
 bool reads_a_row(const Node *load)

@@ -96,6 +96,7 @@ typedef struct {
     const VizResult *results;
     const bool *writes;              /* by array: whether it stores into it */
     const uint8_t *bounded_supports; /* by image: of the widest kernel whose probes it can skip, or 0; or NULL */
+    int seed_array;                  /* from 1: the array of vec2s or vec3s from which each element starts; or 0 */
 } VizKernelInfo;
 
 typedef struct {

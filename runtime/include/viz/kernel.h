@@ -49,6 +49,7 @@ typedef struct {
     void *const *results;              /* by result: where the array's element 0 is; NULL for a reduction */
     int32_t extent[3];                 /* element (x, y, z) has the number x + extent[0] * (y + extent[1] * z) */
     int32_t packet_width;              /* a power of two: a packet covers this many x, and lanes / packet_width y */
+    const int32_t *order;              /* the element to run in each place, for a kernel that has seeds; or NULL */
     bool streams;                      /* the results are too large for the caches */
     const volatile bool *is_cancelled; /* once it is, the kernel may return with its work half done */
 } VizArguments;

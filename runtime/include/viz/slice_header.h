@@ -14,6 +14,13 @@ VIZ_INLINE VizSliceHeader *viz_header_of(VizSlice slice)
     return (VizSliceHeader *)slice.data - 1;
 }
 
+/* Whether it can grow in place. */
+VIZ_INLINE bool viz_has_room(VizSlice slice, int32_t count)
+{
+    return slice.growable && viz_header_of(slice)->length == slice.length &&
+           count <= viz_header_of(slice)->capacity - slice.length;
+}
+
 /* With the header, and a margin that may be read. The next header may follow at once. */
 VIZ_INLINE size_t viz_slice_bytes(int32_t capacity, size_t element_bytes)
 {

@@ -25,8 +25,7 @@ VIZ_SERVICE bool viz_slice_append(VizWorker *worker, VizSlice *slice, const void
     if (count <= 0)
         return true;
     int64_t length = (int64_t)slice->length + count;
-    if (!slice->growable || viz_header_of(*slice)->length != slice->length ||
-        length > viz_header_of(*slice)->capacity) {
+    if (!viz_has_room(*slice, count)) {
         int32_t capacity = viz_slice_capacity(2 * length + VIZ_LEAST_GROWTH);
         void *memory = length > INT32_MAX ? NULL : viz_take_scratch(worker, viz_slice_bytes(capacity, element_bytes));
         if (!memory)
