@@ -215,9 +215,11 @@ const char *probe_function(Unit *unit, const Node *probes)
     if (!*name) {
         static const char *const positions[] = {"vreal x", "vreal x, vreal y", "vreal x, vreal y, vreal z"};
         *name = arena_format("probe%d_%s", ++unit->probe_count, p.kernel->name);
-        text_append(&unit->shared_code,
-                    "static VIZ_DEVICE void %s(const VizView *image, vbool mask, %s, vreal *out)\n{\n%s}\n\n",
-                    (char *)*name, positions[p.dimension - 1], text_string(&e.text));
+        /* A call costs a large probe little, and its loops would make the kernel slow to compile. */
+        bool stays_apart = p.dimension == 3 && p.taps > 2 && unit->module->target == TARGET_CPU;
+        text_append(&unit->shared_code, "%s void %s(const VizView *image, vbool mask, %s, vreal *out)\n{\n%s}\n\n",
+                    stays_apart ? "VIZ_FUNCTION" : "static VIZ_DEVICE", (char *)*name, positions[p.dimension - 1],
+                    text_string(&e.text));
     }
     return *name;
 }
