@@ -37,7 +37,8 @@ static void fuzz_mesh(VizWorld *world, const VizInputFile *file)
     static const char *const names[] = {"again.vtu", "again.vtp", "again.vts", "again.vtr", "again.vti",
                                         "again.vtk", "again.ply", "again.stl", "again.obj"};
     const VizFormat *format = viz_format_of_file(file, true);
-    VizMesh *mesh = format && format->read_mesh ? viz_load_mesh(world, given) : NULL;
+    VizMesh *mesh =
+        format && (format->read_mesh || format == &viz_vtk_index_format) ? viz_load_mesh(world, given) : NULL;
     if (mesh && mesh->kind == VIZ_UNIFORM)
         viz_image_release(viz_load_image(world, given, 1 + (int)(file->length % 3), 1));
     if (mesh && mesh->point_count <= MOST_WRITTEN_POINTS) {
