@@ -259,18 +259,19 @@ def test_the_2013_spellings(viz):
 
 @pytest.mark.parametrize("ending", ["", "update { }"], ids=["alone", "in step"])
 def test_a_path_grows_in_constant_time(viz, ending):
-    """Copying the path at each of these steps would move terabytes."""
+    """Copying the path at each of these steps would move terabytes. A step on the mock device may take a millisecond."""
+    count = 20000 if viz.target and ending else 1000000
     source = f"""
         strand S(int n) {{
             output vec2[] path = {{}};
             update {{ foreach (k in 1..10) path = path @ [length(path), n]; if (length(path) >= n) stabilize; }}
         }}
         {ending}
-        create_array {{ S(n) | n in {{1000000, 20}} }}
+        create_array {{ S(n) | n in {{{count}, 20}} }}
     """
     run = viz.run(source, "-n", 1)
-    assert run["path-len"].tolist() == [[0, 1000000], [1000000, 20]]
-    assert np.array_equal(run["path-data"][:, 0], [*range(1000000), *range(20)])
+    assert run["path-len"].tolist() == [[0, count], [count, 20]]
+    assert np.array_equal(run["path-data"][:, 0], [*range(count), *range(20)])
 
 
 @at_both_widths

@@ -27,17 +27,27 @@ static struct {
     pthread_mutex_t lock;
     char *start;
     size_t top, used, capacity;
-} memory = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    int key; /* that guards it, or -1 */
+} memory = {.lock = PTHREAD_MUTEX_INITIALIZER, .key = -1};
+
+/* A protection key does this with no system call, whose time would grow with the memory. */
+static void set_reachable(bool is_reachable)
+{
+    if (memory.key >= 0)
+        pkey_set(memory.key, is_reachable ? 0 : PKEY_DISABLE_ACCESS);
+    else
+        mprotect(memory.start, memory.top, is_reachable ? PROT_READ | PROT_WRITE : PROT_NONE);
+}
 
 static void enter(void)
 {
     pthread_mutex_lock(&memory.lock);
-    mprotect(memory.start, memory.top, PROT_READ | PROT_WRITE);
+    set_reachable(true);
 }
 
 static const char *leave(const char *problem)
 {
-    mprotect(memory.start, memory.top, PROT_NONE);
+    set_reachable(false);
     pthread_mutex_unlock(&memory.lock);
     return problem;
 }
@@ -56,6 +66,7 @@ static const char *open_session(VizSession **session, const volatile bool *is_ca
     if (!memory.start) {
         void *start = mmap(NULL, ADDRESSES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         memory.start = start == MAP_FAILED ? NULL : start;
+        memory.key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
     }
     *session = memory.start ? calloc(1, sizeof **session) : NULL;
     *stop = is_cancelled;
@@ -82,14 +93,14 @@ static void *allocate(VizSession *session, size_t bytes)
 {
     (void)session;
     size_t whole = (ALIGNMENT + bytes + PAGE - 1) / PAGE * PAGE;
-    pthread_mutex_lock(&memory.lock);
+    enter();
     char *block = whole <= memory.capacity && memory.used <= memory.capacity - whole && whole <= ADDRESSES - memory.top
                       ? memory.start + memory.top
                       : NULL;
     if (block) {
         memory.top += whole;
         memory.used += whole;
-        mprotect(block, whole, PROT_READ | PROT_WRITE);
+        pkey_mprotect(block, whole, PROT_READ | PROT_WRITE, memory.key);
         poison(block, whole);
         memcpy(block, &whole, sizeof whole);
     }

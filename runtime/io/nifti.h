@@ -5,11 +5,11 @@
 #include <nifti2_io.h>
 
 /* The fields that both versions have, and that we use, but for the arrays. */
+/* clang-format off */
 #define VIZ_NIFTI_FIELDS(X) \
-    X(datatype) \
-    X(bitpix) \
-    X(vox_offset) X(scl_slope) X(scl_inter) X(intent_code) X(intent_p1) X(intent_p2) X(qform_code) X(sform_code) \
-        X(quatern_b) X(quatern_c) X(quatern_d) X(qoffset_x) X(qoffset_y) X(qoffset_z)
+    X(datatype) X(bitpix) X(vox_offset) X(scl_slope) X(scl_inter) X(intent_code) X(intent_p1) X(intent_p2) \
+    X(qform_code) X(sform_code) X(quatern_b) X(quatern_c) X(quatern_d) X(qoffset_x) X(qoffset_y) X(qoffset_z)
+/* clang-format on */
 
 /* Copies them, with the arrays, from a header of one version to one of the other. */
 #define VIZ_COPY_NIFTI_FIELD(name) to->name = from->name;
