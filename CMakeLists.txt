@@ -34,6 +34,7 @@ endif()
 
 include(cmake/Libraries.cmake)
 include(cmake/Cuda.cmake)
+include(cmake/Viewer.cmake)
 
 # The build folder is laid out as an installed tree, because vizc finds its files relative to itself.
 # A $<1:...> around an output folder keeps a generator from adding the configuration to it.
@@ -58,6 +59,7 @@ endfunction()
 viz_mirror(viz_headers runtime/include/viz *.h include/viz)
 viz_mirror(viz_stdlib stdlib *.viz share/viz)
 viz_mirror(viz_binding python/vizc/_binding *.py share/viz-python)
+viz_mirror(viz_page runtime/viewer/page *.* share/viz-viewer)
 
 add_subdirectory(runtime)
 add_subdirectory(compiler)

@@ -1,7 +1,8 @@
 # One static library for the baseline CPU. A linker takes its `main` only for a program that has none.
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 file(GLOB info_sources CONFIGURE_DEPENDS info/*.c)
-list(REMOVE_ITEM sources ${info_sources})
+file(GLOB viewer_sources CONFIGURE_DEPENDS viewer/*.c)
+list(REMOVE_ITEM sources ${info_sources} ${viewer_sources})
 add_library(viz STATIC ${sources})
 set_target_properties(viz PROPERTIES
     POSITION_INDEPENDENT_CODE ON
@@ -20,6 +21,17 @@ set_target_properties(vizc-info PROPERTIES
     INSTALL_RPATH_USE_LINK_PATH ON
     RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/libexec>)
 target_link_libraries(vizc-info PRIVATE viz)
+
+# `vizc view` starts this, so no program links the server.
+if(VIZ_VIEWER)
+    add_executable(vizc-view ${viewer_sources})
+    set_target_properties(vizc-view PROPERTIES
+        INSTALL_RPATH_USE_LINK_PATH ON
+        RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/libexec>)
+    target_include_directories(vizc-view SYSTEM PRIVATE ${CIVETWEB_INCLUDE_DIR} ${CJSON_INCLUDE_DIR})
+    target_link_libraries(vizc-view PRIVATE viz ${CIVETWEB_LIBRARY} ${CJSON_LIBRARY} ${CMAKE_DL_LIBS})
+    add_dependencies(vizc-view viz_page)
+endif()
 
 if(VIZ_CUDA)
     file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu)

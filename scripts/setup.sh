@@ -6,6 +6,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # What building vizc without its tests takes.
 build_packages=(gcc libc6-dev make cmake clang flex bison libteem-dev libpng-dev libxxhash-dev
     libexpat1-dev libdeflate-dev liblz4-dev liblzma-dev zlib1g-dev libnifti2-dev libtiff-dev)
+# What `vizc view` adds, and what its tests and its benchmark drive it with.
+viewer_packages=(libcivetweb-dev libcjson-dev)
+browser_packages=(chromium chromium-driver python3-selenium fonts-dejavu-core)
 
 # Installs those of the named Debian or Ubuntu packages that are missing.
 install_packages() {
@@ -28,7 +31,7 @@ install_packages() {
 
 # Builds the named targets, or all, in build/.
 build() {
-    install_packages "${build_packages[@]}" g++ libcmocka-dev python3-numpy python3-pytest
+    install_packages "${build_packages[@]}" "${viewer_packages[@]}" g++ libcmocka-dev python3-numpy python3-pytest
     cmake -S . -B build --log-level=WARNING
     cmake --build build --parallel "$(nproc)" --target "${@:-all}"
 }

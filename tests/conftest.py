@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("support", "viewing")
 
-from support import ROOT, Compiler  # noqa: E402
+from support import ROOT, SANITIZER_SETTINGS, Compiler  # noqa: E402
+from viewing import Viewer  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -28,3 +29,12 @@ def viz(pytestconfig, tmp_path):
 def module_viz(pytestconfig, tmp_path_factory):
     """The compiler, for fixtures that build a program once for several tests."""
     return compiler_in(pytestconfig, tmp_path_factory.mktemp("module"))
+
+
+@pytest.fixture(scope="module")
+def view(module_viz):
+    """Starts `vizc view` with some arguments in a folder. The module's tests share a cache."""
+    if not (module_viz.path.parent.parent / "libexec/vizc-view").exists():
+        pytest.skip("this build has no viewer")
+    environment = SANITIZER_SETTINGS | {"VIZC_CACHE": module_viz.folder / "cache"}
+    return lambda folder, *arguments: Viewer(module_viz.path, folder, arguments, environment)

@@ -155,7 +155,7 @@ def test_the_phantom_is_a_centred_ct(example):
 def test_mip_shows_the_greatest_value_through_a_shell(example):
     volume = ball()
     volume[12:18, 12:18, 12:18] = 2
-    picture = example("mip").run(volume=volume, side=SIDE)["picture"]
+    picture = example("mip").run(volume=volume, width=SIDE, height=SIDE)["picture"]
     assert_centred_disc(picture > 0.25**2)
     assert picture[SIDE // 2, SIDE // 2] > 0.95
     assert picture[SIDE // 2, SIDE // 5] == pytest.approx(0.5**2, abs=0.03)
@@ -167,7 +167,7 @@ def test_a_ball_has_the_colour_of_a_cap(example, tmp_path, name):
     volume = write_nrrd(tmp_path / "ball.nrrd", samples, **orientation)
 
     def green_over_red(radius):
-        picture = example("curvature").run(volume=volume, value=0.5, radius=radius, side=SIDE)["rgb"]
+        picture = example("curvature").run(volume=volume, value=0.5, radius=radius, width=SIDE, height=SIDE)["rgb"]
         assert_centred_disc(covered(picture))
         return np.median(picture[24:44, 24:44, 1] / picture[24:44, 24:44, 0])
 
@@ -207,7 +207,7 @@ def test_segmentation_finds_each_ball_once(example):
 
 
 def test_the_ray_worker_shows_a_warm_ring_in_a_cool_shell(example):
-    picture = example("ray-worker").run(side=SIDE)["picture"]
+    picture = example("ray-worker").run(width=SIDE, height=SIDE)["picture"]
     mask = covered(picture)
     assert not mask[SIDE // 2 - 2, SIDE // 2] and mask[1:-1, 1:-1].sum() == mask.sum()
     assert lengths(offsets_from_middle(mask).mean(axis=0)) < 2

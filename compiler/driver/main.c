@@ -3,6 +3,7 @@
 #include "driver/cache.h"
 #include "driver/depfile.h"
 #include "driver/library.h"
+#include "driver/view.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,6 +67,8 @@ static bool act(const char *root, Options *options)
         return make_executable(root, options, PRODUCT_MAIN_OBJECT);
     case ACTION_RUN:
         return run_program(root, options);
+    case ACTION_VIEW:
+        return options->is_cached ? build_for_viewer(root, options) : start_viewer(root, options);
     case ACTION_CHECK:
         return generate_c(options);
     case ACTION_EMIT_C:

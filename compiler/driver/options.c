@@ -2,7 +2,9 @@
 #include "driver/system.h"
 #include <ctype.h>
 #include <getopt.h>
+#include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef enum {
@@ -24,6 +26,7 @@ typedef enum {
     FLAG_NAMESPACE,
     FLAG_NEVER_NEEDED,
     FLAG_OBJECT,
+    FLAG_PORT,
     FLAG_PRINT_PREFIX,
     FLAG_PYTHON,
     FLAG_SCALAR,
@@ -56,6 +59,7 @@ static const struct option flags[] = {
     {"namespace", required_argument, NULL, FLAG_NAMESPACE},
     {"object", no_argument, NULL, FLAG_OBJECT},
     {"output", required_argument, NULL, FLAG_OUTPUT},
+    {"port", required_argument, NULL, FLAG_PORT},
     {"print-prefix", no_argument, NULL, FLAG_PRINT_PREFIX},
     {"python", no_argument, NULL, FLAG_PYTHON},
     {"scalar", no_argument, NULL, FLAG_SCALAR},
@@ -73,6 +77,7 @@ static const struct option flags[] = {
 
 static const char usage[] =
     "Usage: vizc run [OPTION]... PROGRAM [INPUT]...   compile, through a cache, and run\n"
+    "       vizc view [OPTION]... PROGRAM [INPUT]...  the same, live in a browser\n"
     "       vizc --exec [OPTION]... PROGRAM           build an executable\n"
     "       vizc --object [OPTION]... PROGRAM         build that executable as STEM.o, for a build system to link\n"
     "       vizc [OPTION]... PROGRAM                  build a library: STEM.so, STEM.h and STEM.json\n"
@@ -91,7 +96,9 @@ static const char usage[] =
     "  --static           make the library STEM.o, an object that holds the runtime\n"
     "  --soname=NAME      give the shared library the name by which its hosts look for it\n"
     "  --depfile=FILE     write a Make rule that lists PROGRAM and all that it imports; it needs -o\n"
-    "  --cached           put the Python package in the cache, and print its folder\n"
+    "  --cached           put the Python package, or with 'view' what the viewer runs, in the cache, and print its "
+    "path\n"
+    "  --port=N           serve the viewer on this port of 127.0.0.1; by default, on any that is free\n"
     "  --double           reals have 64 bits\n"
     "  --long-int         ints have 64 bits\n"
     "  --CNAME=VALUE      set the constant NAME\n"
@@ -135,6 +142,12 @@ typedef struct {
     Options *options;
     const char *action_word; /* what chose the action, or NULL */
 } Parser;
+
+/* The words after the source are then the program's. */
+static bool runs_program(const Options *options)
+{
+    return options->action == ACTION_RUN || options->action == ACTION_VIEW;
+}
 
 static bool choose_action(Parser *parser, Action action, const char *word)
 {
@@ -181,6 +194,17 @@ static bool set_lanes(Options *options, const char *word)
             return true;
         }
     return complain("--lanes takes 1, 4, 8 or 16, and not '%s'", word);
+}
+
+static bool set_port(Options *options, const char *word)
+{
+    char *end;
+    long port = strtol(word, &end, 10);
+    options->port = (int)port;
+    if (options->action != ACTION_VIEW)
+        return complain("--port goes with 'view'");
+    return (isdigit((unsigned char)*word) && !*end && port <= UINT16_MAX) ||
+           complain("--port takes a number up to %d, and not '%s'", UINT16_MAX, word);
 }
 
 static bool set_dumped_pass(Options *options, const char *name)
@@ -268,6 +292,8 @@ static bool apply_flag(Parser *parser, int flag, const char *word)
         return set_text(&options->depfile, "--depfile");
     case FLAG_SONAME:
         return set_text(&options->soname, "--soname");
+    case FLAG_PORT:
+        return set_port(options, optarg);
     case FLAG_DUMP_IR:
         return set_dumped_pass(options, optarg);
     case FLAG_SKIP_PASS:
@@ -291,8 +317,8 @@ static bool apply_flag(Parser *parser, int flag, const char *word)
         return complain("%s needs a value", word);
     default:
         return complain("unknown option '%s'; %s", word,
-                        options->action == ACTION_RUN ? "a program's inputs come after its name"
-                                                      : "'vizc --help' lists the options");
+                        runs_program(options) ? "a program's inputs come after its name"
+                                              : "'vizc --help' lists the options");
     }
 }
 
@@ -305,10 +331,12 @@ static bool check_whole(const Parser *parser)
         options->action = ACTION_CHECK;
     if (options->is_static && options->action == ACTION_PYTHON)
         return complain("--python and --static cannot be used together");
-    if (options->is_cached && (options->action != ACTION_PYTHON || options->output))
+    if (options->is_cached && options->action != ACTION_VIEW && (options->action != ACTION_PYTHON || options->output))
         return complain("--cached goes with --python, in place of -o");
     if (options->output && options->action == ACTION_RUN)
         return complain("with 'run', -o names the program's output, and comes after the program's name");
+    if (options->action == ACTION_VIEW && (options->output || options->compile.dump_ir))
+        return complain("'view' writes no file and no IR, so it takes neither -o nor --dump-ir");
     if (options->depfile && (!options->output || strcmp(options->output, "-") == 0 || options->action == ACTION_CHECK))
         return complain("--depfile describes the file that -o names, so it needs one to be written");
     if (options->gpu && options->compile.target != TARGET_CUDA)
@@ -323,12 +351,13 @@ bool parse_options(int argc, char **argv, Options *options)
     *options =
         (Options){.prefix = "Diderot", .cpu = "native", .command = joined((Words){(const char **)argv, argc, argc})};
     Parser parser = {.options = options};
-    if (argc > 1 && strcmp(argv[1], "run") == 0) {
-        choose_action(&parser, ACTION_RUN, "run");
+    if (argc > 1 && (strcmp(argv[1], "run") == 0 || strcmp(argv[1], "view") == 0)) {
+        choose_action(&parser, strcmp(argv[1], "run") == 0 ? ACTION_RUN : ACTION_VIEW, argv[1]);
         optind = 2;
     }
     /* getopt stops at each word that is not an option, since under `run` the rest belongs to the program. */
     while (optind < argc && !options->program_arguments) {
+        int first = optind;
         const char *word = argv[optind];
         bool is_constant = strncmp(word, "--C", 3) == 0;
         int flag = is_constant ? 0 : getopt_long(argc, argv, "+:gho:", flags, NULL);
@@ -348,10 +377,12 @@ bool parse_options(int argc, char **argv, Options *options)
             if (options->compile.frontend.path)
                 return complain("one program at a time, but both '%s' and '%s' were given",
                                 options->compile.frontend.path, argv[optind]);
-            if (options->action == ACTION_RUN)
+            if (runs_program(options))
                 options->program_arguments = argv + optind;
             options->compile.frontend.path = argv[optind++];
         }
+        for (int i = first; i < optind && flag != FLAG_PORT; i++)
+            PUSH(options->compiler_words, argv[i]);
     }
     return check_whole(&parser);
 }

@@ -8,6 +8,7 @@ typedef enum {
     ACTION_EXEC,
     ACTION_OBJECT,
     ACTION_RUN,
+    ACTION_VIEW,
     ACTION_CHECK,
     ACTION_EMIT_C,
     ACTION_HELP,
@@ -27,7 +28,9 @@ typedef struct {
     const char *command; /* the whole command line */
     bool is_static, is_cached;
     bool verbose;
-    char **program_arguments; /* for ACTION_RUN: the source's own entry in argv, and all that follow it */
+    char **program_arguments; /* for run and view: the source's own entry in argv, and all that follow it */
+    Words compiler_words;     /* for view: the arguments up to the source, but for the viewer's own */
+    int port;                 /* the viewer's; 0 is any that is free */
 } Options;
 
 /* False after a message. */

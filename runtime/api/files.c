@@ -1,15 +1,16 @@
 /* What a program loads, saves and gathers as it runs, by the same ways as its inputs and outputs. */
+#include "api/loader.h"
 #include "api/outputs.h"
 #include "api/rasters.h"
 #include "data/text.h"
-#include "io/load.h"
 #include "io/save.h"
 #include "strands/strands.h"
 
 bool viz_host_load(VizWorld *world, int site, int file, int path, VizScalar *slots)
 {
     VizOrigin origin = {.path = viz_string(world, path)};
-    return (origin.path && viz_load(world, origin, &world->program->files[file], slots)) || viz_blame_site(world, site);
+    return (origin.path && viz_world_load(world, origin, &world->program->files[file], slots)) ||
+           viz_blame_site(world, site);
 }
 
 bool viz_host_save(VizWorld *world, int site, int file, int path, const VizScalar *slots)

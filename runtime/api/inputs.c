@@ -6,7 +6,6 @@
 #include "api/stage.h"
 #include "data/mesh_parts.h"
 #include "data/strings.h"
-#include "io/load.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -135,7 +134,7 @@ static bool read_input(VizWorld *world, int input, VizOrigin origin)
     if (!handles)
         return viz_fail_memory(world);
     find_frame(world, input);
-    bool ok = viz_load(world, origin, port, handles) || blame_input(world, port);
+    bool ok = viz_world_load(world, origin, port, handles) || blame_input(world, port);
     if (ok && port->kind != VIZ_TABLE)
         hold(world, input, handles[0]);
     for (int i = 0; ok && i < port->member_count; i++)

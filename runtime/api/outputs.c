@@ -90,20 +90,28 @@ bool viz_view_on_host(VizWorld *world, const VizPort *port, VizOutput *view)
     return ok;
 }
 
-bool viz_world_output(VizWorld *world, int output, bool snapshot, VizOutput *view)
+static bool hold_port(VizWorld *world, const VizPort *port, bool snapshot, VizOutput *view)
 {
-    return viz_hold_output(world, output, snapshot, view) &&
-           viz_view_on_host(world, &world->program->outputs[output], view);
-}
-
-bool viz_hold_output(VizWorld *world, int output, bool snapshot, VizOutput *view)
-{
-    const VizPort *port = &world->program->outputs[output];
     *view = (VizOutput){0};
     VizWorldStage earliest = port->in_strands ? VIZ_WORLD_SET_UP : VIZ_WORLD_FINISHED;
     return viz_require_stage(world, earliest, VIZ_WORLD_FINISHED, "read an output") &&
            (port->in_strands ? view_strands(world, port, snapshot, view)
                              : viz_view_slots(world, port, world->slots, view));
+}
+
+bool viz_hold_output(VizWorld *world, int output, bool snapshot, VizOutput *view)
+{
+    return hold_port(world, &world->program->outputs[output], snapshot, view);
+}
+
+bool viz_view_port(VizWorld *world, const VizPort *port, bool snapshot, VizOutput *view)
+{
+    return hold_port(world, port, snapshot, view) && viz_view_on_host(world, port, view);
+}
+
+bool viz_world_output(VizWorld *world, int output, bool snapshot, VizOutput *view)
+{
+    return viz_view_port(world, &world->program->outputs[output], snapshot, view);
 }
 
 void viz_output_release(VizOutput *view)

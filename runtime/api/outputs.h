@@ -8,3 +8,5 @@ bool viz_view_slots(VizWorld *world, const VizPort *port, const VizScalar *slots
  * releases the view if it fails. */
 bool viz_hold_output(VizWorld *world, int output, bool snapshot, VizOutput *view);
 bool viz_view_on_host(VizWorld *world, const VizPort *port, VizOutput *view);
+/* As viz_world_output, for any port of the program's. */
+bool viz_view_port(VizWorld *world, const VizPort *port, bool snapshot, VizOutput *view);

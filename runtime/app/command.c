@@ -1,4 +1,5 @@
 /* An executable's run, from its command line to its files. */
+#include "app/command.h"
 #include "api/cpu.h"
 #include "app/console.h"
 #include "app/help.h"
@@ -6,7 +7,7 @@
 #include <inttypes.h>
 
 /* Files are read in the program's order, since the first with an anatomical frame sets the run's. */
-static bool read_inputs(VizWorld *world, const VizOptions *options)
+bool viz_read_input_files(VizWorld *world, const VizOptions *options)
 {
     for (int i = 0; i < world->program->input_count; i++) {
         if (!options->input_files[i])
@@ -18,12 +19,17 @@ static bool read_inputs(VizWorld *world, const VizOptions *options)
     return true;
 }
 
-static bool set_up(VizWorld *world, const VizOptions *options)
+void viz_apply_options(VizWorld *world, const VizOptions *options)
 {
     viz_world_set_threads(world, (int)options->threads);
     viz_world_set_blocks(world, (int)options->blocks);
     world->encoding = options->encoding;
-    if (!viz_check_results(world, options) || !read_inputs(world, options) ||
+}
+
+static bool set_up(VizWorld *world, const VizOptions *options)
+{
+    viz_apply_options(world, options);
+    if (!viz_check_results(world, options) || !viz_read_input_files(world, options) ||
         !viz_console_print_to(world, options->print_file))
         return false;
     if (options->threads)

@@ -1,6 +1,5 @@
 #include "app/values.h"
 #include "io/words.h"
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,19 +47,24 @@ bool viz_set_from_words(VizWorld *world, int input, char *const *words)
     return ok;
 }
 
+const char *viz_spell_scalar(VizWorld *world, const VizPort *port, VizScalar value, char word[VIZ_DECIMAL_BYTES])
+{
+    if (port->scalar == VIZ_STRING)
+        return viz_string(world, value.integer);
+    if (port->scalar == VIZ_BOOL)
+        return value.integer ? "true" : "false";
+    *viz_spell_decimal(word, value, port->stored) = '\0';
+    return word;
+}
+
 void viz_spell_value(FILE *stream, VizWorld *world, int input)
 {
     const VizPort *port = &world->program->inputs[input];
-    const VizScalar *values = viz_world_input(world, input);
+    const char *quote = port->scalar == VIZ_STRING ? "\"" : "";
     for (int i = 0; i < port->width; i++) {
-        fputs(i ? " " : "", stream);
-        if (port->scalar == VIZ_BOOL)
-            fputs(values[i].integer ? "true" : "false", stream);
-        else if (port->scalar == VIZ_INTEGER)
-            fprintf(stream, "%" PRId64, values[i].integer);
-        else if (port->scalar == VIZ_REAL)
-            viz_write_real(stream, values[i].real, port->stored);
-        else if (viz_string(world, values[i].integer))
-            fprintf(stream, "\"%s\"", viz_string(world, values[i].integer));
+        char word[VIZ_DECIMAL_BYTES];
+        const char *text = viz_spell_scalar(world, port, viz_world_input(world, input)[i], word);
+        if (text)
+            fprintf(stream, "%s%s%s%s", i ? " " : "", quote, text, quote);
     }
 }

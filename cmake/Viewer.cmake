@@ -1,0 +1,11 @@
+# The viewer's libraries. Without them, all else still builds.
+find_library(CIVETWEB_LIBRARY civetweb)
+find_path(CIVETWEB_INCLUDE_DIR civetweb.h)
+find_library(CJSON_LIBRARY cjson)
+find_path(CJSON_INCLUDE_DIR cjson/cJSON.h)
+set(VIZ_VIEWER OFF)
+if(CIVETWEB_LIBRARY AND CIVETWEB_INCLUDE_DIR AND CJSON_LIBRARY AND CJSON_INCLUDE_DIR)
+    set(VIZ_VIEWER ON)
+else()
+    message(NOTICE "CivetWeb or cJSON is missing, so this build has no 'vizc view'")
+endif()
