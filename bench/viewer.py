@@ -2,21 +2,21 @@
 
 import argparse
 import os
-import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median, quantiles
 from typing import Any
 
-import numpy as np
+from measure import execute
+from report import Report
+from workshop import PROGRAMS, ROOT
 
-ROOT = Path(__file__).resolve().parent.parent
 sys.path.append(str(ROOT / "tests"))
 
-from support import read_nrrd, write_nrrd  # noqa: E402
-from viewing import Browser, Viewer  # noqa: E402
+from viewing import Browser, Viewer
 
+DRAG_SECONDS = 4
 VOLUME_SIDE = 256
 PICTURE_SIDE = 512
 
@@ -65,52 +65,41 @@ type();
 
 
 def make_volume(vizc: Path, folder: Path) -> Path:
-    """The phantom, resampled to a cube of samples that it fills."""
-    scan = folder / "phantom.nrrd"
-    command = [vizc, "run", ROOT / "examples/phantom.viz", "-resolution", str(2 * VOLUME_SIDE), "-o", scan]
-    subprocess.run(command, check=True)
-    samples = read_nrrd(scan)
-    picks = [np.linspace(0, size - 1, VOLUME_SIDE).round().astype(int) for size in samples.shape]
-    steps = np.array(samples.shape[::-1]) * [1, 1, 1.1] / VOLUME_SIDE
-    write_nrrd(folder / "cube.nrrd", np.ascontiguousarray(samples[np.ix_(*picks)]), directions=np.diag(steps))
+    execute([vizc, "run", ROOT / "examples/phantom.viz", "-resolution", 2 * VOLUME_SIDE, "-o", "scan.nrrd"], folder)
+    execute([vizc, "run", PROGRAMS / "cube.viz", "-scan", "scan.nrrd", "-side", VOLUME_SIDE], folder)
     return folder / "cube.nrrd"
 
 
-def spread(numbers: list[float], unit: str) -> str:
-    return f"{statistics.median(numbers):.1f} {unit} ({min(numbers):.1f} to {max(numbers):.1f})"
+def report_overhead(report: Report, what: str, frames: list[Any]) -> None:
+    added = [frame["end"] - frame["start"] - 1000 * frame["runSeconds"] for frame in frames]
+    report.figure(f"added by the viewer to {what}", median(added), " ms", at_most=15)
+    report.figure("    for 9 in 10, at most", quantiles(added, n=10)[-1], " ms")
 
 
-def added_milliseconds(frames: list[Any]) -> str:
-    added = sorted(frame["end"] - frame["start"] - 1000 * frame["runSeconds"] for frame in frames)
-    return f"{statistics.median(added):.1f} ms (95% within {added[int(0.95 * len(added))]:.1f})"
-
-
-def report(drags: list[Any], wholes: list[Any]) -> None:
+def report_frames(report: Report, drags: list[Any], wholes: list[Any]) -> None:
     drafts = [[frame for frame in drag["frames"] if frame["end"] <= drag["release"]] for drag in drags]
     rates = [1000 * len(frames) / (drag["release"] - drag["start"]) for frames, drag in zip(drafts, drags, strict=True)]
     every_draft = [frame for frames in drafts for frame in frames]
-    assert all(drag["frames"][-1]["side"] == PICTURE_SIDE for drag in drags)
-    rows = {
-        "Frames a second while dragging": spread(rates, "a second"),
-        "Side of a draft": f"{statistics.median(frame['side'] for frame in every_draft):.0f} pixels",
-        "From letting go to the whole picture": spread([d["frames"][-1]["end"] - d["release"] for d in drags], "ms"),
-        "The program's time for a whole picture": spread([1000 * frame["runSeconds"] for frame in wholes], "ms"),
-        "Added by the viewer to a draft": added_milliseconds(every_draft),
-        "Added by the viewer to a whole picture": added_milliseconds(wholes),
-    }
-    print("| Measure | Median |\n|---|---|")
-    for name, value in rows.items():
-        print(f"| {name} | {value} |")
+    lasts = [drag["frames"][-1] for drag in drags]
+    waits = [last["end"] - drag["release"] for last, drag in zip(lasts, drags, strict=True)]
+    report.figure("frames a second, in the slowest drag", min(rates), "", at_least=20)
+    report.figure("side of a draft", median(frame["side"] for frame in every_draft), " px")
+    report.figure("side of the picture after a drag", min(last["side"] for last in lasts), " px", at_least=PICTURE_SIDE)
+    report.figure("from letting go to that picture", median(waits), " ms")
+    report.figure("the program's time for such a picture", median(1000 * f["runSeconds"] for f in wholes), " ms")
+    report_overhead(report, "a draft", every_draft)
+    report_overhead(report, "a whole picture", wholes)
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--vizc", type=Path, default=ROOT / "build/bin/vizc")
-    parser.add_argument("--runs", type=int, default=5, help="how many drags")
-    parser.add_argument("--seconds", type=float, default=4, help="of each drag")
+    parser.add_argument("--vizc", type=Path, default=ROOT / "build/bin/vizc", help="the compiler to measure")
+    parser.add_argument("--runs", type=int, default=5, choices=range(1, 100), metavar="N", help="how many drags")
     options = parser.parse_args()
     vizc = options.vizc.resolve()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    report = Report(options.runs)
+    report.begin("viewer: times here are medians")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         arguments = [ROOT / "examples/volume-render.viz", "-volume", make_volume(vizc, folder)]
@@ -118,9 +107,10 @@ def main() -> None:
         with Viewer(vizc, folder, [*arguments, *sides], {}) as viewer, Browser(folder) as browser:
             browser.resize(1100, 800)
             browser.open(viewer.url)
-            drags = [browser.driver.execute_async_script(DRAG, options.seconds) for _ in range(options.runs)]
-            report(drags, browser.driver.execute_async_script(RETYPE, 4 * options.runs))
+            drags = [browser.driver.execute_async_script(DRAG, DRAG_SECONDS) for _ in range(options.runs)]
+            report_frames(report, drags, browser.driver.execute_async_script(RETYPE, 6 * options.runs))
+    return report.finish()
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

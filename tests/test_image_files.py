@@ -17,9 +17,9 @@ from image_formats import (
     nifti,
     nifti_header,
     npy,
+    ome,
     parse_meta,
     parse_nifti,
-    ome,
     parse_tiff,
     tiff,
 )

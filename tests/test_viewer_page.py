@@ -125,7 +125,8 @@ def test_editing_the_transfer_function(start, browser, tmp_path):
     bars = browser.script("""
         const canvas = document.querySelector(".plot canvas");
         const column = (x) => canvas.getContext("2d").getImageData(x, 0, 1, canvas.height).data;
-        return [1, 0.15 * canvas.width].map((x) => column(x).filter((byte, i) => i % 4 == 3 && byte).length / canvas.height);
+        const painted = (x) => column(x).filter((byte, i) => i % 4 == 3 && byte).length / canvas.height;
+        return [painted(1), painted(0.15 * canvas.width)];
     """)
     assert bars[0] > 0.9 and bars[1] < 0.5, "most samples are 0"
 
@@ -331,7 +332,10 @@ def test_particles_step_play_and_pause(start, browser):
 
 
 def test_a_volume_has_slices_with_a_window_and_a_level(start, browser):
-    start("output image(3)[] ramp = placed([ x + 10 * y + 100 * z | z in 0..4, y in 0..7, x in 0..9 ], [5, 0, 0], [1, 1, 2]);")
+    start("""
+        auto values = [ x + 10 * y + 100 * z | z in 0..4, y in 0..7, x in 0..9 ];
+        output image(3)[] ramp = placed(values, [5, 0, 0], [1, 1, 2]);
+    """)
     z, y, x = np.indices((5, 8, 10))
     ramp = x + 10 * y + 100 * z
 
@@ -359,13 +363,15 @@ def test_a_volume_has_slices_with_a_window_and_a_level(start, browser):
 
 def test_a_mesh_is_orbited_and_coloured(start, browser):
     start("""
-        output mesh sheet = with_point_field(
-            make_mesh({[0, 0, 0], [1, 0, 0], [1, 0, 1], [0, 0, 1]}, QUAD, {0, 1, 2, 3}), "height", {0.0, 0.0, 1.0, 1.0});
+        mesh square = make_mesh({[0, 0, 0], [1, 0, 0], [1, 0, 1], [0, 0, 1]}, QUAD, {0, 1, 2, 3});
+        output mesh sheet = with_point_field(square, "height", {0.0, 0.0, 1.0, 1.0});
     """)
     picture = browser.picture()
     rows = np.nonzero(covered(picture)[:, picture.shape[1] // 2])[0]
     (red, green, blue), bottom = picture[rows[3], picture.shape[1] // 2], picture[rows[-4], picture.shape[1] // 2]
-    assert min(red, green) > 2 * int(blue) and bottom[1] < min(bottom[0], bottom[2]), "viridis runs from purple to yellow"
+    assert min(red, green) > 2 * int(blue) and bottom[1] < min(
+        bottom[0], bottom[2]
+    ), "viridis runs from purple to yellow"
 
     # Seen from a distance d, a square of side 1 that is turned by t has the area d² cos t / (d² - sin² t / 4)².
     browser.press("#look-options select", "plain")

@@ -78,7 +78,14 @@ def test_a_request_needs_the_token_and_the_viewers_own_host_and_origin(viewer, n
 
 def test_it_serves_no_file_but_the_pages(viewer, module_viz):
     source = module_viz.folder / "prog.viz"
-    for name in "prog.viz", "scan.nrrd", source, "../viz/prelude.viz", "..%2fviz%2fprelude.viz", "%2e%2e/viz/prelude.viz":
+    for name in (
+        "prog.viz",
+        "scan.nrrd",
+        source,
+        "../viz/prelude.viz",
+        "..%2fviz%2fprelude.viz",
+        "%2e%2e/viz/prelude.viz",
+    ):
         assert viewer.request(f"{viewer.base}{name}")[0] in (403, 404)
     for name in "./main.js", "main.js/", "main.js.", f"../..{source}":
         assert viewer.request(viewer.base + name)[0] in (403, 404)
@@ -153,7 +160,11 @@ def test_a_dropped_connection_does_not_stop_the_server(viewer):
 
 
 def engines_of(viewer):
-    return [int(word) for path in Path(f"/proc/{viewer.process.pid}/task").glob("*/children") for word in path.read_text().split()]
+    return [
+        int(word)
+        for path in Path(f"/proc/{viewer.process.pid}/task").glob("*/children")
+        for word in path.read_text().split()
+    ]
 
 
 def test_a_crash_costs_one_picture(viewer):

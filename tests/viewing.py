@@ -136,7 +136,9 @@ class Browser:
         return self.driver.execute_cdp_cmd(name, parameters)
 
     def resize(self, width: int, height: int) -> None:
-        self.command("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+        self.command(
+            "Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False
+        )
 
     def script(self, text: str, *arguments: object) -> Any:
         return self.driver.execute_script(text, *arguments)
@@ -158,7 +160,9 @@ class Browser:
 
     def text(self, selector: str) -> str:
         """What an element shows, or holds if it is a field."""
-        code = "const e = document.querySelector(arguments[0]); return e.checkVisibility() ? e.value ?? e.textContent : ''"
+        code = (
+            "const e = document.querySelector(arguments[0]); return e.checkVisibility() ? e.value ?? e.textContent : ''"
+        )
         return str(self.script(code, selector))
 
     def place(self, selector: str, across: float = 0.5, down: float = 0.5) -> tuple[float, float]:

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -21,6 +22,9 @@ static struct {
 void link_open(char **arguments)
 {
     engine.arguments = arguments;
+    /* After a run, OpenMP's threads would spin for milliseconds, just when the browser wants their cores. */
+    setenv("GOMP_SPINCOUNT", "5000", false);
+    setenv("KMP_BLOCKTIME", "1", false);
 }
 
 static bool start_engine(void)

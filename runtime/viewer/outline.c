@@ -11,6 +11,7 @@ typedef struct {
 
 static const Faces *faces_of(VizShape shape)
 {
+    static const Faces none = {0};
     static const Faces tetra = {4, {{0, 2, 1, -1}, {0, 1, 3, -1}, {1, 2, 3, -1}, {2, 0, 3, -1}}};
     static const Faces hexahedron = {
         6, {{0, 4, 7, 3}, {1, 2, 6, 5}, {0, 1, 5, 4}, {3, 7, 6, 2}, {0, 3, 2, 1}, {4, 5, 6, 7}}};
@@ -20,7 +21,7 @@ static const Faces *faces_of(VizShape shape)
            : shape == VIZ_HEXAHEDRON ? &hexahedron
            : shape == VIZ_WEDGE      ? &wedge
            : shape == VIZ_PYRAMID    ? &pyramid
-                                     : NULL;
+                                     : &none;
 }
 
 typedef struct {
@@ -36,9 +37,8 @@ static void visit_polygon(const Walk *walk, int64_t cell, const int32_t *ids, in
 }
 
 /* Returns how many points it has. */
-static int face_points(const VizMeshCell *cell, int face, int32_t ids[4])
+static int face_points(const VizMeshCell *cell, const int corners[4], int32_t ids[4])
 {
-    const int *corners = faces_of(cell->shape)->corners[face];
     for (int i = 0; i < 4; i++)
         ids[i] = corners[i] < 0 ? -1 : cell->ids[corners[i]];
     return corners[3] < 0 ? 3 : 4;
@@ -48,7 +48,7 @@ static void visit_face(const Walk *walk, int64_t cell, int face)
 {
     int32_t room[8], ids[4];
     VizMeshCell found = viz_mesh_cell(walk->mesh, cell, room);
-    visit_polygon(walk, cell, ids, face_points(&found, face, ids));
+    visit_polygon(walk, cell, ids, face_points(&found, faces_of(found.shape)->corners[face], ids));
 }
 
 static void visit_sides_of_block(const Walk *walk)
@@ -73,7 +73,7 @@ static void list_faces(VizText *list, const VizMeshCell *cell, int32_t number)
     for (int i = 0; i < faces_of(cell->shape)->count; i++) {
         Face face = {.cell = number, .face = i};
         int32_t ids[4];
-        face_points(cell, i, ids);
+        face_points(cell, faces_of(cell->shape)->corners[i], ids);
         for (int k = 0; k < 4; k++) {
             int place = k;
             for (; place > 0 && face.ids[place - 1] > ids[k]; place--)
@@ -103,7 +103,7 @@ static void visit_cells(const Walk *walk)
     VizText faces = {0};
     for (int32_t i = 0, room[8]; i < walk->mesh->cell_count; i++) {
         VizMeshCell cell = viz_mesh_cell(walk->mesh, i, room);
-        if (faces_of(cell.shape))
+        if (faces_of(cell.shape)->count > 0)
             list_faces(&faces, &cell, i);
         else if (cell.shape == VIZ_VERTEX)
             walk->visit(walk->data, i, cell.ids, 1);

@@ -27,7 +27,10 @@ export function colourTable(name) {
     for (let i = 0; i < 256; i++) {
         const place = (i / 255) * (stops.length - 1);
         const below = Math.min(stops.length - 2, Math.floor(place));
-        table.set(mixed(stops[below], stops[below + 1], place - below).map((x) => 255 * x), 4 * i);
+        table.set(
+            mixed(stops[below], stops[below + 1], place - below).map((x) => 255 * x),
+            4 * i,
+        );
     }
     return table;
 }

@@ -14,14 +14,19 @@ function inputWords(inputs, input) {
 export function commandLine({ start, program, inputs, output, isPicture, step }) {
     const parts = [start, ...inputs.list.map((input) => inputWords(inputs, input))];
     // A step limit drops a collection's active strands, and cannot be 0.
-    const needsSnapshot = step !== undefined && output?.inStrands && output.isWritten && (step === 0 || !program.strand.isGrid);
+    const needsSnapshot =
+        step !== undefined && output?.inStrands && output.isWritten && (step === 0 || !program.strand.isGrid);
     const limit = needsSnapshot ? program.limit : step || program.limit;
     if (limit) parts.push(["--limit", String(limit)]);
     if (needsSnapshot) parts.push(["--snapshot", String(step || 1)]);
     const isAlone = program.outputs.filter(({ isWritten }) => isWritten).length === 1;
-    if (isPicture && !needsSnapshot) parts.push([isAlone ? "--output" : `--output-${output.name}`, `${program.name}.png`]);
+    if (isPicture && !needsSnapshot)
+        parts.push([isAlone ? "--output" : `--output-${output.name}`, `${program.name}.png`]);
     return {
-        text: parts.filter((words) => words.length > 0).map((words) => words.map(quoted).join(" ")).join(" \\\n    "),
+        text: parts
+            .filter((words) => words.length > 0)
+            .map((words) => words.map(quoted).join(" "))
+            .join(" \\\n    "),
         note: needsSnapshot ? `This step is the snapshot with the number ${String(step).padStart(4, "0")}.` : "",
     };
 }

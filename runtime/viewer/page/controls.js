@@ -77,7 +77,8 @@ function scaleFor(input, value) {
     const isWhole = input.scalar === "int";
     const stated = statedRange(input);
     if (stated && value >= stated[0] && value <= stated[1]) return { least: stated[0], most: stated[1] };
-    if (value > 0 && value < 0.005) return { least: roundUp(value) / 100, most: roundUp(value) * 100, isLogarithmic: true };
+    if (value > 0 && value < 0.005)
+        return { least: roundUp(value) / 100, most: roundUp(value) * 100, isLogarithmic: true };
     const reach = value ? Math.max(roundUp(2 * Math.abs(value)), isWhole ? 10 : 0) : isWhole ? 10 : 1;
     return { least: value < 0 || (value === 0 && !isWhole) ? -reach : isWhole ? Math.min(1, value) : 0, most: reach };
 }
@@ -89,7 +90,9 @@ function sliderControl(inputs, input) {
     const position = (value) => (scale.isLogarithmic ? Math.log10(value) : value);
     const word = () => {
         if (input.scalar === "int") return BigInt(Math.round(slider.valueAsNumber)).toString();
-        return scale.isLogarithmic ? brief(10 ** slider.valueAsNumber, 2) : toResolution(slider.valueAsNumber, slider.step / 10);
+        return scale.isLogarithmic
+            ? brief(10 ** slider.valueAsNumber, 2)
+            : toResolution(slider.valueAsNumber, slider.step / 10);
     };
     slider.oninput = () => inputs.set([[input, [word()]]], {});
     slider.onchange = () => inputs.set([[input, [word()]]]);
@@ -123,7 +126,8 @@ function colourControl(inputs, input) {
 }
 
 function controlFor(inputs, input) {
-    if (input.kind !== "value") return { fields: [element("span", { className: "file" }, input.file ?? "its default")] };
+    if (input.kind !== "value")
+        return { fields: [element("span", { className: "file" }, input.file ?? "its default")] };
     if (input.width > MOST_FIELDS) return longField(inputs, input);
     if (isColour(input)) return colourControl(inputs, input);
     const isNumber = input.width === 1 && (input.scalar === "real" || input.scalar === "int");
@@ -134,7 +138,11 @@ function controlFor(inputs, input) {
 export function makeControl(inputs, input) {
     const { fields, show } = controlFor(inputs, input);
     const badge = element("span", { className: "badge", title: "The program chose this value" }, "auto");
-    const lock = element("span", { className: "badge", title: "It may name a file, so only the command line sets it" }, "fixed");
+    const lock = element(
+        "span",
+        { className: "badge", title: "It may name a file, so only the command line sets it" },
+        "fixed",
+    );
     const startOver = () => {
         inputs.reset([input]);
         root.querySelector("input").focus();
@@ -145,7 +153,15 @@ export function makeControl(inputs, input) {
     const root = element(
         "div",
         { className: "control", role: "group", "aria-label": input.name, "data-input": input.name },
-        element("div", { className: "title" }, name, type, badge, ...(input.isSettable || input.kind !== "value" ? [] : [lock]), reset),
+        element(
+            "div",
+            { className: "title" },
+            name,
+            type,
+            badge,
+            ...(input.isSettable || input.kind !== "value" ? [] : [lock]),
+            reset,
+        ),
         element("p", { className: "description" }, input.description),
         element("div", { className: "fields" }, ...fields),
     );

@@ -30,6 +30,9 @@ export const isColour = (input) => /^vec[34]$/.test(input.type) && /colou?r|rgb|
 // A description such as "the angle, from 0 to 90" gives a slider its ends.
 export function statedRange(input) {
     const number = String.raw`(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)`;
-    const ends = input.description.match(new RegExp(`\\bfrom ${number} to ${number}`))?.slice(1).map(Number);
+    const ends = input.description
+        .match(new RegExp(`\\bfrom ${number} to ${number}`))
+        ?.slice(1)
+        .map(Number);
     return ends && ends[0] < ends[1] ? ends : undefined;
 }

@@ -2,6 +2,11 @@
 
 export const byId = (id) => document.getElementById(id);
 
+// Writing the same text again would have it painted, and read out, again.
+export function setText(id, text) {
+    if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
 // Names with a dash, and `role`, are attributes. The others are properties.
 export function element(tag, properties = {}, ...children) {
     const made = document.createElement(tag);
@@ -19,7 +24,8 @@ export const labelled = (text, ...controls) => element("label", {}, element("spa
 // `choices` are pairs of a value and its text.
 export function setChoices(list, choices, chosen) {
     const texts = JSON.stringify(choices);
-    if (list.dataset.choices !== texts) list.replaceChildren(...choices.map(([value, text]) => new Option(text, value)));
+    if (list.dataset.choices !== texts)
+        list.replaceChildren(...choices.map(([value, text]) => new Option(text, value)));
     list.dataset.choices = texts;
     list.value = chosen;
 }

@@ -23,7 +23,14 @@ class GridView {
         this.slider = element("input", { type: "range", min: 0, oninput });
         this.sliceNumber = element("output");
         this.sliceTools = [
-            labelled("Axis", menu(AXIS_NAMES.map((name, axis) => [axis, name]), 2, across)),
+            labelled(
+                "Axis",
+                menu(
+                    AXIS_NAMES.map((name, axis) => [axis, name]),
+                    2,
+                    across,
+                ),
+            ),
             labelled("Slice", this.slider, this.sliceNumber),
         ];
         for (const tool of this.sliceTools) tool.hidden = true;
@@ -70,7 +77,8 @@ class GridView {
     paint(fill) {
         const { width, height } = this.grid;
         if (this.isEmpty) return;
-        const image = new ImageData(width, height);
+        if (this.image?.width !== width || this.image.height !== height) this.image = new ImageData(width, height);
+        const { image } = this;
         for (let y = 0, flips = this.#isFlipped; y < height; y++)
             fill(image.data, y * width, width, 4 * width * (flips ? height - 1 - y : y));
         this.canvas.getContext("2d").putImageData(image, 0, 0);
@@ -121,7 +129,9 @@ class GridView {
         if (!(column >= 0 && column < width && line >= 0 && line < height)) return "";
         const row = this.#isFlipped ? height - 1 - line : line;
         const place = sizes.map((_, axis) => [column * thinning, row * thinning, index][axes.indexOf(axis)]);
-        const world = place.reduce((sum, i, axis) => add(sum, scaled(directions[axis], i)), origin).slice(0, place.length);
+        const world = place
+            .reduce((sum, i, axis) => add(sum, scaled(directions[axis], i)), origin)
+            .slice(0, place.length);
         const position = world.map((coordinate) => toResolution(coordinate, norm(directions[0]) / 10)).join(", ");
         const where = position === place.join(", ") ? "" : `  at (${position})`;
         return `[${place.join(", ")}] = ${this.valueAt(row * width + column)}${where}`;
@@ -166,7 +176,10 @@ export class SamplesView extends GridView {
             return textField({ isValid, take, nudged: nudgedReal, className: part });
         };
         this.fields = { level: field("level"), width: field("width") };
-        const components = Array.from({ length: Math.min(MOST_COMPONENTS, output.width) }, (_, i) => [i, `component ${i}`]);
+        const components = Array.from({ length: Math.min(MOST_COMPONENTS, output.width) }, (_, i) => [
+            i,
+            `component ${i}`,
+        ]);
         const chooseComponent = (component) => {
             this.#window = null;
             this.options.component = Number(component);
@@ -192,7 +205,8 @@ export class SamplesView extends GridView {
         return `Drag for window and level · Shift-drag to move · ${wheel}`;
     }
 
-    #levels = () => this.#window ?? { level: this.range[0] / 2 + this.range[1] / 2, width: this.range[1] - this.range[0] };
+    #levels = () =>
+        this.#window ?? { level: this.range[0] / 2 + this.range[1] / 2, width: this.range[1] - this.range[0] };
 
     #setWindow(window) {
         this.#window = window;

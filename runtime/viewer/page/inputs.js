@@ -58,6 +58,8 @@ export class Inputs {
     // With `keepsChoices`, the program is given what it last chose, which saves it the search.
     forRequest(keepsChoices) {
         const sent = this.list.filter((input) => this.isChanged(input) || (keepsChoices && this.isAutomatic(input)));
-        return Object.fromEntries(sent.map((input) => [input.name, keepsChoices ? this.shown(input) : this.words(input)]));
+        return Object.fromEntries(
+            sent.map((input) => [input.name, keepsChoices ? this.shown(input) : this.words(input)]),
+        );
     }
 }

@@ -4,7 +4,7 @@ import { ProgramCamera } from "./camera.js";
 import { commandLine } from "./command.js";
 import { makeControl } from "./controls.js";
 import { findCamera, findSize, findTransfer } from "./conventions.js";
-import { button, byId, element, labelled, menu } from "./dom.js";
+import { button, byId, element, labelled, menu, setText } from "./dom.js";
 import { listenForGestures } from "./gestures.js";
 import { CameraPictureView, CameraSamplesView, PictureView, SamplesView } from "./grid-view.js";
 import { Inputs } from "./inputs.js";
@@ -23,7 +23,11 @@ const SECONDS_BEFORE_STOP = 0.7;
 class Page {
     stage = byId("stage");
     inputs = new Inputs((gesture) => this.#takeChange(gesture));
-    runner = new Runner((...choices) => this.#compose(...choices), (...news) => this.#takeFrame(...news), () => this.#showStatus());
+    runner = new Runner(
+        (...choices) => this.#compose(...choices),
+        (...news) => this.#takeFrame(...news),
+        () => this.#showStatus(),
+    );
     player = new Player(byId("player"), () => this.runner.run());
 
     state = undefined; // the compiler's; null while the server is out of reach
@@ -55,7 +59,7 @@ class Page {
     settle = () => (this.runner.isBusy || this.showsDraft) && this.runner.run();
 
     readOut(text) {
-        byId("readout").textContent = text;
+        setText("readout", text);
     }
 
     // The program.
@@ -85,11 +89,14 @@ class Page {
         const isFirst = !this.chosen;
         this.program = program;
         document.title = `${program.name} · vizc view`;
-        byId("name").textContent = program.name;
+        setText("name", program.name);
         byId("show-command").disabled = false;
-        if (JSON.stringify(program.inputs) !== JSON.stringify(this.inputs.list) || isFirst) this.#makeControls(program.inputs);
+        if (JSON.stringify(program.inputs) !== JSON.stringify(this.inputs.list) || isFirst)
+            this.#makeControls(program.inputs);
         this.wantsHistogram = Boolean(this.transfer);
-        const tabs = program.outputs.map((output) => button(output.name, () => this.#choose(output), { title: output.type }));
+        const tabs = program.outputs.map((output) =>
+            button(output.name, () => this.#choose(output), { title: output.type }),
+        );
         byId("outputs").replaceChildren(...tabs);
         const kept = program.outputs.find(({ name }) => name === this.chosen?.output?.name);
         const output = kept ?? this.#bestOutput();
@@ -103,7 +110,10 @@ class Page {
     #bestOutput() {
         const order = Object.keys(VIEWS);
         const rank = (output) => order.indexOf(output.looks[0]);
-        return this.program.outputs.reduce((best, output) => (rank(output) < rank(best) ? output : best), this.program.outputs[0]);
+        return this.program.outputs.reduce(
+            (best, output) => (rank(output) < rank(best) ? output : best),
+            this.program.outputs[0],
+        );
     }
 
     #makeControls(list) {
@@ -129,7 +139,8 @@ class Page {
 
     #takeChange(gesture) {
         this.runner.run(gesture);
-        this.#showInputs();
+        // A drag's fields change with its frames, which saves painting the page in between.
+        if (!gesture?.keepsChoices) this.#showInputs();
     }
 
     // Outputs.
@@ -164,8 +175,14 @@ class Page {
         const hadFocus = document.activeElement.id === "look";
         const list = menu(looks, kind, (look) => this.#choose(this.chosen.output, look), { id: "look" });
         const offersChoice = looks.length > 1 && !view.takesDrafts;
-        const fit = button("Fit to window", () => this.#fitPicture(), { title: "Give the picture the pixels of this window" });
-        const tools = [offersChoice && labelled("As", list), view?.takesDrafts && this.size && fit, ...(view?.tools ?? [])];
+        const fit = button("Fit to window", () => this.#fitPicture(), {
+            title: "Give the picture the pixels of this window",
+        });
+        const tools = [
+            offersChoice && labelled("As", list),
+            view?.takesDrafts && this.size && fit,
+            ...(view?.tools ?? []),
+        ];
         byId("look-options").replaceChildren(...tools.filter(Boolean));
         if (hadFocus) list.focus();
         byId("save").disabled = !view?.canvas;
@@ -200,10 +217,10 @@ class Page {
     #takeFrame({ answer, error, version }, { request, start, milliseconds }) {
         if (version && version !== this.version) return;
         this.runError = error ?? "";
+        if (answer) this.inputs.noteRun(answer.values);
+        this.#showInputs(answer?.histogram);
         if (!answer) return this.player.halt();
         if (request.body.wantsHistogram) this.wantsHistogram = false;
-        this.inputs.noteRun(answer.values);
-        this.#showInputs(answer.histogram);
         this.#mount(request.chosen);
         this.view?.show(answer, request.isDraft);
         this.showsDraft = request.isDraft;
@@ -216,9 +233,13 @@ class Page {
     }
 
     #showText(printed) {
-        const emptiness = this.view ? (this.view.isEmpty ? "There is nothing in this output." : "") : "The program has no output.";
-        byId("notice").textContent = this.view?.notice || emptiness;
-        byId("hint").textContent = this.view?.hint ?? "";
+        const emptiness = this.view
+            ? this.view.isEmpty
+                ? "There is nothing in this output."
+                : ""
+            : "The program has no output.";
+        setText("notice", this.view?.notice || emptiness);
+        setText("hint", this.view?.hint ?? "");
         byId("printed").hidden = !printed;
         const text = byId("printed-text");
         if (text.textContent === printed) return;
@@ -227,7 +248,8 @@ class Page {
     }
 
     #problem() {
-        if (this.state === null) return ["The viewer is out of reach", "It has stopped, or the tunnel has closed. The page keeps trying."];
+        if (this.state === null)
+            return ["The viewer is out of reach", "It has stopped, or the tunnel has closed. The page keeps trying."];
         const stale = this.view ? " · the picture is the last good one" : "";
         if (this.state?.errors) return [`The program does not compile${stale}`, this.state.errors];
         return this.runError ? [`The run failed${stale}`, this.runError] : ["", ""];
@@ -236,13 +258,12 @@ class Page {
     #showStatus() {
         const [title, text] = this.#problem();
         byId("problem").hidden = !title;
-        // Writing the same text again would have it read out again.
-        for (const [id, content] of [["problem-title", title], ["problem-text", text]])
-            if (byId(id).textContent !== content) byId(id).textContent = content;
+        setText("problem-title", title);
+        setText("problem-text", text);
         const isSlow = this.runner.seconds > SECONDS_BEFORE_STOP;
         const work = this.state?.isCompiling ? "compiling…" : this.isDescribing ? "loading…" : "";
         byId("stop").hidden = !isSlow;
-        byId("status").textContent = work || (isSlow ? `running… ${this.runner.seconds.toFixed(1)} s` : this.summary);
+        setText("status", work || (isSlow ? `running… ${this.runner.seconds.toFixed(1)} s` : this.summary));
         const isBusy = this.state === undefined || work || this.runner.isBusy || this.player.isPlaying;
         document.body.dataset.state = isBusy ? "busy" : title ? "failed" : "idle";
     }
@@ -269,18 +290,28 @@ class Page {
     #showCommand() {
         if (!this.program || !this.state) return;
         const { output, kind } = this.chosen;
-        const isPicture = output?.axisCount === 2 && (kind === "picture" || (this.view?.takesDrafts && output.width === 1));
+        const isPicture =
+            output?.axisCount === 2 && (kind === "picture" || (this.view?.takesDrafts && output.width === 1));
         const { program, inputs } = this;
-        const { text, note } = commandLine({ start: this.state.command, program, inputs, output, isPicture, step: this.player.target });
-        byId("command-text").textContent = text;
-        byId("command-note").textContent = note;
-        byId("copy").textContent = "Copy";
+        const { text, note } = commandLine({
+            start: this.state.command,
+            program,
+            inputs,
+            output,
+            isPicture,
+            step: this.player.target,
+        });
+        setText("command-text", text);
+        setText("command-note", note);
+        setText("copy", "Copy");
         byId("command").showModal();
     }
 
     #copyCommand() {
         const say = (text) => () => (byId("copy").textContent = text);
-        navigator.clipboard.writeText(byId("command-text").textContent).then(say("Copied"), say("Select the text to copy it"));
+        navigator.clipboard
+            .writeText(byId("command-text").textContent)
+            .then(say("Copied"), say("Select the text to copy it"));
     }
 }
 

@@ -2,7 +2,12 @@
 
 export const clamp = (least, most, x) => Math.min(most, Math.max(least, x));
 
-const NAMED = new Map([["inf", Infinity], ["infinity", Infinity], ["pi", Math.PI], ["nan", NaN]]);
+const NAMED = new Map([
+    ["inf", Infinity],
+    ["infinity", Infinity],
+    ["pi", Math.PI],
+    ["nan", NaN],
+]);
 const DECIMAL = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 
 const nameIn = (word) => word.replace(/^-/, "").toLowerCase();
@@ -16,7 +21,9 @@ export function toNumber(word) {
 export function brief(x, digits = 4) {
     if (!Number.isFinite(x)) return Number.isNaN(x) ? "nan" : x > 0 ? "inf" : "-inf";
     const rounded = Number(x.toPrecision(digits));
-    return rounded !== 0 && (Math.abs(rounded) >= 1e7 || Math.abs(rounded) < 1e-4) ? rounded.toExponential() : String(rounded);
+    return rounded !== 0 && (Math.abs(rounded) >= 1e7 || Math.abs(rounded) < 1e-4)
+        ? rounded.toExponential()
+        : String(rounded);
 }
 
 const magnitude = (x) => Math.floor(Math.log10(Math.abs(x)));

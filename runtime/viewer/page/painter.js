@@ -51,7 +51,10 @@ export const isConstant = ([least, most]) => most - least <= 1e-5 * Math.abs(mos
 
 function link(gl) {
     const program = gl.createProgram();
-    for (const [kind, source] of [[gl.VERTEX_SHADER, VERTEX_SHADER], [gl.FRAGMENT_SHADER, FRAGMENT_SHADER]]) {
+    for (const [kind, source] of [
+        [gl.VERTEX_SHADER, VERTEX_SHADER],
+        [gl.FRAGMENT_SHADER, FRAGMENT_SHADER],
+    ]) {
         const shader = gl.createShader(kind);
         gl.shaderSource(shader, source);
         gl.compileShader(shader);
@@ -110,7 +113,11 @@ export class Painter {
         this.#feed("value", 1, `${name} values`, values);
         gl.uniform1i(this.#uniform("hasValues"), values?.length > 0);
         gl.uniform3fv(this.#uniform("plain"), plain);
-        [["points", gl.POINTS], ["lines", gl.LINES], ["triangles", gl.TRIANGLES]].forEach(([kind, mode], i) => {
+        [
+            ["points", gl.POINTS],
+            ["lines", gl.LINES],
+            ["triangles", gl.TRIANGLES],
+        ].forEach(([kind, mode], i) => {
             if (!pieces[kind]?.length) return;
             this.#bind(`${name} ${kind}`, gl.ELEMENT_ARRAY_BUFFER, pieces[kind]);
             gl.uniform1i(this.#uniform("corners"), i + 1);
@@ -137,7 +144,10 @@ export class Painter {
         gl.uniform2f(this.#uniform("depths"), -shift[2] - 0.2, 1.2);
         gl.uniform3fv(this.#uniform("backdrop"), BACKDROP);
         gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, 256, 1, 0, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(table.buffer));
-        const positions = Float32Array.from({ length: 24 }, (_, i) => extent[i % 3] * (((i / 3) & (1 << i % 3) ? 1 : 0) - 0.5));
+        const positions = Float32Array.from(
+            { length: 24 },
+            (_, i) => extent[i % 3] * (((i / 3) & (1 << (i % 3)) ? 1 : 0) - 0.5),
+        );
         this.#draw("box", { positions, lines: Uint32Array.from(BOX_EDGES) }, BOX_COLOUR);
         gl.clear(gl.DEPTH_BUFFER_BIT); // so the box hides nothing
         this.#draw("shape", isConstant(range) ? { ...blocks, values: null } : blocks, PLAIN);

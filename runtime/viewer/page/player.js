@@ -12,7 +12,10 @@ export class Player {
 
     constructor(root, run) {
         this.run = run;
-        this.playButton = button("Play", () => (this.isPlaying ? this.pause() : this.play()), { id: "play", className: "primary" });
+        this.playButton = button("Play", () => (this.isPlaying ? this.pause() : this.play()), {
+            id: "play",
+            className: "primary",
+        });
         this.count = element("p", { id: "step-count" });
         const buttons = [
             button("Restart", () => this.#goTo(0), { id: "restart" }),
@@ -21,13 +24,21 @@ export class Player {
             button("Step", () => this.#goTo(this.#step + 1), { id: "step" }),
             button("To the end", () => this.#goTo(undefined), { id: "end" }),
         ];
-        const speed = labelled("Steps per frame", menu(SPEEDS, 1, (steps) => (this.#speed = Number(steps))));
-        root.append(element("div", { className: "tools" }, element("div", { className: "group" }, ...buttons), speed), this.count);
+        const speed = labelled(
+            "Steps per frame",
+            menu(SPEEDS, 1, (steps) => (this.#speed = Number(steps))),
+        );
+        root.append(
+            element("div", { className: "tools" }, element("div", { className: "group" }, ...buttons), speed),
+            this.count,
+        );
     }
 
     // Clicks count even if they come faster than frames.
     get #step() {
-        return this.#run.hasEnded && !(this.target < this.#run.steps) ? this.#run.steps : (this.target ?? this.#run.steps);
+        return this.#run.hasEnded && !(this.target < this.#run.steps)
+            ? this.#run.steps
+            : (this.target ?? this.#run.steps);
     }
 
     #setPlaying(isPlaying) {

@@ -6,7 +6,7 @@
 import { clamp } from "./numbers.js";
 import { CANCELLED, ask, cancel } from "./server.js";
 
-const DRAFT_MILLISECONDS = 30;
+const DRAFT_MILLISECONDS = 38;
 const REST_MILLISECONDS = 200;
 const LEAST_SCALE = 0.15;
 
@@ -81,6 +81,7 @@ export class Runner {
     // Time goes with the square of the scale. Half of each correction keeps the size from flickering.
     #adapt({ milliseconds, request }) {
         this.#draftMilliseconds = milliseconds;
-        if (request.scale) this.#scale = clamp(LEAST_SCALE, 1, request.scale * (DRAFT_MILLISECONDS / milliseconds) ** 0.25);
+        if (request.scale)
+            this.#scale = clamp(LEAST_SCALE, 1, request.scale * (DRAFT_MILLISECONDS / milliseconds) ** 0.25);
     }
 }

@@ -30,7 +30,9 @@ export const cancel = () => navigator.sendBeacon("cancel", "{}");
 // Calls `take` with the compiler's state whenever that changes, and with null while the server is out of reach.
 export async function watchState(take) {
     for (let revision = -1; ; ) {
-        const state = await fetch(`state?${revision}`).then((response) => response.json()).catch(() => null);
+        const state = await fetch(`state?${revision}`)
+            .then((response) => response.json())
+            .catch(() => null);
         revision = state?.revision ?? -1;
         take(state);
         if (!state) await new Promise((resolve) => setTimeout(resolve, 1000));

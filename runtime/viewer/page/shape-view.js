@@ -7,7 +7,11 @@ import { Painter, isConstant } from "./painter.js";
 import { add, approached, axesOf, distanceOf, dot, dragged, norm, scaled, subtract, unit } from "./vectors.js";
 
 const TANGENT = Math.tan(Math.PI / 12); // of half the field of view
-const AXES = [["x", "#ff8a80"], ["y", "#8fdc8f"], ["z", "#82b8ff"]];
+const AXES = [
+    ["x", "#ff8a80"],
+    ["y", "#8fdc8f"],
+    ["z", "#82b8ff"],
+];
 
 // A page may have only a few WebGL canvases, so all shapes share one.
 let painter;
@@ -36,8 +40,20 @@ export class ShapeView {
             this.resize();
         };
         this.maps = menu(MAP_CHOICES, this.#map, chooseMap, { "aria-label": "Colour map" });
-        this.pointSize = element("input", { type: "range", min: -3, max: 2, step: 0.1, value: 0, oninput: () => this.resize() });
-        this.tools = [labelled("Colour", this.colourings), this.maps, this.#legend.root, labelled("Point size", this.pointSize)];
+        this.pointSize = element("input", {
+            type: "range",
+            min: -3,
+            max: 2,
+            step: 0.1,
+            value: 0,
+            oninput: () => this.resize(),
+        });
+        this.tools = [
+            labelled("Colour", this.colourings),
+            this.maps,
+            this.#legend.root,
+            labelled("Point size", this.pointSize),
+        ];
         for (const tool of this.tools) tool.hidden = true;
     }
 
@@ -46,7 +62,9 @@ export class ShapeView {
         const counts = Object.entries({ triangle: 3, line: 2, point: 1 })
             .map(([noun, corners]) => [noun, blocks[`${noun}s`].length / corners])
             .filter(([, count]) => count > 0);
-        this.size = counts.map(([noun, count]) => `${count.toLocaleString("en")} ${noun}${count > 1 ? "s" : ""}`).join(", ");
+        this.size = counts
+            .map(([noun, count]) => `${count.toLocaleString("en")} ${noun}${count > 1 ? "s" : ""}`)
+            .join(", ");
         this.isEmpty = counts.length === 0;
         this.notice = painter.gl ? "" : "This browser has no WebGL 2, which drawing meshes and points needs.";
         const choices = [[-1, "plain"], ...shape.colourings.map((name, i) => [i, name])];
@@ -68,15 +86,29 @@ export class ShapeView {
     #isWellFramed() {
         if (!this.#camera) return false;
         const share = this.#framingDistance() / distanceOf(this.#camera);
-        return share > 0.4 && share + norm(subtract(this.shape.centre, this.#camera.at)) / distanceOf(this.#camera) / TANGENT < 1.25;
+        return (
+            share > 0.4 &&
+            share + norm(subtract(this.shape.centre, this.#camera.at)) / distanceOf(this.#camera) / TANGENT < 1.25
+        );
     }
 
     // A flat shape is seen face on.
     #frame() {
         const flat = this.shape.extent.findLastIndex((length) => length <= 1e-6 * this.#radius);
-        const from = flat < 0 ? unit([2, -3, 1.6]) : [[1, 0, 0], [0, -1, 0], [0, 0, 1]][flat];
+        const from =
+            flat < 0
+                ? unit([2, -3, 1.6])
+                : [
+                      [1, 0, 0],
+                      [0, -1, 0],
+                      [0, 0, 1],
+                  ][flat];
         const at = this.shape.centre;
-        this.#camera = { at, eye: add(at, scaled(from, this.#framingDistance())), up: flat === 2 ? [0, 1, 0] : [0, 0, 1] };
+        this.#camera = {
+            at,
+            eye: add(at, scaled(from, this.#framingDistance())),
+            up: flat === 2 ? [0, 1, 0] : [0, 0, 1],
+        };
     }
 
     #paint() {
@@ -111,7 +143,12 @@ export class ShapeView {
 
     #paintAxes(right, top) {
         const { context, width } = clearedContext(this.#axes);
-        Object.assign(context, { font: "12px system-ui, sans-serif", textAlign: "center", textBaseline: "middle", lineWidth: 1.5 });
+        Object.assign(context, {
+            font: "12px system-ui, sans-serif",
+            textAlign: "center",
+            textBaseline: "middle",
+            lineWidth: 1.5,
+        });
         AXES.forEach(([name, colour], axis) => {
             const tip = (length) => [width / 2 + length * right[axis], width / 2 - length * top[axis]];
             context.strokeStyle = context.fillStyle = colour;

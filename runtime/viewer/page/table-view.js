@@ -21,7 +21,12 @@ export class TableView {
         const { columns, rows, first, count, pageLength } = (this.table = table);
         const head = element("tr", {}, ...["", ...columns].map((name) => element("th", { scope: "col" }, name)));
         const body = rows.map((cells, i) =>
-            element("tr", {}, element("th", { scope: "row" }, first + i), ...cells.map((cell) => element("td", {}, cell))),
+            element(
+                "tr",
+                {},
+                element("th", { scope: "row" }, first + i),
+                ...cells.map((cell) => element("td", {}, cell)),
+            ),
         );
         this.#sheet.replaceChildren(element("table", {}, element("thead", {}, head), element("tbody", {}, ...body)));
         const [previous, next] = this.tools;

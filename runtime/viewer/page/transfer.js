@@ -40,14 +40,21 @@ export class TransferEditor {
     #makeBar() {
         const isValid = (word) => isReal(word) && Number.isFinite(toNumber(word.trim()));
         const field = (part) =>
-            textField({ isValid, nudged: nudgedReal, className: part, take: (word) => this.#change({ [part]: toNumber(word.trim()) }) });
+            textField({
+                isValid,
+                nudged: nudgedReal,
+                className: part,
+                take: (word) => this.#change({ [part]: toNumber(word.trim()) }),
+            });
         this.fields = { value: field("value"), opacity: field("opacity") };
         this.picker = element("input", { type: "color" });
         this.picker.oninput = () => this.#change({ rgb: fromHex(this.picker.value) }, GESTURE);
         this.picker.onchange = this.settle;
         this.adder = button("Add", () => this.#addBeside(), { title: "Add a point beside this one" });
         this.remover = button("Remove", () => this.#remove());
-        this.resetter = button("Reset", () => this.inputs.reset(Object.values(this.parts)), { "aria-label": "Reset the transfer function" });
+        this.resetter = button("Reset", () => this.inputs.reset(Object.values(this.parts)), {
+            "aria-label": "Reset the transfer function",
+        });
         const tools = element(
             "div",
             { className: "tools" },
@@ -56,14 +63,18 @@ export class TransferEditor {
             labelled("Colour", this.picker),
             element("div", { className: "group" }, this.adder, this.remover, this.resetter),
         );
-        const title = [this.parts.knots, this.parts.colours].map((input) => `${input.name}: ${input.description}`).join("\n");
+        const title = [this.parts.knots, this.parts.colours]
+            .map((input) => `${input.name}: ${input.description}`)
+            .join("\n");
         return element("div", { className: "bar" }, element("h2", { title }, "Transfer function"), tools);
     }
 
     // The inputs have a fixed length, so a shorter function repeats its last point.
     #read() {
         const colours = this.inputs.numbers(this.parts.colours);
-        const points = this.inputs.numbers(this.parts.knots).map((value, i) => ({ value, colour: colours.slice(4 * i, 4 * i + 4) }));
+        const points = this.inputs
+            .numbers(this.parts.knots)
+            .map((value, i) => ({ value, colour: colours.slice(4 * i, 4 * i + 4) }));
         if (!points.every(({ value, colour }) => [value, ...colour].every(Number.isFinite))) return this.#ramp();
         while (points.length > 2 && JSON.stringify(points.at(-1)) === JSON.stringify(points.at(-2))) points.pop();
         return points;
@@ -78,7 +89,13 @@ export class TransferEditor {
         const knots = all.map(({ value }) => toResolution(value, this.#span / 1e4));
         const colours = all.flatMap(({ colour }) => colour.map((x) => brief(x, 3)));
         this.#written = JSON.stringify([knots, colours]);
-        this.inputs.set([[this.parts.knots, knots], [this.parts.colours, colours]], gesture);
+        this.inputs.set(
+            [
+                [this.parts.knots, knots],
+                [this.parts.colours, colours],
+            ],
+            gesture,
+        );
         this.#draw();
     }
 
@@ -97,7 +114,8 @@ export class TransferEditor {
     #fitRange() {
         const values = [...this.#points.map(({ value }) => value), ...(this.histogram?.range ?? [])];
         const [least, most] = [Math.min(...values), Math.max(...values)];
-        this.#range = least < most ? [least, most] : [least - 0.5 - Math.abs(least) / 2, most + 0.5 + Math.abs(most) / 2];
+        this.#range =
+            least < most ? [least, most] : [least - 0.5 - Math.abs(least) / 2, most + 0.5 + Math.abs(most) / 2];
     }
 
     get #span() {
@@ -120,7 +138,10 @@ export class TransferEditor {
     }
 
     #moveTo(share, height) {
-        this.#change({ value: this.#range[0] + clamp(0, 1, share) * this.#span, opacity: clamp(0, 1, height) ** 2 }, GESTURE);
+        this.#change(
+            { value: this.#range[0] + clamp(0, 1, share) * this.#span, opacity: clamp(0, 1, height) ** 2 },
+            GESTURE,
+        );
     }
 
     #colourAt(value) {
@@ -202,7 +223,10 @@ export class TransferEditor {
     }
 
     #makeHandle(index) {
-        const handle = element("button", { onfocus: () => this.#choose(index), onkeydown: (event) => this.#takeKey(event) });
+        const handle = element("button", {
+            onfocus: () => this.#choose(index),
+            onkeydown: (event) => this.#takeKey(event),
+        });
         return this.plot.appendChild(handle);
     }
 
@@ -212,7 +236,11 @@ export class TransferEditor {
         while (this.#handles.length > this.#points.length) this.#handles.pop().remove();
         this.#points.forEach(({ value, colour }, i) => {
             const [handle, words] = [this.#handles[i], [toResolution(value, this.#span / 1e3), brief(colour[3], 3)]];
-            Object.assign(handle.style, { left: percent(this.#shareOf(value)), top: percent(1 - heightOf(colour[3])), background: toHex(colour) });
+            Object.assign(handle.style, {
+                left: percent(this.#shareOf(value)),
+                top: percent(1 - heightOf(colour[3])),
+                background: toHex(colour),
+            });
             handle.className = i === this.#chosen ? "chosen" : "";
             handle.setAttribute("aria-label", `Point ${i + 1}: value ${words[0]}, opacity ${words[1]}`);
             if (i !== this.#chosen) return;
@@ -235,14 +263,17 @@ export class TransferEditor {
         const [left, right] = range.map((value) => width * this.#shareOf(value));
         const [binWidth, tallest] = [(right - left) / counts.length, Math.log1p(Math.max(...counts))];
         context.beginPath();
-        counts.forEach((count, i) => context.rect(left + i * binWidth, height, binWidth, (-0.95 * height * Math.log1p(count)) / tallest));
+        counts.forEach((count, i) =>
+            context.rect(left + i * binWidth, height, binWidth, (-0.95 * height * Math.log1p(count)) / tallest),
+        );
         context.fillStyle = "#39415a";
         context.fill();
     }
 
     #drawFunction({ context, width, height }) {
         const colours = context.createLinearGradient(0, 0, width, 0);
-        for (const { value, colour } of this.#points) colours.addColorStop(clamp(0, 1, this.#shareOf(value)), toHex(colour));
+        for (const { value, colour } of this.#points)
+            colours.addColorStop(clamp(0, 1, this.#shareOf(value)), toHex(colour));
         context.beginPath();
         for (let x = 0; x <= width; x++)
             context.lineTo(x, height * (1 - heightOf(this.#colourAt(this.#range[0] + (x / width) * this.#span)[3])));
