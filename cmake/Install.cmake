@@ -33,6 +33,7 @@ install(DIRECTORY python/vizc/_binding/ DESTINATION share/viz-python FILES_MATCH
     PATTERN *.py PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY examples/ DESTINATION share/viz-examples FILES_MATCHING
     REGEX "\\.(viz|c|py|md)$" PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY editors/ DESTINATION share/viz-editors)
 install(FILES cmake/VizPrograms.cmake ${package_files}/VizConfig.cmake ${package_files}/VizConfigVersion.cmake
     DESTINATION lib/cmake/Viz)
 install(FILES ${package_files}/viz.pc DESTINATION lib/pkgconfig)

@@ -107,6 +107,14 @@ def test_check_builds_nothing(viz, hello):
     assert names_in(viz.folder) == ["bad.viz", "hello.viz"]
 
 
+def test_check_takes_a_module(viz):
+    module = viz.write('import "volume"; const int N = 2; function int twice(int x) = N * x;', "module.viz")
+    viz.command("--check", module).succeeded()
+    assert "nothing to run" in viz.refuse(module)
+    assert "prog.viz:1:27:" in viz.command("--check", viz.write("function int bad(int x) = y;")).refusal()
+    assert "nothing to run" in viz.command("--check", viz.write("const int N = 2; int global = N;")).refusal()
+
+
 def test_emitted_c_compiles_on_its_own(viz, hello):
     viz.command("--emit-c", hello, "-o", "hello.c").succeeded()
     assert (viz.folder / "hello.c").read_text() == viz.command("--emit-c", hello).stdout

@@ -70,6 +70,7 @@ static bool act(const char *root, Options *options)
     case ACTION_VIEW:
         return options->is_cached ? build_for_viewer(root, options) : start_viewer(root, options);
     case ACTION_CHECK:
+        options->compile.frontend.may_be_module = true;
         return generate_c(options);
     case ACTION_EMIT_C:
         return emit_c(options);

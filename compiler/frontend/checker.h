@@ -60,6 +60,7 @@ struct Module {
     Scope scope;
     LIST(Import) imports;
     bool is_finished, has_failed;
+    bool has_items, has_program_items; /* the second are those that an imported file may not have */
 };
 
 typedef enum {

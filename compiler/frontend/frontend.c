@@ -137,6 +137,8 @@ static bool check_items(Checker *checker, Module *module, SyntaxList items, int 
         const Syntax *item = items.items[i];
         bool suits_module =
             item->kind == SYNTAX_FUNCTION || item->kind == SYNTAX_STRUCT || item->kind == SYNTAX_CONSTANT;
+        module->has_program_items |= !suits_module && item->kind != SYNTAX_IMPORT;
+        module->has_items = true;
         if (item->kind == SYNTAX_IMPORT) {
             if (!import_module(&context, item->token, depth))
                 return false;
@@ -210,15 +212,16 @@ static void load_prelude(Checker *checker)
     }
 }
 
-static void check_whole_program(const Checker *checker)
+static void check_whole_program(const Checker *checker, const Module *module)
 {
+    bool is_importable = module->dialect == DIALECT_VIZ && module->has_items && !module->has_program_items;
     const Program *program = checker->program;
     bool has_outputs = false;
     for (int i = 0; i < program->globals.count; i++)
         has_outputs |= program->globals.items[i]->is_output;
     if (program->strand)
         finish_strand(checker);
-    else if (!program->main && !has_outputs)
+    else if (!program->main && !has_outputs && !(is_importable && checker->options->may_be_module))
         report_error((Span){.source = program->source}, "the program has nothing to run: it needs a strand or `main`");
     check_constant_flags(checker);
 }
@@ -231,7 +234,7 @@ const Program *frontend_check(const FrontendOptions *options)
     load_prelude(&checker);
     const Module *module = error_count() == errors ? load_module(&checker, options->path, (Span){0}, 0) : NULL;
     if (module && !module->has_failed)
-        check_whole_program(&checker);
+        check_whole_program(&checker, module);
     if (error_count() == errors)
         check_program_flow(&checker);
     checker.program->variable_count = checker.variables.count;

@@ -1,0 +1,1 @@
+autocmd BufRead,BufNewFile *.viz,*.diderot,*.ddro setfiletype viz
