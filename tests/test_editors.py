@@ -143,7 +143,7 @@ def assert_places(folder, messages, tail):
     """`tail` gives a line from a column on."""
     assert len(messages) == len(PLACES)
     for (file, line, column, severity), (wanted_file, wanted_severity, text) in zip(messages, PLACES, strict=True):
-        assert (os.path.normpath(file), severity[0]) == (wanted_file, wanted_severity)
+        assert (folder / file, severity[0]) == (folder / wanted_file, wanted_severity)
         assert tail((folder / file).read_text("utf-8").splitlines()[int(line) - 1], int(column)).startswith(text)
 
 
@@ -156,7 +156,7 @@ def test_vim_jumps_to_each_message(viz, broken):
 
 def test_the_problem_matcher_finds_each_message(viz, broken):
     pattern = MANIFEST["problemMatchers"][0]["pattern"]
-    found = re.finditer(pattern["regexp"], viz.command("--check", broken).refusal(), re.M)
+    found = re.finditer(pattern["regexp"], viz.command("--check", viz.folder / broken).refusal(), re.M)
     messages = [[match[pattern[part]] for part in ("file", "line", "column", "severity")] for match in found]
     assert_places(viz.folder, messages, lambda line, column: line[column - 1 :])
 

@@ -1,4 +1,4 @@
-"""The examples do what their mathematics says, and the commands in their README work."""
+"""The examples do what their mathematics says, and the commands in their headers make the gallery."""
 
 import math
 import re
@@ -231,6 +231,24 @@ def test_the_sieve_agrees_with_trial_division(example, limit):
     assert example("sieve").run(limit=limit)["primes"].tolist() == primes
 
 
+def test_the_spiral_winds_anticlockwise(example):
+    lit = covered(example("sieve").run(limit=20)["spiral"])[::2, ::2]
+    numbers = [[17, 16, 15, 14, 13], [18, 5, 4, 3, 12], [19, 6, 1, 2, 11], [20, 7, 8, 9, 10]]
+    assert (lit[97:101, 97:102] == np.isin(numbers, [2, 3, 5, 7, 11, 13, 17, 19])).all() and lit.sum() == 8
+
+
+@pytest.mark.parametrize("axis", [0, 1, 2])
+def test_a_slice_has_the_volumes_proportions(example, tmp_path, axis):
+    z, y, x = np.indices((5, 5, 5))
+    volume = write_nrrd(tmp_path / "ramp.nrrd", np.float32(x + 2 * y + 4 * z), directions=np.diag([1, 1, 2]))
+    picture = example("draw-slice").run(volume=volume, axis=axis, side=9)["picture"]
+    # x runs to the right and z upwards. A slice across z has y downwards.
+    across, down = np.linspace(0, 4, picture.shape[1]), np.linspace(0, 4, 9)[:, None]
+    values = [2 + 2 * across + 4 * (4 - down), across + 4 + 4 * (4 - down), across + 2 * down + 8][axis]
+    assert picture.shape == (9, 9 if axis == 2 else 5)
+    assert picture == pytest.approx(values / 28, abs=1e-5)
+
+
 def test_the_scan_follows_fibonaccis_recurrence(example):
     numbers = example("fibonacci").run(count=50_000)["numbers"]
     assert numbers[:2].tolist() == [1, 1]
@@ -357,18 +375,16 @@ def test_one_clump_makes_one_halo(example):
     assert 6950 < members < 7050
 
 
-def test_the_readme_commands_make_the_documented_pictures(viz):
+def test_the_gallery_is_what_its_script_makes(viz):
     environment = {"VIZC": viz.path, "VIZC_CACHE": viz.folder / "cache"}
-    stdout = execute([ROOT / "scripts/gallery", "gallery"], viz.folder, environment=environment).succeeded().stdout
-    programs = {path.name for path in EXAMPLES.glob("*.viz") if not path.read_text().startswith("// A module")}
-    assert set(re.findall(r"examples/(\S+)", stdout)) == programs
-
+    execute([ROOT / "scripts/gallery", "gallery"], viz.folder, environment=environment).succeeded()
     gallery = viz.folder / "gallery"
-    shown = set(re.findall(r"docs/images/(\S+\.png)", (EXAMPLES / "README.md").read_text()))
-    assert {path.name for path in gallery.glob("*.png")} == shown
-    assert all((ROOT / "docs/images" / name).exists() for name in shown)
-    assert np.loadtxt(gallery / "roots.txt") == pytest.approx(np.sqrt(np.arange(1, 11)), rel=1e-5)
+    page = (EXAMPLES / "README.md").read_text("utf-8")
+    assert page == (gallery / "README.md").read_text("utf-8"), "run scripts/gallery --docs"
+    assert [path for path in EXAMPLES.rglob("*.viz") if f"({path.relative_to(EXAMPLES)})" not in page] == []
+
+    assert np.loadtxt(gallery / "roots.txt") == pytest.approx(np.sqrt(np.arange(1, 51)), rel=1e-5)
     assert read_nrrd(gallery / "phantom.nrrd").shape == (204, 128, 256)
-    red, _, blue = read_png(gallery / "phantom.png").reshape(-1, 3).T.astype(int)
+    red, _, blue = read_png(gallery / "volume-render.png").reshape(-1, 3).T.astype(int)
     bone, blood, skin = (red > 180) & (blue > 150), red > blue + 50, blue > red + 25
     assert min(bone.mean(), blood.mean(), skin.mean()) > 0.005

@@ -1,6 +1,7 @@
 """The viewer's page, in a headless Chromium. Each test leaves a screenshot, page.png, in its folder."""
 
 import os
+import re
 
 import numpy as np
 import pytest
@@ -174,6 +175,24 @@ def test_the_saved_picture_is_what_the_command_line_makes(start, browser, viz, t
     environment = {"PATH": f"{viz.path.parent}:{os.environ['PATH']}", "VIZC_CACHE": tmp_path / "cache"}
     execute(["sh", "-c", browser.text("#command-text")], tmp_path, environment=environment).succeeded()
     assert (read_png(tmp_path / "volume-render.png") == browser.picture()).all()
+
+
+def test_the_manuals_renderer_works_with_diderots_names(start, browser, tmp_path):
+    source = re.search(r"```viz\n(.*?)```", (ROOT / "docs/viewer.md").read_text("utf-8"), re.S)[1]
+    for names in "eye camEye", "at camAt", "up camUp", "fov camFOV", "width iresU", "height iresV":
+        source = re.sub(rf"\b{names.split()[0]}\b", names.split()[1], source)
+    write_nrrd(tmp_path / "block.nrrd", np.full((3, 3, 3), 1200, np.int16), origin=[0, -1, -1], directions=np.eye(3))
+    start(source, "-volume", "block.nrrd", "-camEye", 0, -40, 0, "-iresU", SIDE, "-iresV", SIDE)
+    assert browser.find('.plot button[aria-label^="Point 4:"]')
+
+    # The block's middle lies 1 to the right of where the camera looks, until half a turn takes it to the left.
+    offset = SIDE / 2 / (40 * np.tan(np.pi / 12))
+    assert centroid(covered(browser.picture())) == pytest.approx((offset, 0), abs=0.5)
+    browser.wheel(PICTURE, -np.log(2) / 0.0012)
+    assert browser.text(field("camEye")) == "0"
+    assert np.tan(np.radians(float(browser.text(field("camFOV"))) / 2)) == pytest.approx(np.tan(np.pi / 12) / 2, 0.01)
+    browser.drag(browser.place(PICTURE, 0.01), browser.find(PICTURE).rect["height"], 0)
+    assert centroid(covered(browser.picture())) == pytest.approx((-2 * offset, 0), abs=0.7)
 
 
 MARKUP = "<img src=x onerror=document.title=1> & 'more'"

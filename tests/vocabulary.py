@@ -28,6 +28,7 @@ def operators():
     """Those that the lexer spells out, and those that the checker has rules for."""
     rules = found_in([FRONT_END / "lexer.l"], r"^(\S+) +add_(?:token|operator)\(")
     spelled = {symbol for rule in rules for symbol in re.findall(r'"([^"]+)"', rule)}
+    spelled |= {symbol for rule in rules for symbols in re.findall(r"^\[([^]\\]+)]", rule) for symbol in symbols}
     return spelled | {name for name in built_ins() if not name[0].isalpha()}
 
 
@@ -39,7 +40,9 @@ def built_ins():
 def modifiers():
     """The names that may follow a dot and take arguments, as in `.into(old)`."""
     tests = r'(?:is_call_of\([^"\n]*|strcmp\((?:callee->token|name)->text, )"(\w+)"'
-    files = [path for path in FRONT_END.glob("*.c") if re.search("check_modifier|check_masked", path.read_text("utf-8"))]
+    files = [
+        path for path in FRONT_END.glob("*.c") if re.search("check_modifier|check_masked", path.read_text("utf-8"))
+    ]
     return found_in(files, tests)
 
 
@@ -57,3 +60,10 @@ def prelude_files():
 def declared_in(paths):
     """The functions, structs and constants that a program can name."""
     return public(found_in(paths, r"^(?:function (?:\S+ )??(?=\w+\()|struct |const \S+ )(\w+)"))
+
+
+def modules():
+    """What each standard module declares. A file that another imports is a part of that one."""
+    files = {path: module_files(path) for path in LIBRARY.glob("*.viz")}
+    parts = prelude_files().union(*(imported - {path} for path, imported in files.items()))
+    return {path.stem: declared_in(imported) for path, imported in files.items() if path not in parts}
