@@ -34,6 +34,7 @@ endif()
 
 include(cmake/Libraries.cmake)
 include(cmake/Cuda.cmake)
+include(cmake/Mpi.cmake)
 include(cmake/Viewer.cmake)
 
 # The build folder is laid out as an installed tree, because vizc finds its files relative to itself.
@@ -69,7 +70,7 @@ add_executable(Viz::vizc ALIAS vizc)
 add_library(Viz::runtime ALIAS viz)
 add_library(viz_dependencies INTERFACE)
 target_link_libraries(viz_dependencies INTERFACE ${VIZ_PROGRAM_LIBRARIES})
-set_target_properties(viz_dependencies PROPERTIES VIZ_CUDA_LIBRARIES "${VIZ_CUDA_LIBRARIES}")
+set_target_properties(viz_dependencies PROPERTIES VIZ_CUDA_LIBRARIES "${VIZ_CUDA_LIBRARIES}" VIZ_MPI_LIBRARIES "${VIZ_MPI_LIBRARIES}")
 add_library(Viz::dependencies ALIAS viz_dependencies)
 include(cmake/VizPrograms.cmake)
 

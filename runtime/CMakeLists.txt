@@ -1,8 +1,9 @@
 # One static library for the baseline CPU. A linker takes its `main` only for a program that has none.
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 file(GLOB info_sources CONFIGURE_DEPENDS info/*.c)
+file(GLOB mpi_sources CONFIGURE_DEPENDS mpi/*.c)
 file(GLOB viewer_sources CONFIGURE_DEPENDS viewer/*.c)
-list(REMOVE_ITEM sources ${info_sources} ${viewer_sources})
+list(REMOVE_ITEM sources ${info_sources} ${mpi_sources} ${viewer_sources})
 add_library(viz STATIC ${sources})
 set_target_properties(viz PROPERTIES
     POSITION_INDEPENDENT_CODE ON
@@ -31,6 +32,16 @@ if(VIZ_VIEWER)
     target_include_directories(vizc-view SYSTEM PRIVATE ${CIVETWEB_INCLUDE_DIR} ${CJSON_INCLUDE_DIR})
     target_link_libraries(vizc-view PRIVATE viz ${CIVETWEB_LIBRARY} ${CJSON_LIBRARY} ${CMAKE_DL_LIBS})
     add_dependencies(vizc-view viz_page)
+endif()
+
+if(VIZ_MPI)
+    add_library(viz_mpi STATIC ${mpi_sources})
+    set_target_properties(viz_mpi PROPERTIES
+        POSITION_INDEPENDENT_CODE ON
+        C_VISIBILITY_PRESET hidden
+        ARCHIVE_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>)
+    target_include_directories(viz_mpi PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_link_libraries(viz_mpi PRIVATE MPI::MPI_C)
 endif()
 
 if(VIZ_CUDA)

@@ -13,10 +13,14 @@ from viewing import Viewer  # noqa: E402
 def pytest_addoption(parser):
     parser.addoption("--vizc", default=ROOT / "build/bin/vizc", type=Path, help="the compiler to test")
     parser.addoption("--device-target", choices=["cuda", "mock-device"], help="build programs for this accelerator")
+    parser.addoption("--ranks", type=int, default=0, help="build programs for MPI, and run them on so many ranks")
+    parser.addoption("--program-arguments", default="", help="give every program these arguments")
 
 
 def compiler_in(config, folder):
-    return Compiler(config.getoption("vizc").resolve(), folder, config.getoption("device_target"))
+    option = config.getoption
+    arguments = tuple(option("program_arguments").split())
+    return Compiler(option("vizc").resolve(), folder, option("device_target"), option("ranks"), arguments)
 
 
 @pytest.fixture

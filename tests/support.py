@@ -16,7 +16,7 @@ import struct
 import subprocess
 import tempfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +24,19 @@ import numpy as np
 ROOT = Path(__file__).resolve().parent.parent
 TIMEOUT = 300
 SANITIZER_SETTINGS = {"LSAN_OPTIONS": f"suppressions='{ROOT}/tests/leaks.supp':print_suppressions=0"}
+# Quiet, on this machine's memory alone, and with more ranks than cores.
+MPIRUN = (
+    "mpirun",
+    "--quiet",
+    "--oversubscribe",
+    "--allow-run-as-root",
+    "--mca",
+    "pml",
+    "ob1",
+    "--mca",
+    "btl",
+    "self,vader",
+)
 
 NRRD_TYPES = {
     "int8": "signed char",
@@ -159,6 +172,13 @@ def execute(command, folder, stdin=b"", environment=None):
 @dataclass
 class Program:
     path: Path
+    launcher: tuple = ()
+    """The command that starts it, such as mpirun."""
+    arguments: tuple = ()
+
+    def on_ranks(self, count):
+        """The same program, which was built with --mpi, under mpirun."""
+        return replace(self, launcher=(*MPIRUN, "-n", count))
 
     def spell_input(self, name, value):
         if isinstance(value, np.ndarray):
@@ -171,7 +191,7 @@ class Program:
         """Runs in a new, empty folder. An input that is an array is passed as a file, and a list as its numbers."""
         words = [word for name, value in inputs.items() for word in [f"-{name}", *self.spell_input(name, value)]]
         folder = Path(tempfile.mkdtemp(prefix="run-", dir=self.path.parent))
-        return execute([self.path, *arguments, *words], folder, stdin, environment)
+        return execute([*self.launcher, self.path, *self.arguments, *arguments, *words], folder, stdin, environment)
 
     def run(self, *arguments, **inputs):
         return self.attempt(*arguments, **inputs).succeeded()
@@ -187,6 +207,9 @@ class Compiler:
     folder: Path
     target: str | None = None
     """The accelerator that `compile` builds for."""
+    ranks: int = 0
+    """If not 0, `compile` builds for MPI, and the program runs on so many ranks."""
+    program_arguments: tuple = ()
 
     def command(self, *arguments, stdin=b"", **environment):
         """Runs vizc in the test's folder, with a cache of the test's own."""
@@ -202,9 +225,11 @@ class Compiler:
     def compile(self, source, *flags, name="prog.viz", **environment):
         executable = Path(tempfile.mkdtemp(prefix="build-", dir=self.folder)) / "prog"
         target = [f"--target={self.target}"] if self.target else []
+        target += ["--mpi"] if self.ranks else []
         arguments = ["--exec", "--verify-ir", *target, *flags, self.write(source, name), "-o", executable]
         self.command(*arguments, **environment).succeeded()
-        return Program(executable)
+        program = Program(executable, arguments=self.program_arguments)
+        return program.on_ranks(self.ranks) if self.ranks else program
 
     def run(self, source, *arguments, flags=(), **inputs):
         return self.compile(source, *flags).run(*arguments, **inputs)

@@ -245,7 +245,8 @@ static void emit_node(Emitter *e, const Node *node)
         emit_procedure(e, node);
     else if (node->op == OP_IF || node->op == OP_LOOP || node->op == OP_BLOCK)
         emit_construct(e, node);
-    else if (!emit_arithmetic(e, node) && !emit_image_read(e, node) && !emit_skipping(e, node))
+    else if (!emit_arithmetic(e, node) && !emit_image_read(e, node) && !emit_block_op(e, node) &&
+             !emit_skipping(e, node))
         (e->launch ? emit_lane_op : emit_host_op)(e, node);
     emit_counting(e, "release", node->released);
 }

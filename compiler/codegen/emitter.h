@@ -4,6 +4,7 @@
 #include "ir/leaves.h"
 #include "ir/module.h"
 #include "ir/node_map.h"
+#include "ir/reach.h"
 #include "support/table.h"
 #include "support/text.h"
 
@@ -159,6 +160,13 @@ const char *footprint_of(Emitter *e, const Node *launch, const Node *image);
 bool can_fault(const Node *launch);
 bool allocates(const Node *launch);
 void emit_accumulation(Emitter *e, const Node *reduce);
+
+/* blocks.c */
+/* Declares what it must, and gives members of a VizKernelInfo; and adds those of a VizLaunch. */
+const char *members_for_parts(Emitter *e, const Node *launch, const Captures *captures, const Reach *reach);
+void emit_record_for_parts(Emitter *e, const Node *launch, const Reach *reach);
+/* False for any op but its own. */
+bool emit_block_op(Emitter *e, const Node *node);
 
 /* procedures.c */
 void emit_procedure(Emitter *caller, const Node *procedure);

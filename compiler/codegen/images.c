@@ -4,16 +4,21 @@
 
 enum { FEW_READS = 4 };
 
-static const char *view_of(Emitter *e, const Node *image)
+/* On the host, a read of one sample needs only its layer of an image that streams or is divided. */
+static const char *view_for(Emitter *e, const Node *read)
 {
+    const Node *image = operand(read, 0);
     if (e->launch)
         return value(e, image);
-    const char *view = fresh_name(e, "view");
-    if (e->unit->module->target != TARGET_CPU) {
-        line(e, "if (!viz_image_window(%s))", value(e, image));
-        line(e, "    return false;");
-    }
-    line(e, "const VizView %s = viz_view(viz_image_window(%s), %d);", view, value(e, image), image->type->dimension);
+    const char *window = fresh_name(e, "window"), *view = fresh_name(e, "view");
+    if (read->op == OP_SAMPLE)
+        line(e, "const VizWindow *%s = viz_image_window_at(%s, %s);", window, value(e, image),
+             value(e, operand(read, read->operands.count - 1)));
+    else
+        line(e, "const VizWindow *%s = viz_image_window(%s);", window, value(e, image));
+    line(e, "if (!%s)", window);
+    line(e, "    return false;");
+    line(e, "const VizView %s = viz_view(%s, %d);", view, window, image->type->dimension);
     return view;
 }
 
@@ -41,7 +46,7 @@ static void emit_sample(Emitter *e, const Node *node)
 {
     bool is_row = reads_a_row(node);
     bool gathers = is_varying(node) && !is_row;
-    const char *view = view_of(e, operand(node, 0));
+    const char *view = view_for(e, node);
     const char *where = arena_format("%s, %s, %s", narrow_index(e, view, node, 0, gathers),
                                      narrow_index(e, view, node, 1, gathers), narrow_index(e, view, node, 2, gathers));
     int component = node->attributes.component;
@@ -64,7 +69,7 @@ static void emit_sample(Emitter *e, const Node *node)
 static void emit_nth_sample(Emitter *e, const Node *node)
 {
     const Node *number = operand(node, 1);
-    const char *view = view_of(e, operand(node, 0));
+    const char *view = view_for(e, node);
     int component = node->attributes.component;
     if (!is_varying(node))
         define_formatted(e, node, "viz_nth_sample(&%s, %s, %d)", view, value(e, number), component);
@@ -80,7 +85,7 @@ static void emit_probes(Emitter *e, const Node *node)
     Text position = {0};
     for (int i = 1; i < node->operands.count; i++)
         add_item(&position, "%s", across(e, operand(node, i)));
-    const char *view = view_of(e, operand(node, 0)), *results = fresh_name(e, "probed");
+    const char *view = view_for(e, node), *results = fresh_name(e, "probed");
     line(e, "vreal %s[%d];", results, node->results.count);
     line(e, "%s(&%s, %s, %s, %s);", probe_function(e->unit, node), view, e->launch ? e->mask : "vbool_from_bits(1)",
          text_string(&position), results);

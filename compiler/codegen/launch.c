@@ -42,45 +42,40 @@ static const char *result_list(const Emitter *e, const Node *launch)
     return text_string(&list);
 }
 
-typedef struct {
-    Values written;
-    bool may_not_end;
-} Effects;
-
-static void note_effect(Node *node, void *context)
+static void note_endless_loop(Node *node, void *found)
 {
-    Effects *effects = context;
-    if (node->op == OP_POKE || node->op == OP_STORE_STATE || node->op == OP_KEEP)
-        PUSH(effects->written, operand(node, 0));
-    effects->may_not_end |= node->op == OP_LOOP && !find_counter(node).index;
+    *(bool *)found |= node->op == OP_LOOP && !find_counter(node).index;
+}
+
+static bool is_quiet(const Node *launch)
+{
+    bool may_not_end = false;
+    visit_nodes(launch, note_endless_loop, &may_not_end);
+    return !can_fault(launch) && !contains_op(launch, OP_PRINT) && !may_not_end;
 }
 
 /* What the runtime must know to run a kernel elsewhere. */
-static const char *device_members(Emitter *e, const Node *launch, const Captures *captures, const char *name)
+static const char *device_members(Emitter *e, const Node *launch, const char *name)
 {
-    Effects effects = {0};
-    visit_nodes(launch, note_effect, &effects);
-    Text writes = {0};
-    FOR_NODES (array, captures->arrays)
-        add_item(&writes, "%d", values_find(effects.written, array) >= 0);
     line(e, "extern const void *const viz_%s_entry;", name);
-    line(e, "static const bool writes[] = {%s};", writes.length ? text_string(&writes) : "0");
-    return arena_format(".entry = &viz_%s_entry, .writes = writes, .allocates = %d, .gives_birth = %d, .is_quiet = %d",
-                        name, allocates(launch), contains_op(launch, OP_BIRTH),
-                        !can_fault(launch) && !contains_op(launch, OP_PRINT) && !effects.may_not_end);
+    return arena_format(".entry = &viz_%s_entry, .allocates = %d, .gives_birth = %d", name, allocates(launch),
+                        contains_op(launch, OP_BIRTH));
 }
 
-static void emit_kernel_info(Emitter *e, const Node *launch, const Captures *captures, const char *name)
+static void emit_kernel_info(Emitter *e, const Node *launch, const Captures *captures, const Reach *reach,
+                             const char *name)
 {
     Phases phases = {0};
     visit_nodes(launch, note_phase, &phases);
     if (launch->results.count)
         line(e, "static const VizResult kinds[] = {%s};", result_list(e, launch));
-    const char *code = e->unit->module->target == TARGET_CPU ? arena_format(".run = %s", name)
-                                                             : device_members(e, launch, captures, name);
+    const char *code =
+        e->unit->module->target == TARGET_CPU ? arena_format(".run = %s", name) : device_members(e, launch, name);
+    const char *for_parts = members_for_parts(e, launch, captures, reach);
     const char *supports = bounded_supports(e, launch, captures->images);
     open_brace(e, "static const VizKernelInfo kernel = ");
-    line(e, "%s,", code);
+    line(e, "%s, .is_quiet = %d,", code, is_quiet(launch));
+    line(e, "%s,", for_parts);
     line(e, ".lanes = %s, .packing = %s, .cost = %" PRId64 ",", launch->attributes.is_scalar ? "1" : "VIZ_LANES",
          launch->packs_squares ? "VIZ_SQUARES" : "VIZ_ROWS",
          launch->attributes.is_scalar ? HIGHEST_COST : cost_of(launch));
@@ -132,7 +127,7 @@ static const char *footprint_list(Emitter *e, const Node *launch, Values images)
     return text_string(&list);
 }
 
-static void emit_record(Emitter *e, const Node *launch, const Captures *captures, const char *name)
+static void emit_record(Emitter *e, const Node *launch, const Captures *captures, const Reach *reach, const char *name)
 {
     open_brace(e, "const VizLaunch launch = ");
     line(e, ".kernel = &kernel, .extent = {%s}, .site = %d,", value_list(e, launch->operands, 0),
@@ -147,6 +142,7 @@ static void emit_record(Emitter *e, const Node *launch, const Captures *captures
     }
     if (captures->arrays.count)
         line(e, ".arrays = (VizArray *[]){%s},", value_list(e, captures->arrays, 0));
+    emit_record_for_parts(e, launch, reach);
     e->indent--;
     line(e, "};");
 }
@@ -154,20 +150,21 @@ static void emit_record(Emitter *e, const Node *launch, const Captures *captures
 void emit_launch(Emitter *e, const Node *launch)
 {
     Captures captures = {0};
-    Values captured = captured_values(launch);
-    FOR_NODES (node, captured) {
-        TypeKind kind = node->type->kind;
-        Values *list = kind == TYPE_IMAGE      ? &captures.images
-                       : kind == TYPE_SEQUENCE ? &captures.arrays
-                                               : &captures.scalars;
-        PUSH(*list, node);
+    Values captured = captured_values(launch), inputs = launch_inputs(launch);
+    FOR_NODES (node, captured)
+        if (!is_handle(node->type))
+            PUSH(captures.scalars, node);
+    FOR_NODES (input, inputs) {
+        Values *list = input->type->kind == TYPE_IMAGE ? &captures.images : &captures.arrays;
+        PUSH(*list, input);
     }
+    const Reach reach = find_reach(e->unit->module, launch, inputs);
     const char *name = emit_kernel(e->unit, launch, &captures), *results = fresh_name(e, "results");
 
     line(e, "VizScalar %s[%d];", results, launch->results.count ? launch->results.count : 1);
     open_brace(e, "%s", "");
-    emit_kernel_info(e, launch, &captures, name);
-    emit_record(e, launch, &captures, name);
+    emit_kernel_info(e, launch, &captures, &reach, name);
+    emit_record(e, launch, &captures, &reach, name);
     line(e, "if (!viz_launch(world, &launch, %s))", results);
     line(e, "    return false;");
     close_brace(e);

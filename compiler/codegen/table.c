@@ -118,6 +118,8 @@ void emit_program_table(Emitter *e)
     line(e, ".cpu_needs = VIZ_CPU_NEEDS,");
     if (module->target != TARGET_CPU)
         line(e, ".adapter = &viz_%s_adapter,", module->target == TARGET_CUDA ? "cuda" : "mock");
+    if (module->uses_mpi)
+        line(e, ".network = &viz_mpi_network,");
     line(e, ".input_count = %d, .output_count = %d, .string_count = %d, .site_count = %d,", module->inputs.count,
          module->outputs.count, module->strings.count, e->unit->site_count);
     line(e, ".input_member_count = %d,", with_members(module->inputs).count - module->inputs.count);

@@ -1,5 +1,6 @@
 list(JOIN VIZ_PROGRAM_LIBRARIES "\", \"" VIZ_LINK_FLAGS)
 list(JOIN VIZ_CUDA_LIBRARIES "\", \"" cuda_link_flags)
+list(JOIN VIZ_MPI_LIBRARIES "\", \"" mpi_link_flags)
 
 set(VIZ_DEFAULT_COMPILER clang)
 # Starting clang again, only to start ld, would take nearly as long as the link itself.
@@ -25,4 +26,7 @@ if(VIZ_VIEWER)
 endif()
 if(VIZ_CUDA)
     add_dependencies(vizc viz_cuda)
+endif()
+if(VIZ_MPI)
+    add_dependencies(vizc viz_mpi)
 endif()

@@ -93,6 +93,8 @@ static const char *entry_name(const Toolchain *toolchain, const char *c_text)
         hash_identity(&state, toolchain->device_compiler_path);
         hash_identity(&state, toolchain->adapter_library);
     }
+    if (toolchain->network_library)
+        hash_identity(&state, toolchain->network_library);
     hash_contents(&state, toolchain->runtime_library);
     hash_folder(&state, arena_format("%s/viz", toolchain->include_folder));
     XXH128_hash_t hash = XXH3_128bits_digest(&state);

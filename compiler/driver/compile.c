@@ -21,6 +21,7 @@ static const struct {
     {"globals", forward_globals, true},
     {"variants", compile_variants, true},
     {"unroll", unroll_loops, true},
+    {"halos", check_halos, false},
     {"producers", fuse_producers, true},
     {"merge", merge_launches, true},
     {"hoist", hoist, false},
@@ -63,6 +64,7 @@ Module *compile_module(const CompileOptions *options)
     Module module = {.use_double = options->use_double, .long_int = options->frontend.long_int};
     module.is_sequential = options->is_sequential;
     module.target = options->target;
+    module.uses_mpi = options->uses_mpi;
     lower_program(&module, program);
     const Module lowered = module;
     for (int i = 0; i < COUNT_OF(passes) && !error_count(); i++) {

@@ -23,6 +23,7 @@ typedef enum {
     FLAG_GPU,
     FLAG_LANES,
     FLAG_LONG_INT,
+    FLAG_MPI,
     FLAG_NAMESPACE,
     FLAG_NEVER_NEEDED,
     FLAG_OBJECT,
@@ -56,6 +57,7 @@ static const struct option flags[] = {
     {"lanes", required_argument, NULL, FLAG_LANES},
     {"log", no_argument, NULL, FLAG_NEVER_NEEDED},
     {"long-int", no_argument, NULL, FLAG_LONG_INT},
+    {"mpi", no_argument, NULL, FLAG_MPI},
     {"namespace", required_argument, NULL, FLAG_NAMESPACE},
     {"object", no_argument, NULL, FLAG_OBJECT},
     {"output", required_argument, NULL, FLAG_OUTPUT},
@@ -104,6 +106,7 @@ static const char usage[] =
     "  --CNAME=VALUE      set the constant NAME\n"
     "  --target=TARGET    parallel or pthread, the default; sequential or c, for one thread unless -n asks for more;\n"
     "                     cuda, for an NVIDIA GPU; mock-device, a test fixture that takes a GPU's path on the CPU\n"
+    "  --mpi              divide the work among the ranks that mpirun starts\n"
     "  --gpu=NAME         build for a GPU that nvcc's -arch names, such as native or sm_90; by default sm_75, whose\n"
     "                     code the driver adapts to any later GPU\n"
     "  --cpu=NAME         build for a CPU that the C compiler's -march names, such as x86-64-v3; by default, native\n"
@@ -249,6 +252,8 @@ static bool *switch_of(Options *options, int flag)
         return &options->compile.use_double;
     case FLAG_LONG_INT:
         return &options->compile.frontend.long_int;
+    case FLAG_MPI:
+        return &options->compile.uses_mpi;
     case FLAG_VERBOSE:
         return &options->verbose;
     case FLAG_VERIFY_IR:

@@ -28,6 +28,7 @@ static const char *const object_flags[] = {"-r", "-nostdlib", "-Wl,--force-group
 static const char *const nvcc_flags[] = {
     "-x", "cu", "-std=c++20", "-O2", "-fmad=false", "-w", "-Xcompiler=-fPIC,-fvisibility=hidden"};
 static const char *const cuda_link_flags[] = {VIZ_CUDA_LINK_FLAGS};
+static const char *const mpi_link_flags[] = {VIZ_MPI_LINK_FLAGS};
 /* What would be undefined or fatal on a GPU stops the mock device too. */
 static const char *const mock_flags[] = {
     "-DVIZ_ON_DEVICE", "-O1", "-fno-wrapv",
@@ -86,6 +87,15 @@ static bool find_cuda(const char *root, const Options *options, Toolchain *toolc
     return access(toolchain->adapter_library, R_OK) == 0 || complain_of_errno("read", toolchain->adapter_library);
 }
 
+static bool find_mpi(const char *root, Toolchain *toolchain)
+{
+    if (!*mpi_link_flags[0])
+        return complain("this vizc was built without MPI; install Open MPI's development files, and build vizc again");
+    append(&toolchain->libraries, mpi_link_flags, COUNT_OF(mpi_link_flags));
+    toolchain->network_library = arena_format("%s/lib/libviz_mpi.a", root);
+    return access(toolchain->network_library, R_OK) == 0 || complain_of_errno("read", toolchain->network_library);
+}
+
 bool find_toolchain(const char *root, const Options *options, Product product, Toolchain *toolchain)
 {
     *toolchain = (Toolchain){
@@ -112,6 +122,8 @@ bool find_toolchain(const char *root, const Options *options, Product product, T
     if (product != PRODUCT_EXECUTABLE)
         append(&toolchain->compile, library_flags, COUNT_OF(library_flags));
     if (options->compile.target == TARGET_CUDA && !find_cuda(root, options, toolchain))
+        return false;
+    if (options->compile.uses_mpi && !find_mpi(root, toolchain))
         return false;
     if (options->compile.target == TARGET_MOCK) {
         append(&toolchain->compile_device, toolchain->compile.items, toolchain->compile.count);
@@ -158,6 +170,8 @@ static bool link_objects(const Toolchain *toolchain, Words objects, const char *
     append(&link, objects.items, objects.count);
     if (toolchain->adapter_library)
         PUSH(link, toolchain->adapter_library);
+    if (toolchain->network_library)
+        PUSH(link, toolchain->network_library);
     PUSH(link, toolchain->runtime_library);
     if (!is_object(toolchain->product))
         append(&link, toolchain->libraries.items, toolchain->libraries.count);

@@ -14,7 +14,8 @@ typedef struct {
     /* With an accelerator: the command for its part of the program, and any archive of its adapter. */
     Words compile_device;
     const char *device_compiler_path, *adapter_library;
-    Words libraries; /* what follows the runtime in the link; for an object, in the host program's */
+    const char *network_library; /* NULL without MPI */
+    Words libraries;             /* what follows the runtime in the link; for an object, in the host program's */
     bool verbose;
 } Toolchain;
 

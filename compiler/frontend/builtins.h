@@ -132,10 +132,21 @@ typedef enum {
     BUILTIN_WITH_SAMPLES, /* (image, E[]) */
     BUILTIN_REGRIDDED, /* (image, model, position, position): the first sample and the steps, in the model's indices */
 
+    BUILTIN_IN_BLOCK, /* no arguments; whether this code runs for one block of an input split */
+    BUILTIN_SEAMS,    /* (image, a literal bool): where that block starts or ends in the image's index space */
+    BUILTIN_CLAIMED,  /* (image, position), which is known to lie in that block */
+    BUILTIN_MODIFIED, /* (any, and the modifier's arguments); `integer` is a Modifier */
+    /* (body, image, int[d], three variables for the image and two results, their merging, and perhaps the eye's index)
+     */
+    BUILTIN_SPLIT_INPUT,
+
     BUILTIN_MESH_CALL, /* the function of viz/mesh.h that `string` names */
     BUILTIN_CACHED,    /* (a call of a function of one mesh) */
     BUILTIN_FIELD_OF,  /* (a call whose last argument stands for the position) */
 } Builtin;
+
+/* Their arguments are (int[n]), (int, the input), (int) and none. */
+typedef enum { MODIFIER_SPLIT, MODIFIER_HALO, MODIFIER_OUTPUT_HALO, MODIFIER_ON_CPU } Modifier;
 
 typedef enum { STORED_UINT8, STORED_INT16, STORED_UINT16, STORED_INT32, STORED_FLOAT, STORED_DOUBLE } StoredType;
 

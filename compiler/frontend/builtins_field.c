@@ -12,30 +12,6 @@ static Expr *samples(const Application *use)
     return applied(use, type_sequence(operand_type(use, 0)->element));
 }
 
-Expr *check_modifier(Context *context, const Syntax *call)
-{
-    static const char *const stored_names[] = {
-        [STORED_UINT8] = "uint8", [STORED_INT16] = "int16", [STORED_UINT16] = "uint16",
-        [STORED_INT32] = "int32", [STORED_FLOAT] = "float", [STORED_DOUBLE] = "double",
-    };
-    const Token *name = call->value->token;
-    Expr *image = check_expr(context, call->value->value, NULL);
-    if (has_failed(image))
-        return image;
-    if (strcmp(name->text, "as") != 0)
-        return refuse(name->span, "there is no modifier `.%s`", name->text);
-    if (image->type->kind != TYPE_IMAGE)
-        return refuse(name->span, "`.as` follows an image, but this is %s", type_name(image->type));
-    for (int i = 0; i < COUNT_OF(stored_names); i++) {
-        if (call->items.count == 1 && is_name(call->items.items[0], stored_names[i])) {
-            Expr *stored = new_builtin(BUILTIN_STORE_AS, image->type, call->span, EXPRS(image));
-            stored->integer = i;
-            return stored;
-        }
-    }
-    return refuse(name->span, "`.as` takes one of uint8, int16, uint16, int32, float and double");
-}
-
 static Expr *convolve(const Application *use)
 {
     int kernel = operand_type(use, 0)->kind == TYPE_KERNEL ? 0 : 1;

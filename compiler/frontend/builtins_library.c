@@ -193,6 +193,9 @@ const Signature library_signatures[] = {
     {"_frame", BUILTIN_FRAME_OF, INT, {IMAGE}, NULL},
     {"_to_world", BUILTIN_TO_WORLD, BY_RULE, {IMAGE}, to_world},
     {"_with_samples", BUILTIN_WITH_SAMPLES, BY_RULE, {IMAGE, A_SEQUENCE}, with_samples},
+    {"_in_block", BUILTIN_IN_BLOCK, BOOL, {NOTHING}, NULL},
+    {"_seams", BUILTIN_SEAMS, POSITION, {IMAGE, BOOL}, NULL},
+    {"_claimed", BUILTIN_CLAIMED, POSITION, {IMAGE, POSITION}, NULL},
     {"_regridded", BUILTIN_REGRIDDED, BY_RULE, {ANYTHING, IMAGE, POSITION, POSITION}, same_type},
     {0},
 };

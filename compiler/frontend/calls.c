@@ -142,8 +142,7 @@ static Expr *resolve(Context *context, const Call *call)
     return match.cost == NO_MATCH ? refuse_mismatch(context, call) : apply(context, call, &match, call->arguments);
 }
 
-/* Only here is a function's name a value. */
-static Expr *check_argument(Context *context, const Syntax *syntax, const Type *expected)
+Expr *check_argument(Context *context, const Syntax *syntax, const Type *expected)
 {
     Symbols found = syntax->kind == SYNTAX_NAME ? look_up(context, syntax->token->text) : (Symbols){0};
     if (found.count > 0 && is_callable(found.items[0]) && context->module->dialect == DIALECT_VIZ)

@@ -207,6 +207,8 @@ const Type *sample_type_of(const Type *element, Span span);
 /* calls.c */
 
 Expr *check_call(Context *context, const Syntax *syntax, const Type *expected);
+/* Only here is a function's name a value. */
+Expr *check_argument(Context *context, const Syntax *syntax, const Type *expected);
 /* The call of the best overload. `syntax` has the arguments as its items. */
 Expr *check_overloaded(Context *context, const char *name, Symbols overloads, const Syntax *syntax,
                        const Type *expected);

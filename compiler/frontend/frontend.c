@@ -197,8 +197,8 @@ static Module *load_module(Checker *checker, const char *path, Span wanted_at, i
 /* The prelude is one module in several files. */
 static void load_prelude(Checker *checker)
 {
-    static const char *const parts[] = {"primitives",    "meshes/tasks",    "meshes/lists",  "meshes/cells",
-                                        "meshes/shapes", "meshes/assembly", "meshes/locator"};
+    static const char *const parts[] = {"primitives",   "blocks",        "meshes/tasks",    "meshes/lists",
+                                        "meshes/cells", "meshes/shapes", "meshes/assembly", "meshes/locator"};
     const char *folder = checker->options->library_folder;
     Module *prelude = checker->prelude = load_module(checker, arena_format("%s/prelude.viz", folder), (Span){0}, 1);
     for (int i = 0; prelude && i < COUNT_OF(parts); i++) {

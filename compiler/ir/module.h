@@ -43,7 +43,7 @@ typedef enum { TARGET_CPU, TARGET_CUDA, TARGET_MOCK } Target;
 
 typedef struct {
     const Source *source;
-    bool use_double, long_int, is_sequential;
+    bool use_double, long_int, is_sequential, uses_mpi;
     Target target;
     Stage stage;
     Node *functions[FUNCTION_COUNT]; /* any may be NULL */

@@ -34,7 +34,8 @@ enum {
     OP(LOOP, "loop", ANY, CONSTRUCT, 2)           /* the parameters' first values */ \
     OP(EXIT, "exit", ANY, PINNED | UNIQUE, 0)     /* leaves `target`, through any regions between */ \
     OP(REPEAT, "repeat", ANY, PINNED | UNIQUE, 0) /* the next values; only as the last node of a loop */ \
-    /* A kernel. Its three parameters run over three long extents, x first. integer: how many are in use. */ \
+    /* A kernel. Its three parameters run over three long extents, x first. integer: how many are in use. \
+     * component: 1 if it is the one that writes a compaction. */ \
     OP(LAUNCH, "launch", 3, CONSTRUCT | HOST, 0) \
     OP(COLLECT, "collect", ANY, PINNED | UNIQUE, \
        1) /* as a launch's result, every element's value. data: any other sample type */ \
@@ -154,6 +155,10 @@ enum {
     OP(MESH_FACT, "mesh_fact", ANY, HOST, 0)                     /* gives a number */ \
     OP(MESH_CALL, "mesh_call", ANY, ANCHORED | HOST, 0)          /* gives a handle */ \
     OP(MESH_STATE, "mesh_state", ANY, PINNED | UNIQUE | HOST, 0) /* gives a number that may change */ \
+    /* Blocks. */ \
+    OP(ADVICE, "advice", ANY, FIXED_EFFECT, 0) /* on the launch that it stands in. integer: an Advice */ \
+    OP(SPLIT, "split", ANY, FIXED_EFFECT | HOST, \
+       0) /* gives an int. data: a call in viz/host.h, up to these operands */ \
     /* The world. */ \
     OP(LOAD_SLOT, "load_slot", 0, PINNED | READS | HOST | PER_LEAF, 0) /* integer + component is the slot */ \
     OP(STORE_SLOT, "store_slot", 1, FIXED_EFFECT | HOST, 0)            /* integer: the first slot */ \
@@ -213,6 +218,17 @@ typedef enum {
     SKIP_ALWAYS_NEEDED,
     SKIP_LARGE_TEST
 } Skipping;
+
+typedef enum {
+    ADVICE_NONE,
+    ADVICE_SPLIT, /* how many blocks, and how many along the slowest axis */
+    ADVICE_OUTPUT_HALO,
+    ADVICE_ON_CPU,
+    /* An offset up to which reads are safe, the least and the greatest index on each axis, and the input. component:
+     * how many axes. The second is not checked, and says where the positions of probes lie. */
+    ADVICE_HALO,
+    ADVICE_NEAR
+} Advice;
 
 /* A strand's status as column 0 stores it; the runtime's VizStatus has the same numbers. */
 typedef enum { STATUS_NEWBORN, STATUS_ACTIVE, STATUS_STABLE, STATUS_DEAD } Status;

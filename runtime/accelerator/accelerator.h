@@ -1,6 +1,7 @@
 /* An accelerator as a device: what lasts from one launch to the next, and its side of each primitive. Nothing in this
  * folder but an adapter knows which accelerator it is. */
 #pragma once
+#include "blocks/spans.h"
 #include "data/array.h"
 #include "data/remote.h"
 #include "device/sort.h"
@@ -37,6 +38,12 @@ void viz_accelerated_pass(VizAccelerator *accelerator, int pass, int64_t count, 
 /* launch.c: runs a job that has begun, which is then to be ended as any other. */
 struct VizJob;
 bool viz_accelerated_job(struct VizJob *job);
+
+/* staging.c */
+struct VizWork;
+bool viz_accelerator_has_room(VizWorld *world, double bytes);
+bool viz_fits_accelerator(VizWorld *world, const VizLaunch *launch, double result_bytes);
+bool viz_run_staged(struct VizWork *work, VizSpan elements);
 
 /* arenas.c */
 /* Gives a launch that needs them its arenas, as large as the last one's if it can, and takes them back. */

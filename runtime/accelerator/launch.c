@@ -40,14 +40,6 @@ typedef struct {
     VizLaunchReport report;
 } Run;
 
-static bool reduces(const VizKernelInfo *kernel)
-{
-    for (int i = 0; i < kernel->result_count; i++)
-        if (kernel->results[i].combine != VIZ_COLLECT)
-            return true;
-    return false;
-}
-
 static bool open_window(Run *run, int number, VizWindow *window)
 {
     const VizLaunch *launch = run->job->launch;
@@ -55,11 +47,19 @@ static bool open_window(Run *run, int number, VizWindow *window)
     VizArray **margin = &run->held[2 * number], **pad = margin + 1;
     *window = image->window;
     double work = (double)run->job->element_count * run->kernel->cost / SPEED_OVER_HOST;
-    if (run->kernel->probes && !launch->footprints[number].is_bounded && image->samples->data &&
+    const VizStaged *staged =
+        run->job->part && run->job->part->staged[number].array ? &run->job->part->staged[number] : NULL;
+    if (staged) {
+        int last = window->dimension - 1;
+        int64_t layer = image->samples->length / window->size[last];
+        window->box.lo[last] = (int32_t)(staged->first / layer);
+        window->box.hi[last] = (int32_t)((staged->first + staged->array->length) / layer);
+    }
+    if (!staged && run->kernel->probes && !launch->footprints[number].is_bounded && image->samples->data &&
         viz_margin_pays(image, work) &&
         !(viz_image_window(image) && viz_copy_with_margin(run->world, image, window, margin)))
         return false;
-    VizArray *samples = *margin ? *margin : image->samples;
+    VizArray *samples = staged ? staged->array : *margin ? *margin : image->samples;
     if (!viz_array_to_device(samples))
         return false;
     viz_point_window_at(window, samples, true);
@@ -98,6 +98,8 @@ static bool make_record(Run *run)
     if (kernel->scalar_bytes > 0)
         memcpy(record + scalars, job->launch->scalars, kernel->scalar_bytes);
     memcpy(run->record->extent, job->arguments.extent, sizeof run->record->extent);
+    const int32_t *extent = job->arguments.extent;
+    run->record->box = job->part ? job->part->box : (VizBox){.hi = {extent[0], extent[1], extent[2]}};
     run->record->report = (VizLaunchReport *)run->accelerator->report.start;
     run->record->is_cancelled = run->world->remote->stop;
     run->record->ranks = job->ranks;
@@ -130,7 +132,7 @@ static bool back_up_all(Run *run)
 {
     const VizKernelInfo *kernel = run->kernel;
     for (int i = 0; (kernel->allocates || kernel->prints) && i < kernel->array_count; i++)
-        if (kernel->writes[i] && !back_up(run, run->job->launch->arrays[i]))
+        if (kernel->accesses[i] != VIZ_READS && !back_up(run, run->job->launch->arrays[i]))
             return false;
     return !kernel->gives_birth || back_up(run, run->accelerator->birth_counts);
 }
@@ -150,11 +152,13 @@ static bool attempt(Run *run, int64_t most_threads)
     }
     record->newly_kept =
         (const char *)((uintptr_t)record->arenas[VIZ_ARENA_KEPT].start + (uintptr_t)report->taken[VIZ_ARENA_KEPT]);
-    record->shape = viz_grid_shape(run->job->launch, record->extent, most_threads);
+    const VizBox box = record->box;
+    const int32_t sizes[] = {box.hi[0] - box.lo[0], box.hi[1] - box.lo[1], box.hi[2] - box.lo[2]};
+    record->shape = viz_grid_shape(run->job->launch, sizes, most_threads);
 
     /* Folding needs a second, shorter set of rows. */
     size_t partial_count = (size_t)(viz_grid_threads(&record->shape) * run->kernel->result_count);
-    if (reduces(run->kernel) && !run->partials.start &&
+    if (viz_reduces(run->kernel) && !run->partials.start &&
         !viz_remote_allocate(world, 2 * partial_count * sizeof(VizScalar), &run->partials))
         return false;
     record->partials = (VizScalar *)run->partials.start;
@@ -197,7 +201,7 @@ static bool make_room(Run *run, int64_t *most_threads)
 
 static bool run_until_it_fits(Run *run)
 {
-    int64_t most_threads = run->kernel->allocates || reduces(run->kernel) ? MOST_STATEFUL_THREADS : INT64_MAX;
+    int64_t most_threads = run->kernel->allocates || viz_reduces(run->kernel) ? MOST_STATEFUL_THREADS : INT64_MAX;
     while (attempt(run, most_threads)) {
         if (!make_room(run, &most_threads))
             return true;
@@ -288,7 +292,7 @@ static bool take_report(Run *run)
     memcpy(accelerator->taken, report->taken, sizeof accelerator->taken);
     accelerator->least_reach = fmin(accelerator->least_reach, double_of_bits(report->least_reach));
     accelerator->most_reach = fmax(accelerator->most_reach, double_of_bits(-report->most_reach));
-    return !reduces(run->kernel) || take_reductions(run);
+    return !viz_reduces(run->kernel) || take_reductions(run);
 }
 
 bool viz_accelerated_job(VizJob *job)

@@ -82,6 +82,15 @@ static void close_session(VizSession *session)
     free(session);
 }
 
+static size_t capacity(VizSession *session)
+{
+    (void)session;
+    enter();
+    size_t bytes = memory.used < memory.capacity ? memory.capacity - memory.used : 0;
+    leave(NULL);
+    return bytes;
+}
+
 static void poison(char *start, size_t bytes)
 {
     for (size_t at = 0; at + sizeof POISON <= bytes; at += sizeof POISON)
@@ -307,6 +316,7 @@ const VizAdapter viz_mock_adapter = {
     .task_threads = 96,
     .open = open_session,
     .close = close_session,
+    .capacity = capacity,
     .allocate = allocate,
     .free = free_memory,
     .forget = forget,

@@ -18,7 +18,7 @@ bool viz_host_save(VizWorld *world, int site, int file, int path, const VizScala
     const VizPort *port = &world->program->files[file];
     const char *name = viz_string(world, path);
     VizOutput view;
-    if (!name || !viz_view_slots(world, port, slots, &view) || !viz_view_on_host(world, port, &view))
+    if (!name || !viz_view_slots(world, port, slots, &view) || !viz_view_to_save(world, port, &view))
         return viz_blame_site(world, site);
     VizRasters rasters = viz_view_rasters(world->program, port, &view);
     VizTemporary unwatched = {0};

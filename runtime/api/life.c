@@ -3,6 +3,9 @@
 #include "api/inputs.h"
 #include "api/settings.h"
 #include "api/stage.h"
+#include "blocks/parts.h"
+#include "blocks/ranks.h"
+#include "blocks/splits.h"
 #include "data/remote.h"
 #include "data/strings.h"
 #include "strands/strands.h"
@@ -27,6 +30,7 @@ bool viz_require_stage(VizWorld *world, VizWorldStage earliest, VizWorldStage la
 static bool settle(VizWorld *world, bool succeeded, VizWorldStage next)
 {
     succeeded &= viz_remote_wait(world);
+    succeeded = viz_conclude(world, succeeded);
     world->stage = succeeded ? next : VIZ_WORLD_FAILED;
     return succeeded;
 }
@@ -59,6 +63,9 @@ void viz_world_free(VizWorld *world)
         return;
     viz_strands_free(world);
     viz_device_free(world);
+    viz_split_free(world);
+    viz_abandon_parts(world);
+    viz_ranks_close(world);
     while (world->handles)
         viz_handle_free(world->handles);
     viz_pool_drain(&world->pool);
@@ -86,6 +93,11 @@ void viz_world_set_blocks(VizWorld *world, int count)
     world->block_count = count > 1 ? count : 1;
 }
 
+void viz_world_set_memory(VizWorld *world, int64_t bytes)
+{
+    world->memory = bytes > 0 ? bytes : 0;
+}
+
 void viz_world_set_printer(VizWorld *world, VizPrinter *printer, void *data)
 {
     world->printer = printer;
@@ -100,8 +112,8 @@ void viz_world_set_progress(VizWorld *world, VizProgressCallback *callback, void
 
 bool viz_world_set_up(VizWorld *world)
 {
-    return viz_world_connect(world) && viz_complete_inputs(world) &&
-           settle(world, call(world, world->program->setup), VIZ_WORLD_SET_UP);
+    return viz_conclude(world, viz_world_connect(world) && viz_complete_inputs(world)) &&
+           settle(world, viz_agree_on_threads(world) && call(world, world->program->setup), VIZ_WORLD_SET_UP);
 }
 
 bool viz_world_run(VizWorld *world, int64_t limit, int64_t *steps_taken)
@@ -124,6 +136,8 @@ bool viz_world_reset(VizWorld *world)
         viz_device_free(world);
     else
         viz_device_reset(world);
+    viz_abandon_parts(world);
+    viz_ranks_reset(world);
     viz_keep_only_settings(world);
     world->is_cancelled = false;
     world->breakage[0] = 0;

@@ -74,6 +74,11 @@ bool viz_view_slots(VizWorld *world, const VizPort *port, const VizScalar *slots
     return true;
 }
 
+bool viz_view_to_save(VizWorld *world, const VizPort *port, VizOutput *view)
+{
+    return (!view->members && view->held[0] && viz_is_partial(view->held[0])) || viz_view_on_host(world, port, view);
+}
+
 bool viz_view_on_host(VizWorld *world, const VizPort *port, VizOutput *view)
 {
     bool ok = !viz_is_broken(world);

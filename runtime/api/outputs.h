@@ -8,5 +8,7 @@ bool viz_view_slots(VizWorld *world, const VizPort *port, const VizScalar *slots
  * releases the view if it fails. */
 bool viz_hold_output(VizWorld *world, int output, bool snapshot, VizOutput *view);
 bool viz_view_on_host(VizWorld *world, const VizPort *port, VizOutput *view);
+/* The same, but a partial array stays one, and the view then has no `data`. */
+bool viz_view_to_save(VizWorld *world, const VizPort *port, VizOutput *view);
 /* As viz_world_output, for any port of the program's. */
 bool viz_view_port(VizWorld *world, const VizPort *port, bool snapshot, VizOutput *view);

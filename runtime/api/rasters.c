@@ -16,6 +16,7 @@ VizRasters viz_view_rasters(const VizProgram *program, const VizPort *port, cons
     static const int pair[] = {2};
     VizRaster values = viz_port_raster(program, port);
     values.data = view->data;
+    values.parts = view->held[0] && !view->members && viz_is_partial(view->held[0]) ? view->held[0] : NULL;
     values.members = view->members;
     values.mesh = view->mesh;
     values.type = view->type;

@@ -4,6 +4,8 @@
 #include "app/console.h"
 #include "app/help.h"
 #include "app/results.h"
+#include "blocks/ranks.h"
+#include "data/adapter.h"
 #include <inttypes.h>
 
 /* Files are read in the program's order, since the first with an anatomical frame sets the run's. */
@@ -23,6 +25,7 @@ void viz_apply_options(VizWorld *world, const VizOptions *options)
 {
     viz_world_set_threads(world, (int)options->threads);
     viz_world_set_blocks(world, (int)options->blocks);
+    viz_world_set_memory(world, options->memory);
     world->encoding = options->encoding;
 }
 
@@ -30,7 +33,7 @@ static bool set_up(VizWorld *world, const VizOptions *options)
 {
     viz_apply_options(world, options);
     if (!viz_check_results(world, options) || !viz_read_input_files(world, options) ||
-        !viz_console_print_to(world, options->print_file))
+        (viz_is_first_rank(world) && !viz_console_print_to(world, options->print_file)))
         return false;
     if (options->threads)
         viz_console_note("setting up, on %" PRId64 " thread%s", options->threads, options->threads > 1 ? "s" : "");
@@ -79,7 +82,7 @@ static bool run(VizWorld *world, const VizOptions *options)
         return false;
     seconds += viz_console_clock() - start;
     viz_console_clear();
-    if (options->timing)
+    if (options->timing && viz_is_first_rank(world))
         printf("usr=%f\n", seconds);
     return viz_save_results(world, options);
 }
@@ -91,9 +94,9 @@ static bool help(VizWorld *world, const VizOptions *options)
     if (!fresh)
         return viz_fail_memory(world);
     bool has_defaults = fresh->stage != VIZ_WORLD_FAILED;
-    if (has_defaults)
+    if (has_defaults && viz_is_first_rank(world))
         viz_print_help(fresh, options->command);
-    else
+    else if (!has_defaults)
         viz_fail(world, "%s", viz_world_error(fresh));
     viz_world_free(fresh);
     return has_defaults;
@@ -102,16 +105,18 @@ static bool help(VizWorld *world, const VizOptions *options)
 int viz_main(const VizProgram *program, int argc, char **argv)
 {
     VizWorld *world = viz_world_new(program);
-    if (!world || !viz_require_cpu(world)) {
+    if (!world || !viz_require_cpu(world) || !viz_ranks_open(world, NULL)) {
         fprintf(stderr, "%s: error: %s\n", program->name, world ? viz_world_error(world) : "out of memory");
         viz_world_free(world);
         return 1;
     }
+    if (world->ranks && program->adapter && program->adapter->choose)
+        program->adapter->choose(world->ranks->self.place_on_machine);
     VizOptions options;
     bool ok = viz_parse_options(world, argc, argv, &options);
     viz_console_open(world, options.command, options.verbose);
     ok = ok && (options.help ? help(world, &options) : run(world, &options));
-    ok &= viz_console_close(world);
+    ok = viz_conclude(world, viz_console_close(world) && ok);
     if (!ok)
         viz_console_say("error: %s", viz_world_error(world));
     viz_free_options(&options);

@@ -1,4 +1,5 @@
 #include "app/console.h"
+#include "blocks/ranks.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -13,7 +14,7 @@ static const char wipe_line[] = "\r\033[K";
 
 static struct {
     const char *command, *print_path;
-    bool verbose;
+    bool verbose, is_silent; /* only the first rank speaks */
     FILE *print_stream;
     int print_error;
     bool prints_to_terminal, line_is_open; /* an open line is printed text that the bar would overwrite */
@@ -89,13 +90,14 @@ void viz_console_open(VizWorld *world, const char *command, bool verbose)
 {
     console.command = command;
     console.verbose = verbose;
+    console.is_silent = !viz_is_first_rank(world);
     console.start_time = viz_console_clock();
     console.next_bar_time = console.start_time + seconds_before_bar;
     handle_signals();
     viz_console_print_to(world, "-");
     world->temporary = &console.temporary;
     viz_world_set_printer(world, print_text, NULL);
-    if (isatty(STDERR_FILENO))
+    if (isatty(STDERR_FILENO) && !console.is_silent)
         viz_world_set_progress(world, draw_bar, NULL);
 }
 
@@ -123,6 +125,8 @@ bool viz_console_close(VizWorld *world)
 
 __attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments)
 {
+    if (console.is_silent)
+        return;
     viz_console_clear();
     if (fflush(console.print_stream) != 0)
         console.print_error = errno;

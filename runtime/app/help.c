@@ -43,6 +43,7 @@ static void print_option(const VizProgram *program, const VizOption *option, con
 {
     static const char *const values[] = {[VIZ_OPTION_FLAG] = "",
                                          [VIZ_OPTION_COUNT] = " N",
+                                         [VIZ_OPTION_SIZE] = " SIZE",
                                          [VIZ_OPTION_FILE] = " FILE",
                                          [VIZ_OPTION_ENCODING] = " NAME"};
     const char *joint = output ? "-" : "", *name = output ? output : "";

@@ -4,7 +4,9 @@
 #include "app/suggest.h"
 #include "app/values.h"
 #include "io/words.h"
+#include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,6 +24,7 @@ const VizOption viz_run_options[] = {
     {"-v", "--verbose", VIZ_OPTION_FLAG, AT(verbose), 0, "report stages and counts on standard error"},
     {NULL, "--encoding", VIZ_OPTION_ENCODING, AT(encoding), 0,
      "write meshes, and images where the format can, as " ENCODINGS},
+    {NULL, "--memory", VIZ_OPTION_SIZE, AT(memory), 0, "stream images so that data takes about SIZE, as in 512M or 2G"},
     {NULL, "--blocks", VIZ_OPTION_COUNT, AT(blocks), INT32_MAX, "run each launch as N separate blocks"},
     {0},
 };
@@ -62,6 +65,22 @@ static bool ends_option(const char *word, const char *rest)
     return *rest == '\0' || (*rest == '=' && word[1] == '-');
 }
 
+/* K, M, G and T are powers of 1024, with or without a B or an iB. */
+static bool parse_size(const char *text, int64_t *bytes)
+{
+    static const char units[] = "KMGT";
+    char *rest;
+    double size = strtod(text, &rest);
+    const char *unit = *rest ? strchr(units, toupper((unsigned char)*rest)) : NULL;
+    if (unit)
+        size = ldexp(size, 10 * (int)(unit - units + 1));
+    rest += unit != NULL;
+    bool is_size =
+        size >= 1 && size < 0x1p62 && (!*rest || !strcasecmp(rest, "B") || (unit && !strcasecmp(rest, "iB")));
+    *bytes = is_size ? (int64_t)size : 0;
+    return is_size;
+}
+
 static bool set_encoding(VizWorld *world, VizEncoding *encoding, const char *name)
 {
     static const char *const names[] = {[VIZ_RAW] = "raw",   [VIZ_TEXT] = "text", [VIZ_BASE64] = "base64",
@@ -89,6 +108,10 @@ static bool set_option(Parser *parser, const VizOption *option, void *record, co
     }
     if (option->kind == VIZ_OPTION_ENCODING)
         return set_encoding(parser->world, place, value);
+    if (option->kind == VIZ_OPTION_SIZE)
+        return parse_size(value, place) ||
+               viz_fail(parser->world, "%.*s needs a size in bytes, as in 64K, 512M or 2G, and not '%s'", name_length,
+                        word, value);
     int64_t *count = place;
     if (!viz_parse_number(value, count, VIZ_INT64, 0) || *count < 0)
         return viz_fail(parser->world, "%.*s needs a whole number, 0 or more, and not '%s'", name_length, word, value);

@@ -10,14 +10,14 @@ typedef struct {
 typedef struct {
     const char *command; /* the executable's name, for messages */
     bool help, timing, verbose;
-    int64_t limit, threads, snapshot_period, blocks;
+    int64_t limit, threads, snapshot_period, blocks, memory;
     const char *print_file;
     VizEncoding encoding;
     VizDestination *destinations; /* by output */
     const char **input_files;     /* by input: the given file, the default one, or NULL */
 } VizOptions;
 
-typedef enum { VIZ_OPTION_FLAG, VIZ_OPTION_COUNT, VIZ_OPTION_FILE, VIZ_OPTION_ENCODING } VizOptionKind;
+typedef enum { VIZ_OPTION_FLAG, VIZ_OPTION_COUNT, VIZ_OPTION_SIZE, VIZ_OPTION_FILE, VIZ_OPTION_ENCODING } VizOptionKind;
 
 typedef struct {
     const char *short_form, *long_form; /* with their dashes; the first may be NULL */

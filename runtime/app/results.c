@@ -1,4 +1,5 @@
 #include "app/results.h"
+#include "api/outputs.h"
 #include "api/rasters.h"
 #include "app/console.h"
 #include <inttypes.h>
@@ -99,7 +100,9 @@ static bool save_outputs(VizWorld *world, const VizOptions *options, int64_t sna
     bool ok = true;
     for (int i = 0; ok && i < world->program->output_count; i++) {
         VizOutput view;
-        ok = viz_world_output(world, i, snapshot != FINAL, &view) && save_view(world, options, i, &view, snapshot);
+        ok = viz_hold_output(world, i, snapshot != FINAL, &view) &&
+             viz_view_to_save(world, &world->program->outputs[i], &view) &&
+             save_view(world, options, i, &view, snapshot);
         viz_output_release(&view);
     }
     return ok;

@@ -1,68 +1,104 @@
-/* A launch runs as blocks of whole tasks, one after another. Where there are several, each sees only a copy of what its
- * footprints need, as it would on a device or a rank of its own. */
+/* How a launch runs: whole; in parts, if its data is divided among ranks or is too large for memory; or not yet. */
 #include "accelerator/accelerator.h"
-#include "blocks/footprints.h"
-#include "blocks/margins.h"
-#include "device/bounds.h"
-#include "device/job.h"
+#include "blocks/chain.h"
+#include "blocks/deferred.h"
+#include "blocks/division.h"
+#include "blocks/memory.h"
+#include "blocks/ranks.h"
+#include "blocks/run.h"
+#include "blocks/windows.h"
 
-typedef struct {
-    VizWindow *windows;
-    VizArray **copies; /* by image: what its window reads, or NULL if that is the image itself */
-} Inputs;
-
-static bool open_window(const VizJob *job, int64_t begin, int64_t end, int number, Inputs inputs)
-{
-    const VizLaunch *launch = job->launch;
-    const VizImage *image = launch->images[number];
-    VizWorld *world = job->device->world;
-    VizWindow *window = &inputs.windows[number];
-    *window = image->window;
-    inputs.copies[number] = NULL;
-    if (!launch->footprints[number].is_bounded)
-        return !launch->kernel->probes || !viz_margin_pays(image, (double)job->element_count * launch->kernel->cost) ||
-               viz_copy_with_margin(world, image, window, &inputs.copies[number]);
-    if (world->block_count == 1)
-        return true;
-    VizBox elements = viz_tasks_box(&job->tiling, begin, end);
-    VizBox box = viz_footprint_box(&launch->footprints[number], &elements, window);
-    return viz_image_copy_part(world, image, &box, window, &inputs.copies[number]);
-}
-
-static bool run_block(VizJob *job, int64_t begin, int64_t end, Inputs inputs)
-{
-    const VizLaunch *launch = job->launch;
-    int opened = 0;
-    while (opened < launch->kernel->image_count && open_window(job, begin, end, opened, inputs))
-        opened++;
-    bool is_open = opened == launch->kernel->image_count;
-    for (int i = 0; is_open && i < opened; i++)
-        inputs.windows[i].bounds = viz_bounds_for(job, i, &inputs.windows[i]);
-    if (is_open)
-        viz_job_run(job, begin, end, inputs.windows);
-    for (int i = 0; i < opened; i++)
-        viz_array_release(inputs.copies[i]);
-    return is_open;
-}
+/* A result below this share of the budget is never worth putting off. */
+static const double DEFERRED_SHARE = 1.0 / 64;
 
 static bool run_blocks(VizJob *job)
 {
-    int image_count = job->launch->kernel->image_count;
-    Inputs inputs = {.windows = viz_job_allocate(job, image_count, sizeof(VizWindow)),
-                     .copies = viz_job_allocate(job, image_count, sizeof(VizArray *))};
-    if (!inputs.windows || !inputs.copies)
-        return false;
-    int64_t tasks = job->tiling.task_count;
-    int64_t blocks = job->device->world->block_count < tasks ? job->device->world->block_count : tasks;
-    for (int64_t block = 0; block < blocks; block++)
-        if (!run_block(job, tasks * block / blocks, tasks * (block + 1) / blocks, inputs))
+    int64_t tasks = job->tiling.task_count, blocks = viz_least(job->device->world->block_count, tasks);
+    bool ok = true;
+    for (int64_t block = 0; ok && block < blocks; block++) {
+        VizSpan own = {tasks * block / blocks, tasks * (block + 1) / blocks};
+        VizWindows windows;
+        ok = viz_open_windows(job, own, &windows);
+        if (ok)
+            viz_job_run(job, own.begin, own.end, windows.windows);
+        viz_close_windows(&windows);
+    }
+    return ok;
+}
+
+static bool run_whole(VizWorld *world, const VizLaunch *launch, VizScalar *results)
+{
+    for (int input = 0; world->parts && input < viz_input_count(launch); input++)
+        if (!viz_array_complete(viz_input_array(launch, input)))
             return false;
+    VizJob job;
+    return viz_job_begin(&job, world, launch, results, NULL) &&
+           (launch->kernel->run ? run_blocks(&job) : viz_accelerated_job(&job)) && viz_job_end(&job);
+}
+
+static double result_bytes(const VizLaunch *launch)
+{
+    const int64_t *extent = launch->extent;
+    return (double)extent[0] * (double)extent[1] * (double)extent[2] * (double)viz_result_bytes(launch->kernel);
+}
+
+static bool needs_parts(VizWorld *world, const VizLaunch *launch)
+{
+    bool is_apart = world->ranks && world->ranks->is_apart;
+    for (int input = 0; input < viz_input_count(launch); input++) {
+        const VizArray *array = viz_input_array(launch, input);
+        if (viz_is_partial(array) || viz_streams_from(launch, input) ||
+            (is_apart && !viz_span_is_empty(viz_mapped_span(array))))
+            return true;
+    }
+    return !launch->kernel->run && !viz_fits_accelerator(world, launch, result_bytes(launch));
+}
+
+static bool complete_unbounded_inputs(const VizLaunch *launch)
+{
+    for (int input = 0; input < viz_input_count(launch); input++) {
+        VizArray *array = viz_input_array(launch, input);
+        if (viz_is_partial(array) && !viz_is_read_in_parts(launch, input) && !viz_array_complete(array))
+            return false;
+    }
     return true;
+}
+
+static bool has_deferred_input(const VizLaunch *launch)
+{
+    for (int input = 0; input < viz_input_count(launch); input++)
+        if (viz_is_deferred(viz_input_array(launch, input)))
+            return true;
+    return false;
+}
+
+/* All ranks must ask each other or none, so among several only a budget that was given spares the question. */
+static bool decide_to_defer(const VizWork *work, bool *defers)
+{
+    VizWorld *world = work->world;
+    double bytes = result_bytes(&work->launch) / viz_rank_count(world);
+    *defers = false;
+    if (!viz_can_defer(work) || !viz_may_exceed_share(world, bytes, DEFERRED_SHARE))
+        return true;
+    /* Holding one result of a chain would leave the rest less room, for little gain. */
+    *defers = viz_exceeds_share(world, bytes, DEFERRED_SHARE) &&
+              !viz_may_hold(world, has_deferred_input(&work->launch) ? 2 * bytes : bytes);
+    return viz_vote(world, defers);
 }
 
 bool viz_launch(VizWorld *world, const VizLaunch *launch, VizScalar *results)
 {
-    VizJob job;
-    return viz_job_begin(&job, world, launch, results) &&
-           (job.device->accelerator ? viz_accelerated_job(&job) : run_blocks(&job)) && viz_job_end(&job);
+    if (launch->kernel->stays_whole || !viz_is_sound_domain(launch->extent) ||
+        (viz_rank_count(world) == 1 && !viz_may_exceed_share(world, result_bytes(launch), DEFERRED_SHARE) &&
+         !needs_parts(world, launch)))
+        return run_whole(world, launch, results);
+    VizWork work = viz_plan_work(world, launch, results);
+    bool defers;
+    if (!complete_unbounded_inputs(launch) || !decide_to_defer(&work, &defers))
+        return false;
+    if (defers)
+        return viz_shorten_chain(&work) && viz_defer(&work);
+    bool is_divided = viz_is_worth_dividing(&work);
+    return is_divided || needs_parts(world, launch) ? viz_run_work(&work, is_divided)
+                                                    : run_whole(world, launch, results);
 }

@@ -78,6 +78,20 @@ const char *open_session(VizSession **opened, const volatile bool *is_cancelled,
     return nullptr;
 }
 
+void choose(int place)
+{
+    int count = 0;
+    if (!viz_cuda_problem(cudaGetDeviceCount(&count)) && count > 0)
+        viz_cuda_problem(cudaSetDevice(place % count));
+}
+
+size_t capacity(VizSession *session)
+{
+    VizCurrentDevice current(session);
+    size_t free_bytes = 0, total_bytes = 0;
+    return viz_cuda_problem(cudaMemGetInfo(&free_bytes, &total_bytes)) ? SIZE_MAX : free_bytes;
+}
+
 void *allocate(VizSession *session, size_t bytes)
 {
     VizCurrentDevice current(session);
@@ -197,8 +211,10 @@ extern "C" const VizAdapter viz_cuda_adapter = {
     .name = "CUDA",
     .first_arena_bytes = 64 << 20,
     .task_threads = 1 << 15,
+    .choose = choose,
     .open = open_session,
     .close = close_session,
+    .capacity = capacity,
     .allocate = allocate,
     .free = free_memory,
     .forget = nullptr,

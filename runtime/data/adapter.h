@@ -39,11 +39,14 @@ typedef struct VizAdapter {
     int64_t first_arena_bytes;
     int task_threads; /* how many serial tasks the standard library should cut its work into */
 
+    /* If not NULL, makes a device the current one, so that the ranks on a machine take its devices in turn. */
+    void (*choose)(int place);
     /* Waiting ends early once `is_cancelled` is set, as far as kernels heed the flag that `stop` gets. */
     const char *(*open)(VizSession **session, const volatile bool *is_cancelled, const volatile bool **stop,
                         int *device);
     void (*close)(VizSession *session);
 
+    size_t (*capacity)(VizSession *session);              /* the bytes that are free */
     void *(*allocate)(VizSession *session, size_t bytes); /* NULL if there is no room */
     void (*free)(void *memory);                           /* on any thread, once queued work is done with it */
     void (*forget)(void *memory, size_t bytes); /* if not NULL, told of memory whose contents no longer count */

@@ -1,4 +1,5 @@
 #include "data/array.h"
+#include "blocks/parts.h"
 #include "data/remote.h"
 #include <inttypes.h>
 #include <string.h>
@@ -62,8 +63,11 @@ VizArray *viz_array_retain(VizArray *array)
 
 void viz_array_release(VizArray *array)
 {
-    if (array && --array->handle.references == 0)
-        viz_handle_free(&array->handle);
+    if (!array || --array->handle.references > 0)
+        return;
+    if (array->parts)
+        viz_make_whole(array);
+    viz_handle_free(&array->handle);
 }
 
 int64_t viz_array_length(const VizArray *array)
@@ -74,7 +78,9 @@ int64_t viz_array_length(const VizArray *array)
 VizScalar viz_array_get(VizArray *array, int64_t index, int component)
 {
     int64_t number = index * array->width + component;
-    return array->data ? viz_sample_load(array->data, array->type, number) : viz_array_get_remote(array, number);
+    if (array->data)
+        return viz_sample_load(array->data, array->type, number);
+    return array->parts ? viz_array_get_partial(array, index, component) : viz_array_get_remote(array, number);
 }
 
 /* How many elements an array with one copy could hold where it is. Memory that is not its own cannot be written. */
@@ -177,11 +183,15 @@ static VizArray *followed_by(VizWorld *world, bool on_device, VizArray *array, c
 VizArray *viz_array_append(VizWorld *world, VizArray *array, const void *elements, int64_t count)
 {
     const VizArray tail = {.data = (void *)elements, .length = count};
+    if (!viz_array_complete(array))
+        return NULL;
     return count == 0 ? array : followed_by(world, viz_array_stays_on_device(array), array, &tail);
 }
 
 VizArray *viz_array_concat(VizWorld *world, VizArray *array, VizArray *tail)
 {
+    if (!viz_array_complete(array) || !viz_array_complete(tail))
+        return NULL;
     return tail->length == 0 ? array : followed_by(world, !tail->data || viz_array_stays_on_device(array), array, tail);
 }
 

@@ -7,11 +7,13 @@
 
 struct VizArray {
     VizHandle handle;
-    void *data; /* somewhere in the handle's buffer, or NULL if only the device has a copy */
+    void *data; /* somewhere in the handle's buffer, or NULL if it is partial or only the device has a copy */
     int64_t length;
     VizSampleType type;
-    int width;   /* numbers in an element */
-    int touches; /* by host code, since the device last used it */
+    int width;              /* numbers in an element */
+    int touches;            /* by host code, since the device last used it */
+    struct VizParts *parts; /* or NULL; blocks/parts.h says what a partial array is */
+    bool is_spilled;        /* into a temporary file, for want of memory */
 };
 
 /* An array of arbitrary contents, aligned and followed by a margin as any buffer; or NULL after a message. */
@@ -42,6 +44,25 @@ static inline size_t viz_array_element_bytes(const VizArray *array)
 {
     return viz_sample_bytes(array->type) * (size_t)array->width;
 }
+
+/* blocks/assemble.c. False is after a message. With several ranks, all make each call. */
+
+static inline bool viz_is_partial(const VizArray *array)
+{
+    return array->parts && !array->data;
+}
+
+bool viz_assemble(VizArray *array);
+
+/* Makes sure that this process holds all the elements. */
+static inline bool viz_array_complete(VizArray *array)
+{
+    return !viz_is_partial(array) || viz_assemble(array);
+}
+
+/* The same for those from `begin` up to `end`, until the next launch. */
+bool viz_array_touch(VizArray *array, int64_t begin, int64_t end);
+VizScalar viz_array_get_partial(VizArray *array, int64_t index, int component);
 
 /* transfers.c. False is after a message. */
 

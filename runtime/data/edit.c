@@ -1,4 +1,5 @@
 /* Arrays that host code and kernels write into, and parts of arrays. */
+#include "blocks/ranks.h"
 #include "data/array.h"
 #include "data/remote.h"
 
@@ -9,11 +10,16 @@ VizArray *viz_array_blank(VizWorld *world, VizSampleType type, int width, int64_
                           : NULL;
     if (!array)
         viz_host_fault(world, site, length, 0);
+    /* Ranks tell each other which bits they have changed, so all must start alike. */
+    else if (viz_rank_count(world) > 1 && array->data)
+        viz_buffer_clear(&array->handle.buffer);
     return array;
 }
 
 VizArray *viz_array_slice(VizWorld *world, VizArray *array, int64_t first, int64_t count)
 {
+    if (!viz_array_complete(array))
+        return NULL;
     return viz_array_copy_on(world, viz_array_stays_on_device(array) || !array->data, array, first, count, count);
 }
 
@@ -24,6 +30,8 @@ static bool may_be_written(const VizBuffer *buffer)
 
 VizArray *viz_array_own(VizWorld *world, VizArray *array)
 {
+    if (!viz_array_complete(array))
+        return NULL;
     if (array->handle.references == 1 && may_be_written(&array->handle.buffer) && may_be_written(&array->handle.remote))
         return array;
     VizArray *copy = viz_array_slice(world, array, 0, array->length);

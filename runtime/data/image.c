@@ -1,4 +1,6 @@
 #include "data/image.h"
+#include "blocks/parts.h"
+#include "viz/borders.h"
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -65,7 +67,7 @@ void viz_point_window_at(VizWindow *window, const VizArray *array, bool on_devic
         stride *= window->box.hi[axis] - window->box.lo[axis];
     }
     const VizBuffer *buffer = on_device ? &array->handle.remote : &array->handle.buffer;
-    uintptr_t data = (uintptr_t)(on_device ? buffer->start : array->data);
+    uintptr_t data = (uintptr_t)(on_device ? buffer->start : viz_array_base(array));
     int64_t sample_bytes = (int64_t)viz_sample_bytes(array->type);
     window->origin = (const char *)(data - (uintptr_t)(first * sample_bytes));
     window->readable = first + (int64_t)((uintptr_t)buffer->start + buffer->readable - data) / sample_bytes;
@@ -234,12 +236,22 @@ VizBorder viz_image_border(const VizImage *image)
 
 const VizWindow *viz_image_window(VizImage *image)
 {
-    if (viz_array_remote(image->samples)) {
+    if (viz_array_remote(image->samples) || viz_is_partial(image->samples)) {
         if (!viz_array_to_host(image->samples))
             return NULL;
         viz_point_window_at(&image->window, image->samples, false);
     }
     return &image->window;
+}
+
+const VizWindow *viz_image_window_at(VizImage *image, int64_t index)
+{
+    if (!viz_is_partial(image->samples))
+        return viz_image_window(image);
+    const VizWindow *window = &image->window;
+    int64_t first = viz_axis_offset(window, window->dimension - 1, index) / window->components;
+    int64_t layer = image->samples->length / window->size[window->dimension - 1];
+    return first < 0 || viz_array_touch(image->samples, first, first + layer) ? window : NULL;
 }
 
 VizWindow viz_image_part(const VizImage *image, const VizBox *box)
@@ -259,9 +271,13 @@ bool viz_image_copy_part(VizWorld *world, const VizImage *image, const VizBox *b
         return false;
     size_t row_bytes = (size_t)row_length * viz_array_element_bytes(*copy);
     char *to = (*copy)->data;
-    for (int64_t z = box->lo[2]; z < box->hi[2]; z++)
+    int64_t slice = (int64_t)whole->size[0] * whole->size[1];
+    for (int64_t z = box->lo[2]; z < box->hi[2]; z++) {
         for (int64_t y = box->lo[1]; y < box->hi[1]; y++, to += row_bytes)
             memcpy(to, sample_address(whole, box->lo[0], y, z), row_bytes);
+        /* A file's pages would be a second copy. Reading one slice may map the end of the one before again. */
+        viz_drop_span(image->samples, (VizSpan){(z - 1) * slice, (z + 1) * slice});
+    }
     *window = viz_image_part(image, box);
     viz_point_window_at(window, *copy, false);
     return true;

@@ -160,6 +160,8 @@ bool viz_mesh_set_field(VizMesh *mesh, VizAssociation association, const char *n
     if (values->length != count)
         return viz_fail(mesh->handle.world, "the %s field \"%s\" has %" PRId64 " elements, but the mesh has %d %ss",
                         noun, name, values->length, count, noun);
+    if (!viz_array_complete(values))
+        return false;
     const VizMeshField *found = viz_mesh_find_field(mesh, association, name);
     VizMeshField *field = found ? &mesh->fields[found - mesh->fields] : add_field(mesh, association, name);
     if (!field)
@@ -253,7 +255,8 @@ static VizMesh *start_unstructured(VizWorld *world, VizArray *coords, const VizA
 
 static bool set_ids(VizMesh *mesh, VizArray *ids)
 {
-    return viz_check_ids(mesh, ids) && viz_mesh_keep(mesh->handle.world, &mesh->ids, ids, VIZ_INT32, 1);
+    return viz_array_complete(ids) && viz_check_ids(mesh, ids) &&
+           viz_mesh_keep(mesh->handle.world, &mesh->ids, ids, VIZ_INT32, 1);
 }
 
 VizMesh *viz_mesh_of_shape(VizWorld *world, VizArray *coords, int64_t shape, VizArray *ids)
@@ -269,7 +272,8 @@ VizMesh *viz_mesh_of_shape(VizWorld *world, VizArray *coords, int64_t shape, Viz
 VizMesh *viz_mesh_unstructured(VizWorld *world, VizArray *coords, VizArray *shapes, VizArray *offsets, VizArray *ids)
 {
     VizMesh *mesh = start_unstructured(world, coords, ids);
-    if (!mesh || !viz_check_cells(world, shapes, offsets, ids->length * ids->width) ||
+    if (!mesh || !viz_array_complete(shapes) || !viz_array_complete(offsets) ||
+        !viz_check_cells(world, shapes, offsets, ids->length * ids->width) ||
         !viz_mesh_keep(world, &mesh->shapes, shapes, VIZ_INT32, 1))
         return viz_mesh_if(mesh, false);
     mesh->cell_count = (int32_t)shapes->length;

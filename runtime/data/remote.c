@@ -26,6 +26,7 @@ VizRemote *viz_remote(VizWorld *world)
             return NULL;
         }
         remote->adapter = adapter;
+        remote->capacity = adapter->capacity(remote->session);
         world->remote = remote;
     }
     return viz_is_broken(world) ? NULL : world->remote;

@@ -16,6 +16,7 @@ typedef struct VizRemote {
     VizBuffer spares[VIZ_REMOTE_SPARES]; /* the oldest first */
     int spare_count;
     size_t spare_bytes, used_bytes;
+    size_t capacity; /* what was free when it was opened */
 } VizRemote;
 
 static inline bool viz_is_accelerated(const VizWorld *world)

@@ -1,4 +1,5 @@
 #include "data/text.h"
+#include "blocks/ranks.h"
 #include "data/strings.h"
 #include <inttypes.h>
 #include <math.h>
@@ -112,7 +113,8 @@ bool viz_write_text(VizWorld *world, const char *bytes, size_t length)
 {
     if (viz_is_broken(world))
         return false;
-    if (length == 0 || !world->printer || world->printer(world->printer_data, bytes, length))
+    if (length == 0 || !world->printer || !viz_is_first_rank(world) ||
+        world->printer(world->printer_data, bytes, length))
         return true;
     return viz_fail(world, "printed text could not be written");
 }
@@ -128,7 +130,7 @@ bool viz_host_print(VizWorld *world, const char *format, const VizScalar *values
 
 bool viz_blame_site(VizWorld *world, int site)
 {
-    return viz_fail_within(world, "%s", world->program->sites[site].place);
+    return site != VIZ_NO_SITE && viz_fail_within(world, "%s", world->program->sites[site].place);
 }
 
 static int string_made_at(VizWorld *world, int site, int number)
@@ -168,6 +170,8 @@ bool viz_fail_at_site(VizWorld *world, int site, int64_t value, int64_t bound, c
         [VIZ_FAULT_BIRTHS] = "out of memory for new strands",
         [VIZ_FAULT_LAUNCH] = "too many elements for the memory or for one sequence",
     };
+    if (site == VIZ_NO_SITE)
+        return viz_fail(world, "%s", problems[VIZ_FAULT_LAUNCH]);
     const VizSite *where = &world->program->sites[site];
     if (where->kind == VIZ_FAULT_INDEX)
         viz_fail(world, "index %" PRId64 " is out of range for length %" PRId64, value, bound);

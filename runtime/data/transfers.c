@@ -32,6 +32,8 @@ static bool try_download(VizArray *array)
 
 bool viz_array_to_host(VizArray *array)
 {
+    if (!viz_array_complete(array))
+        return false;
     return array->data || try_download(array) ||
            viz_fail(array->handle.world, "out of memory for %zu bytes from the device", bytes_of(array));
 }
@@ -40,6 +42,8 @@ bool viz_array_to_device(VizArray *array)
 {
     VizWorld *world = array->handle.world;
     array->touches = 0;
+    if (!viz_array_complete(array))
+        return false;
     return viz_array_remote(array) ||
            (viz_remote_allocate(world, bytes_of(array), &array->handle.remote) &&
             viz_remote_copy(world, viz_array_remote(array), array->data, bytes_of(array), VIZ_UPLOAD));
@@ -104,13 +108,13 @@ void viz_array_set_remote(VizArray *array, int64_t number, VizScalar value)
 void *viz_to_read(VizArray *array)
 {
     if (!array || !viz_is_accelerated(array->handle.world))
-        return array ? array->data : NULL;
+        return array && viz_array_complete(array) ? array->data : NULL;
     return viz_array_to_device(array) ? viz_array_remote(array) : NULL;
 }
 
 void *viz_to_write(VizArray *array)
 {
     if (!array || !viz_is_accelerated(array->handle.world))
-        return array ? array->data : NULL;
+        return array && viz_array_complete(array) ? array->data : NULL;
     return viz_array_only_on(array, true) ? viz_array_remote(array) : NULL;
 }

@@ -33,11 +33,12 @@ struct VizWorld {
     VizScalar *given;            /* by slot, the values and handles that the settings hold */
     struct VizStrings *strings;  /* NULL until one is added */
     char error[VIZ_ERROR_BYTES];
-    char breakage[VIZ_ERROR_BYTES / 4]; /* why the accelerator can do no more in this run; or empty */
-    atomic_bool is_cancelled;           /* any thread may set or read it */
+    char breakage[VIZ_ERROR_BYTES]; /* why the accelerator or the ranks can do no more in this run; or empty */
+    atomic_bool is_cancelled;       /* any thread may set or read it */
 
-    int thread_count; /* 0 for every core */
-    int block_count;  /* at least 1: each launch runs as this many separate blocks */
+    int thread_count;               /* 0 for every core */
+    int block_count;                /* at least 1: each launch runs as this many separate blocks */
+    int64_t memory, machine_budget; /* the budget that it was given, and the one that it found; or 0 */
     VizEncoding encoding;
     VizPrinter *printer;
     void *printer_data;
@@ -49,6 +50,10 @@ struct VizWorld {
     VizBufferPool pool;
     struct VizRemote *remote; /* NULL until an accelerator is needed */
     VizFrame frame;           /* that of the first image read that had one */
+
+    struct VizRanks *ranks; /* NULL unless it is one of an MPI job's */
+    struct VizParts *parts; /* of all the partial arrays */
+    struct VizSplit *split; /* the latest input split, or NULL */
 
     /* Both start as NULL, and belong to the folders that they are named after. */
     struct VizDevice *device;

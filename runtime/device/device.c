@@ -1,10 +1,12 @@
 #include "device/device.h"
 
 #include "accelerator/accelerator.h"
+#include "blocks/ranks.h"
 #include "device/machine.h"
 #include "device/slices.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 /* More would only waste memory, and no result depends on how many there are. */
 enum { MOST_THREADS = 1024 };
@@ -42,13 +44,21 @@ static bool replace_workers(VizDevice *device, int count)
     return true;
 }
 
+/* Ranks that are not bound to cores of their own share the machine's. */
+static int own_cpus(const VizWorld *world)
+{
+    int cpus = viz_machine_cpus();
+    long share = world->ranks ? sysconf(_SC_NPROCESSORS_ONLN) / world->ranks->self.on_machine : cpus;
+    return (int)viz_most(viz_least(share, cpus), 1);
+}
+
 static int wanted_threads(VizDevice *device)
 {
-    int count = viz_is_accelerated(device->world) ? 1 : device->world->thread_count;
+    int count = device->world->thread_count;
     if (count > 0)
         return count < MOST_THREADS ? count : MOST_THREADS;
     if (device->cpu_count == 0)
-        device->cpu_count = viz_machine_cpus();
+        device->cpu_count = own_cpus(device->world);
     return device->cpu_count;
 }
 
@@ -135,6 +145,9 @@ int viz_threads(VizWorld *world)
 {
     if (viz_is_accelerated(world))
         return world->program->adapter->task_threads;
+    /* Host code must take the same course on every rank. */
+    if (world->ranks && world->ranks->least_threads > 0)
+        return world->ranks->least_threads;
     const VizDevice *device = viz_device(world);
     return device ? device->thread_count : 1;
 }

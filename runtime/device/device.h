@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct VizDevice {
     VizWorld *world;
-    struct VizAccelerator *accelerator; /* or NULL; with one, there is a single thread */
+    struct VizAccelerator *accelerator; /* or NULL */
     int cpu_count;                      /* 0 until it is needed */
     int thread_count;
     VizInstructions instructions;

@@ -1,5 +1,9 @@
 #include "device/job.h"
 
+#include "blocks/footprints.h"
+#include "blocks/parts.h"
+#include "blocks/ranks.h"
+#include "blocks/work.h"
 #include "device/reduce.h"
 #include "device/seeds.h"
 
@@ -26,69 +30,100 @@ static bool fail_too_large(const VizJob *job)
     return viz_fail_at_site(job->device->world, job->launch->site, 0, 0, NULL);
 }
 
+bool viz_is_sound_domain(const int64_t extent[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        if (extent[axis] < 1 || extent[axis] > INT32_MAX)
+            return false;
+    return (double)extent[0] * (double)extent[1] * (double)extent[2] <= MOST_ELEMENTS;
+}
+
+bool viz_outgrows_caches(const VizWorld *world, int64_t elements)
+{
+    return (double)elements * (double)viz_sample_bytes(world->program->real_type) >= LEAST_STREAMED_BYTES;
+}
+
 static bool cut_domain(VizJob *job)
 {
     const int64_t *extent = job->launch->extent;
     if (extent[0] < 1 || extent[1] < 1 || extent[2] < 1)
         return true;
-    if ((double)extent[0] * (double)extent[1] * (double)extent[2] > MOST_ELEMENTS)
+    if (!viz_is_sound_domain(extent))
         return fail_too_large(job);
-    for (int axis = 0; axis < 3; axis++) {
-        if (extent[axis] > INT32_MAX)
-            return fail_too_large(job);
+    for (int axis = 0; axis < 3; axis++)
         job->arguments.extent[axis] = (int32_t)extent[axis];
-    }
     job->element_count = extent[0] * extent[1] * extent[2];
-    job->tiling = job->device->accelerator ? (VizTiling){.task_count = 1}
-                                           : viz_tiling(job->launch->kernel, job->arguments.extent);
+    job->tiling = !job->launch->kernel->run ? (VizTiling){.task_count = 1}
+                  : job->part               ? *job->part->tiling
+                                            : viz_tiling(job->launch->kernel, job->arguments.extent);
     job->arguments.packet_width = job->tiling.packet_width;
     job->arguments.streams =
-        (double)job->element_count * (double)viz_sample_bytes(job->device->world->program->real_type) >=
-        LEAST_STREAMED_BYTES;
+        job->part ? job->part->streams : viz_outgrows_caches(job->device->world, job->element_count);
     return true;
+}
+
+/* Where the kernel finds element 0 of an input or a result. NULL if the array cannot be brought there. */
+static void *start_of(const VizJob *job, int number, VizArray *array, bool is_written)
+{
+    const VizStaged *staged = job->part && job->part->staged ? &job->part->staged[number] : NULL;
+    if (staged && staged->array)
+        return (void *)((uintptr_t)viz_array_remote(staged->array) -
+                        (uintptr_t)staged->first * viz_array_element_bytes(array));
+    if (!job->launch->kernel->run)
+        return is_written ? viz_to_write(array) : viz_to_read(array);
+    if (viz_array_remote(array) && !(is_written ? viz_array_only_on(array, false) : viz_array_to_host(array)))
+        viz_break(job->device->world, "%s", viz_world_error(job->device->world));
+    return viz_array_base(array);
 }
 
 static bool view_arrays(VizJob *job)
 {
-    int count = job->launch->kernel->array_count;
-    VizSlice *slices = viz_job_allocate(job, count, sizeof *slices);
+    const VizKernelInfo *kernel = job->launch->kernel;
+    VizSlice *slices = viz_job_allocate(job, kernel->array_count, sizeof *slices);
     if (!slices)
         return false;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < kernel->array_count; i++) {
         VizArray *array = job->launch->arrays[i];
         if (array->length > INT32_MAX)
             return fail_too_large(job);
-        bool is_written = job->device->accelerator && job->launch->kernel->writes[i];
-        slices[i] =
-            (VizSlice){.data = is_written ? viz_to_write(array) : viz_to_read(array), .length = (int32_t)array->length};
+        slices[i] = (VizSlice){.data = start_of(job, kernel->image_count + i, array, kernel->accesses[i] != VIZ_READS),
+                               .length = (int32_t)array->length};
     }
     job->arguments.slices = slices;
+    return !viz_is_broken(job->device->world);
+}
+
+static bool make_result(VizJob *job, int number)
+{
+    VizWorld *world = job->device->world;
+    const VizResult *result = &job->launch->kernel->results[number];
+    bool on_device = !job->launch->kernel->run;
+    VizArray *array =
+        viz_array_new_on(world, on_device, result->type, result->width, job->element_count + VIZ_MAX_LANES);
+    if (!array)
+        return on_device ? viz_blame_site(world, job->launch->site) : fail_too_large(job);
+    array->length = job->element_count;
+    job->results[number].array = array;
     return true;
 }
 
 static bool make_results(VizJob *job)
 {
     const VizKernelInfo *kernel = job->launch->kernel;
-    VizWorld *world = job->device->world;
-    size_t element_bytes = 0;
-    for (int i = 0; i < kernel->result_count; i++)
-        if (kernel->results[i].combine == VIZ_COLLECT)
-            element_bytes += viz_sample_bytes(kernel->results[i].type) * (size_t)kernel->results[i].width;
-    if (!viz_device_has_room(job->device, (double)element_bytes * (double)job->element_count))
+    double bytes = (double)viz_result_bytes(kernel) * (double)job->element_count;
+    if (!job->part && kernel->run && !viz_world_has_room(job->device->world, bytes))
         return fail_too_large(job);
 
     void **data = viz_job_allocate(job, kernel->result_count, sizeof *data);
     if (!data)
         return false;
     for (int i = 0; i < kernel->result_count; i++) {
-        const VizResult *result = &kernel->results[i];
         data[i] = NULL;
-        if (result->combine != VIZ_COLLECT)
+        if (kernel->results[i].combine != VIZ_COLLECT)
             continue;
-        job->results[i].array = viz_padded_array(world, result->type, result->width, job->element_count);
-        if (!job->results[i].array)
-            return job->device->accelerator ? viz_blame_site(world, job->launch->site) : fail_too_large(job);
-        data[i] = viz_to_write(job->results[i].array);
+        if (!job->part && !make_result(job, i))
+            return false;
+        data[i] = start_of(job, viz_input_count(job->launch) + i, job->results[i].array, true);
     }
     job->arguments.results = data;
     return true;
@@ -96,18 +131,22 @@ static bool make_results(VizJob *job)
 
 static bool make_task_records(VizJob *job)
 {
-    int64_t tasks = job->tiling.task_count;
-    int64_t rows = tasks + job->device->thread_count;
-    job->partials = viz_job_allocate(job, rows * job->launch->kernel->result_count, sizeof *job->partials);
-    job->is_done = viz_job_allocate(job, tasks, sizeof *job->is_done);
-    if (!job->partials || !job->is_done)
+    const VizKernelInfo *kernel = job->launch->kernel;
+    int64_t tasks = job->tiling.task_count, watched = kernel->prints ? tasks : 0;
+    job->row_length = viz_reduces(kernel) ? kernel->result_count : 0;
+    job->partials = job->part && job->part->partials
+                        ? job->part->partials
+                        : viz_job_allocate(job, tasks * job->row_length, sizeof *job->partials);
+    job->tile_partials = viz_job_allocate(job, (int64_t)job->device->thread_count * job->row_length, sizeof(VizScalar));
+    job->is_done = viz_job_allocate(job, watched, sizeof *job->is_done);
+    if (!job->partials || !job->tile_partials || !job->is_done)
         return false;
-    for (int64_t task = 0; task < tasks; task++)
+    for (int64_t task = 0; task < watched; task++)
         atomic_init(&job->is_done[task], false);
     return true;
 }
 
-bool viz_job_begin(VizJob *job, VizWorld *world, const VizLaunch *launch, VizScalar *results)
+bool viz_job_begin(VizJob *job, VizWorld *world, const VizLaunch *launch, VizScalar *results, const VizJobPart *part)
 {
     VizDevice *device = viz_device(world);
     if (!device)
@@ -117,6 +156,7 @@ bool viz_job_begin(VizJob *job, VizWorld *world, const VizLaunch *launch, VizSca
         .device = device,
         .launch = launch,
         .results = results,
+        .part = part,
         .arguments = {.scalars = launch->scalars, .is_cancelled = (const volatile bool *)&device->world->is_cancelled},
         .ranks = launch->kernel->over_strands ? device->strand_ranks : NULL,
         .fault_rank = VIZ_NO_RANK};
@@ -128,25 +168,6 @@ bool viz_job_begin(VizJob *job, VizWorld *world, const VizLaunch *launch, VizSca
     }
     viz_transcript_begin(&device->transcript, launch->kernel->prints_phases, job->element_count == 1);
     return true;
-}
-
-static VizScalar *partials_row(const VizJob *job, int64_t row)
-{
-    return job->partials + row * job->launch->kernel->result_count;
-}
-
-static void start_reductions(const VizKernelInfo *kernel, VizScalar *totals)
-{
-    for (int i = 0; i < kernel->result_count; i++)
-        if (kernel->results[i].combine != VIZ_COLLECT)
-            totals[i] = viz_reduce_identity(&kernel->results[i]);
-}
-
-static void join_reductions(const VizKernelInfo *kernel, VizScalar *totals, const VizScalar *partials)
-{
-    for (int i = 0; i < kernel->result_count; i++)
-        if (kernel->results[i].combine != VIZ_COLLECT)
-            totals[i] = viz_reduce_join(&kernel->results[i], totals[i], partials[i]);
 }
 
 /* Whether all of a box comes after a fault, so that running it can change nothing that is seen. */
@@ -177,8 +198,8 @@ static void run_tiles(VizJob *job, int64_t task, VizWorker *worker)
     const VizKernelInfo *kernel = job->launch->kernel;
     int64_t first = viz_first_tile(&job->tiling, task);
     int64_t end = viz_first_tile(&job->tiling, task + 1);
-    VizScalar *totals = partials_row(job, task);
-    VizScalar *partials = partials_row(job, job->tiling.task_count + worker->thread);
+    VizScalar *totals = job->partials + task * job->row_length;
+    VizScalar *partials = job->tile_partials + (ptrdiff_t)worker->thread * job->row_length;
     for (int64_t tile = first; tile < end && !viz_is_cancelled(job->device->world); tile++) {
         VizBox box = viz_tile_box(&job->tiling, tile);
         if (follows_fault(job, &box)) {
@@ -190,7 +211,7 @@ static void run_tiles(VizJob *job, int64_t task, VizWorker *worker)
         if (worker->fault.rank != VIZ_NO_RANK)
             publish_fault(job, worker->fault.rank);
         else if (tile != first)
-            join_reductions(kernel, totals, partials);
+            viz_join_row(kernel, totals, partials);
     }
 }
 
@@ -210,6 +231,14 @@ static void flush_text(VizJob *job)
     viz_transcript_flush(transcript, fault < finished ? fault : finished - 1);
 }
 
+/* Elements before another rank's fault still run, since one of them may have the first. */
+static void heed_other_ranks(VizJob *job)
+{
+    int64_t rank = viz_listen(job->device->world);
+    job->is_called_off |= rank != VIZ_NO_RANK;
+    publish_fault(job, rank);
+}
+
 static void run_task(void *context, int64_t task, int thread)
 {
     VizJob *job = context;
@@ -221,7 +250,10 @@ static void run_task(void *context, int64_t task, int thread)
         *seconds = omp_get_wtime() - start;
     if (worker->printed.length > 0)
         viz_transcript_take(&job->device->transcript, &worker->printed);
-    atomic_store_explicit(&job->is_done[task], true, memory_order_release);
+    if (job->launch->kernel->prints)
+        atomic_store_explicit(&job->is_done[task], true, memory_order_release);
+    if (thread == 0 && job->device->world->ranks)
+        heed_other_ranks(job);
     int64_t done_count = job->device->world->progress ? ++job->done_count : 0;
     if (thread == 0 && job->tiling.task_count > 1 && !viz_is_cancelled(job->device->world)) {
         flush_text(job);
@@ -299,10 +331,13 @@ bool viz_job_end(VizJob *job)
         return false;
     }
     bool is_written = viz_transcript_end(&device->transcript, fault->rank);
+    if (device->world->ranks && (fault->rank != VIZ_NO_RANK || job->is_called_off))
+        device->world->ranks->fault_rank = fault->rank;
     if (fault->rank != VIZ_NO_RANK)
         return fail_at_fault(job, fault);
-    start_reductions(job->launch->kernel, job->results);
-    for (int64_t task = 0; task < job->tiling.task_count; task++)
-        join_reductions(job->launch->kernel, job->results, partials_row(job, task));
+    if (job->is_called_off)
+        return viz_fail(device->world, "another rank has failed");
+    if (!job->part)
+        viz_join_tasks(job->launch->kernel, job->results, job->partials, job->row_length ? job->tiling.task_count : 0);
     return is_written;
 }

@@ -2,6 +2,7 @@
  * bits, and above that is a digit, with as much of the key as fits. Sorting the entries sorts by digit and then by
  * place. Keys whose digits tie are sorted again by a digit that is made for them alone. */
 #include "accelerator/accelerator.h"
+#include "blocks/sorts.h"
 #include "device/quicksort.h"
 #include "viz/primitives.h"
 
@@ -230,6 +231,14 @@ VizArray *viz_array_order(VizWorld *world, VizArray *keys, VizSampleType index_t
         viz_fail(world, "the order of %" PRId64 " keys does not fit in an int", keys->length);
         return NULL;
     }
+    if (viz_is_worth_sorting_apart(keys))
+        return viz_sort_across_ranks(keys, true, index_type);
+    return viz_array_complete(keys) ? viz_order_here(keys, index_type) : NULL;
+}
+
+VizArray *viz_order_here(VizArray *keys, VizSampleType index_type)
+{
+    VizWorld *world = keys->handle.world;
     VizDevice *device = viz_device(world);
     if (device && device->accelerator)
         return viz_accelerated_order(device, keys, index_type);

@@ -4,10 +4,13 @@
  * A sum is its chunk's offset plus a sum within the chunk, and that grows by groups of four values, so that additions
  * overlap. The last sum of a group or a chunk is what the next starts from, so sums of positive values never fall. */
 #include "accelerator/accelerator.h"
+#include "blocks/parts.h"
+#include "blocks/ranks.h"
 #include "device/chunks.h"
 #include "passes/run.h"
 #include "viz/primitives.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { LEAST_SHARED = 1 << 19 }; /* fewer values are not worth a second thread */
@@ -166,12 +169,51 @@ void viz_sum_in_place(VizDevice *device, int32_t *values, int64_t count)
     sum(device, (VizSums){VIZ_INT32, count, values, values});
 }
 
+static void total_task(void *scan, int64_t number, int thread)
+{
+    (void)thread;
+    total_of(scan, (int)number);
+}
+
+/* Each rank takes whole chunks, and they pool their totals. */
+static bool sum_across_ranks(VizDevice *device, VizArray *values, int zeros, int64_t length, VizArray **sums)
+{
+    VizWorld *world = device->world;
+    int rank = viz_rank(world), count = viz_rank_count(world), chunks = viz_chunk_count(values->length);
+    VizSpan own = {chunks * rank / count, chunks * (rank + 1) / count};
+    VizDivision division = {count, 0, calloc((size_t)count + 1, sizeof(int64_t))};
+    if (!division.cuts)
+        return viz_fail_memory(world);
+    for (int i = 1; i <= count; i++)
+        division.cuts[i] = viz_chunk(values->length, chunks * i / count).begin + zeros;
+    *sums = viz_partial_array(world, values->type, 1, length, viz_stretch(division, rank));
+    bool ok = *sums && viz_set_division(*sums, division);
+    free(division.cuts);
+    if (!ok || !viz_bring(values, (VizSpan){viz_chunk(values->length, (int)own.begin).begin,
+                                            viz_chunk(values->length, (int)own.end).begin}))
+        return false;
+    Scan scan = {.summer = summer_for(values->type, device->instructions),
+                 .job = {values->type, values->length, viz_array_base(values), viz_array_address(*sums, zeros)}};
+    viz_parallel_for(device, VIZ_BY_RANGES, own.begin, own.end, total_task, &scan);
+    if (!viz_pool_words(world, (void *)scan.totals, (size_t)chunks, sizeof(Sum)))
+        return false;
+    for (int number = 0; number < chunks; number++)
+        scan.has_total[number] = true;
+    memset(viz_array_base(*sums), 0, (size_t)zeros * viz_sample_bytes(values->type));
+    viz_parallel_for(device, VIZ_BY_RANGES, own.begin, own.end, scan_shared_chunk, &scan);
+    return true;
+}
+
 VizArray *viz_array_prefix_sums(VizWorld *world, VizArray *values, VizPrefix kind)
 {
     /* The other kinds are the inclusive sums after a zero. */
     int zeros = kind != VIZ_INCLUSIVE;
     VizDevice *device = viz_device(world);
-    VizArray *sums = device ? viz_padded_array(world, values->type, 1, values->length + zeros) : NULL;
+    VizArray *sums = NULL;
+    if (device && !device->accelerator && viz_is_partial(values) && viz_rank_count(world) > 1)
+        return sum_across_ranks(device, values, zeros, values->length + (kind == VIZ_EXTENDED), &sums) ? sums : NULL;
+    if (device && viz_array_complete(values))
+        sums = viz_padded_array(world, values->type, 1, values->length + zeros);
     if (!sums)
         return NULL;
     size_t bytes = viz_sample_bytes(values->type);

@@ -26,3 +26,27 @@ VizScalar viz_reduce_identity(const VizResult *result)
     int neutral = result->combine == VIZ_PRODUCT;
     return is_real ? (VizScalar){.real = neutral} : (VizScalar){.integer = neutral};
 }
+
+bool viz_reduces(const VizKernelInfo *kernel)
+{
+    for (int i = 0; i < kernel->result_count; i++)
+        if (kernel->results[i].combine != VIZ_COLLECT)
+            return true;
+    return false;
+}
+
+void viz_join_row(const VizKernelInfo *kernel, VizScalar *totals, const VizScalar *row)
+{
+    for (int i = 0; i < kernel->result_count; i++)
+        if (kernel->results[i].combine != VIZ_COLLECT)
+            totals[i] = viz_reduce_join(&kernel->results[i], totals[i], row[i]);
+}
+
+void viz_join_tasks(const VizKernelInfo *kernel, VizScalar *totals, const VizScalar *rows, int64_t count)
+{
+    for (int i = 0; i < kernel->result_count; i++)
+        if (kernel->results[i].combine != VIZ_COLLECT)
+            totals[i] = viz_reduce_identity(&kernel->results[i]);
+    for (int64_t row = 0; row < count; row++)
+        viz_join_row(kernel, totals, rows + row * kernel->result_count);
+}

@@ -1,5 +1,6 @@
 /* Sorted keys. Their codes are sorted, and then the zeros and NaNs, whose codes may have lost bits, are copied anew. */
 #include "accelerator/accelerator.h"
+#include "blocks/sorts.h"
 #include "device/quicksort.h"
 #include "viz/primitives.h"
 
@@ -123,8 +124,9 @@ static void sort_keys(VizDevice *team, VizInstructions instructions, void *sorte
     viz_team_chunks(viz_sorting_team(team, negatives), negatives, decode_chunk, &sorting);
 }
 
-VizArray *viz_array_sorted(VizWorld *world, VizArray *keys)
+VizArray *viz_sort_here(VizArray *keys)
 {
+    VizWorld *world = keys->handle.world;
     VizDevice *device = viz_device(world);
     if (device && device->accelerator)
         return viz_accelerated_sorted(device, keys);
@@ -133,6 +135,14 @@ VizArray *viz_array_sorted(VizWorld *world, VizArray *keys)
         sort_keys(viz_sorting_team(device, keys->length), device->instructions, sorted->data, keys->data, keys->type,
                   keys->length);
     return sorted;
+}
+
+VizArray *viz_array_sorted(VizWorld *world, VizArray *keys)
+{
+    (void)world;
+    if (viz_is_worth_sorting_apart(keys))
+        return viz_sort_across_ranks(keys, false, keys->type);
+    return viz_array_complete(keys) ? viz_sort_here(keys) : NULL;
 }
 
 bool viz_slice_sorted(VizWorker *worker, VizSlice keys, VizSampleType type, VizSlice *sorted)

@@ -5,7 +5,9 @@ enum {
     MOST_TILE_COST = 1 << 16,
     WANTED_TILES = 256,
     SQUARE_ELEMENTS = 256,
-    MOST_TASKS = 4096 /* bounds the memory of reductions */
+    /* These bound the memory of reductions, and still let a large domain be taken in small steps. */
+    MOST_TASKS = 4096,
+    ELEMENTS_FOR_A_FURTHER_TASK = 1 << 15
 };
 
 static int64_t divide_up(int64_t a, int64_t b)
@@ -85,13 +87,14 @@ static void shape_squares(VizTiling *tiling, int lanes, int64_t packets)
     }
 }
 
-VizTiling viz_tiling(const VizKernelInfo *kernel, const int32_t extent[3])
+VizTiling viz_fine_tiling(const VizKernelInfo *kernel, const int32_t extent[3], int64_t most_elements)
 {
     int lanes = kernel->lanes;
     VizTiling tiling = {.extent = {extent[0], extent[1], extent[2]}, .packet_width = lanes, .tile_count = 1};
     if (kernel->packing == VIZ_SQUARES)
         tiling.packet_width = square_packet_width(extent, lanes);
     int64_t packets = packets_per_tile(packets_in_plane(extent, lanes, tiling.packet_width) * extent[2], kernel->cost);
+    packets = least(packets, most(most_elements / lanes, 1));
     if (kernel->packing == VIZ_SQUARES)
         shape_squares(&tiling, lanes, packets);
     else
@@ -100,8 +103,22 @@ VizTiling viz_tiling(const VizKernelInfo *kernel, const int32_t extent[3])
         tiling.count[axis] = (int32_t)divide_up(extent[axis], tiling.size[axis]);
         tiling.tile_count *= tiling.count[axis];
     }
-    tiling.tiles_per_task = divide_up(tiling.tile_count, MOST_TASKS);
-    tiling.task_count = divide_up(tiling.tile_count, tiling.tiles_per_task);
+    tiling.tiles_per_task = 1;
+    tiling.task_count = tiling.tile_count;
+    return tiling;
+}
+
+/* Tiles side by side form a band, and no task holds parts of two, so that the domain can be cut between bands. */
+VizTiling viz_tiling(const VizKernelInfo *kernel, const int32_t extent[3])
+{
+    VizTiling tiling = viz_fine_tiling(kernel, extent, INT64_MAX);
+    int64_t elements = (int64_t)extent[0] * extent[1] * extent[2];
+    int64_t tiles = divide_up(tiling.tile_count, most(MOST_TASKS, elements / ELEMENTS_FOR_A_FURTHER_TASK));
+    int64_t band = tiling.size[1] > 1 ? tiling.count[0] : 1;
+    while (tiles % band != 0 && band % tiles != 0)
+        tiles--;
+    tiling.tiles_per_task = tiles;
+    tiling.task_count = divide_up(tiling.tile_count, tiles);
     return tiling;
 }
 

@@ -13,6 +13,8 @@ typedef struct {
 
 /* The domain is not empty, and has at most 2^62 elements. */
 VizTiling viz_tiling(const VizKernelInfo *kernel, const int32_t extent[3]);
+/* For a kernel with no reduction: each tile is a task, and has at most so many elements, or else one packet. */
+VizTiling viz_fine_tiling(const VizKernelInfo *kernel, const int32_t extent[3], int64_t most_elements);
 VizBox viz_tile_box(const VizTiling *tiling, int64_t tile);
 /* The tile count, for the task count. */
 int64_t viz_first_tile(const VizTiling *tiling, int64_t task);

@@ -93,7 +93,12 @@ void viz_write_samples(FILE *stream, const VizRaster *raster)
         return;
     /* Writing is faster where the file system has set the room aside. It need not be able to. */
     (void)fallocate(fileno(stream), FALLOC_FL_KEEP_SIZE, ftello(stream), (off_t)bytes);
-    fwrite(raster->data, 1, bytes, stream);
+    if (!raster->parts) {
+        fwrite(raster->data, 1, bytes, stream);
+        return;
+    }
+    *raster->offset = ftello(stream);
+    fseeko(stream, (off_t)bytes, SEEK_CUR);
 }
 
 bool viz_write_and_release(FILE *stream, VizArray *bytes)

@@ -70,6 +70,8 @@ typedef struct {
     const VizScalar *members;
     bool is_mesh; /* it then has nothing else but `mesh` */
     const VizMesh *mesh;
+    VizArray *parts; /* in place of `data`, a partial array; or NULL */
+    int64_t *offset; /* where viz_write_samples then says that it has left room for them */
 } VizRaster;
 
 /* How many elements it has. */

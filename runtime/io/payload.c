@@ -1,4 +1,5 @@
 #include "io/payload.h"
+#include "blocks/memory.h"
 #include "device/device.h"
 #include "io/deflate.h"
 #include "io/scanner.h"
@@ -102,7 +103,8 @@ VizArray *viz_read_payload(VizWorld *world, const VizInputFile *file, const VizP
     VizBuffer buffer;
     if (!payload->is_deflated && payload->count > 0 && payload->offset % size == 0 &&
         (size == 1 || payload->is_big_endian == VIZ_IS_BIG_ENDIAN) &&
-        viz_buffer_map(fileno(file->stream), (size_t)payload->offset, (size_t)bytes_of(payload), &buffer))
+        (viz_wants_whole_file(world, (double)bytes_of(payload)) ? viz_buffer_map : viz_buffer_map_lazily)(
+            fileno(file->stream), (size_t)payload->offset, (size_t)bytes_of(payload), &buffer))
         return viz_array_adopt(world, payload->type, 1, payload->count, buffer.start, buffer);
     VizArray *numbers = viz_new_numbers(world, payload->type, payload->count + (payload->skip + size - 1) / size);
     if (numbers && (payload->is_deflated ? inflate_numbers : copy_numbers)(world, file, payload, numbers))

@@ -1,7 +1,10 @@
 #include "io/save.h"
+#include "blocks/deferred.h"
+#include "blocks/ranks.h"
 #include "data/text.h"
 #include "io/frames.h"
 #include "io/images_as_meshes.h"
+#include "io/save_parts.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -53,6 +56,13 @@ static bool find_target(const char *path, char target[PATH_MAX])
     return !S_ISDIR(status.st_mode) && access(target, W_OK) == 0;
 }
 
+/* The first byte goes last, so that a signal handler never sees a part of the name. */
+void viz_name_temporary(VizTemporary *temporary, const char *path)
+{
+    memcpy(temporary->path + 1, path + 1, strlen(path));
+    __atomic_store_n(&temporary->path[0], path[0], __ATOMIC_RELEASE);
+}
+
 /* A new file beside the target, with its permissions if it exists; or NULL, with errno set. */
 static FILE *open_temporary(const char *target, VizTemporary *temporary)
 {
@@ -65,9 +75,7 @@ static FILE *open_temporary(const char *target, VizTemporary *temporary)
     snprintf(chosen.path, sizeof chosen.path, "%s", target);
     if (!rename_within(chosen.path, name))
         return NULL;
-    /* The first byte goes last, so that a signal handler never sees a part of the name. */
-    memcpy(temporary->path + 1, chosen.path + 1, strlen(chosen.path));
-    __atomic_store_n(&temporary->path[0], chosen.path[0], __ATOMIC_RELEASE);
+    viz_name_temporary(temporary, chosen.path);
     FILE *stream = fopen(temporary->path, "wbxe");
     struct stat status;
     if (stream && stat(target, &status) == 0)
@@ -118,7 +126,9 @@ static bool is_writable(VizWorld *world, const char *path, VizTemporary *tempora
 
 bool viz_check_save(VizWorld *world, const char *path, const VizRaster *raster, VizTemporary *temporary)
 {
-    return (format_accepts(world, path, raster) && is_writable(world, path, temporary)) || blame_file(world, path);
+    return (format_accepts(world, path, raster) &&
+            (!viz_is_first_rank(world) || is_writable(world, path, temporary))) ||
+           blame_file(world, path);
 }
 
 static bool write_mesh(VizWorld *world, FILE *stream, const VizFormat *format, const VizMesh *mesh)
@@ -170,23 +180,55 @@ static bool write_stream(VizWorld *world, FILE *stream, const VizFormat *format,
     return ok;
 }
 
-static bool write_file(VizWorld *world, const char *path, const VizRaster *raster, VizTemporary *temporary)
+static bool write_temporary(VizWorld *world, const char *path, const VizRaster *raster, VizTemporary *temporary,
+                            char target[PATH_MAX])
 {
     const VizFormat *format = viz_format_to_write(path, raster);
     if (viz_is_stream(path))
         return write_stream(world, is_standard_output(path) ? stdout : fopen(path, "wbe"), format, raster);
+    return write_stream(world, find_target(path, target) ? open_temporary(target, temporary) : NULL, format, raster);
+}
+
+/* A fault in a kernel that runs only now is no fault of the file's. */
+static bool write_file(VizWorld *world, const char *path, VizRaster raster, VizTemporary *temporary)
+{
     char target[PATH_MAX];
-    FILE *stream = find_target(path, target) ? open_temporary(target, temporary) : NULL;
-    bool ok =
-        write_stream(world, stream, format, raster) && (rename(temporary->path, target) == 0 || fail_by_errno(world));
-    remove_temporary(temporary);
+    int64_t offset = 0;
+    raster.offset = &offset;
+    bool is_first = viz_is_first_rank(world);
+    bool ok = !is_first || write_temporary(world, path, &raster, temporary, target) || blame_file(world, path);
+    ok = ok && (!raster.parts || viz_save_parts(raster.parts, temporary, offset, path));
+    if (ok && is_first && temporary->path[0] && rename(temporary->path, target) != 0)
+        ok = fail_by_errno(world) || blame_file(world, path);
+    /* No rank may go on to load the file before it is there. */
+    ok = ok && viz_agree(world, 0);
+    if (is_first)
+        remove_temporary(temporary);
+    temporary->path[0] = '\0';
+    return ok;
+}
+
+static bool prepare_parts(VizWorld *world, const char *path, VizRaster *raster)
+{
+    bool is_needed_whole = !viz_writes_in_parts(world, viz_format_to_write(path, raster), raster) ||
+                           (viz_is_first_rank(world) && viz_is_stream(path));
+    if (!viz_vote(world, &is_needed_whole))
+        return false;
+    if (!is_needed_whole)
+        return viz_prepare_chain(NULL, raster->parts, true);
+    bool ok = viz_array_complete(raster->parts);
+    raster->data = raster->parts->data;
+    raster->parts = NULL;
     return ok;
 }
 
 bool viz_save(VizWorld *world, const char *path, const VizRaster *raster, VizTemporary *temporary)
 {
-    bool ok = format_accepts(world, path, raster);
-    if (ok && viz_is_too_empty(path, raster))
-        ok = viz_fail(world, "the sequence is empty, which only a .csv, .txt or .npy file can be");
-    return (ok && write_file(world, path, raster, temporary)) || blame_file(world, path);
+    VizRaster own = *raster;
+    if (!format_accepts(world, path, raster))
+        return blame_file(world, path);
+    if (viz_is_too_empty(path, raster))
+        return viz_fail(world, "the sequence is empty, which only a .csv, .txt or .npy file can be") ||
+               blame_file(world, path);
+    return (!own.parts || prepare_parts(world, path, &own)) && write_file(world, path, own, temporary);
 }

@@ -16,3 +16,4 @@ bool viz_is_stream(const char *path);
 /* Says whether saving is likely to work, without touching the file. It ignores the raster's data, type and sizes. */
 bool viz_check_save(VizWorld *world, const char *path, const VizRaster *raster, VizTemporary *temporary);
 bool viz_save(VizWorld *world, const char *path, const VizRaster *raster, VizTemporary *temporary);
+void viz_name_temporary(VizTemporary *temporary, const char *path);

@@ -66,7 +66,7 @@ VizMesh *viz_mesh_blended(VizWorld *world, const VizMesh *mesh, const VizMesh *s
 {
     Carry carry = {VIZ_ON_POINTS, VIZ_ON_POINTS, VIZ_PASS_blend_field, viz_array_in_type(world, ends, VIZ_INT32),
                    viz_array_retain(weights)};
-    return carry_fields(world, mesh, source, carry, carry.places);
+    return carry_fields(world, mesh, source, carry, carry.places && viz_array_complete(weights));
 }
 
 VizMesh *viz_mesh_averaged(VizWorld *world, const VizMesh *mesh, const VizMesh *source, VizArray *starts,

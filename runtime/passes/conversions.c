@@ -1,22 +1,85 @@
 /* An image or an array in another sample type. */
+#include "accelerator/accelerator.h"
+#include "blocks/ranks.h"
 #include "data/image.h"
 #include "data/remote.h"
 #include "passes/run.h"
 
+enum { CONVERSION_COST = 4 };
+
+static VizPass_convert conversion(VizSampleType from, VizSampleType to)
+{
+    return (VizPass_convert){.to_type = to,
+                             .from_type = from,
+                             .conversion = viz_sample_is_real(to) ? VIZ_AS_CAST : VIZ_AS_ROUNDED,
+                             .axis_count = 1,
+                             .strides = {(int64_t)viz_sample_bytes(from)}};
+}
+
+static void convert_rows(const VizArguments *arguments, const VizBox *box, VizWorker *worker, VizScalar *partials)
+{
+    (void)worker;
+    (void)partials;
+    const VizWindow *from = arguments->windows;
+    VizPass_convert pass = conversion(from->type, *(const VizSampleType *)arguments->scalars);
+    for (int64_t z = box->lo[2]; z < box->hi[2]; z++)
+        for (int64_t y = box->lo[1]; y < box->hi[1]; y++) {
+            int64_t element = box->lo[0] + arguments->extent[0] * (y + arguments->extent[1] * z);
+            int64_t offset = box->lo[0] * from->stride[0] + y * from->stride[1] + z * from->stride[2];
+            pass.to =
+                (char *)arguments->results[0] + (size_t)(element * from->components) * viz_sample_bytes(pass.to_type);
+            pass.from = from->origin + offset * pass.strides[0];
+            viz_pass_convert(&pass, (VizStretch){0, (int64_t)(box->hi[0] - box->lo[0]) * from->components, 1, NULL});
+        }
+}
+
+/* As a launch, it is divided among ranks and streams like any other. */
+static VizArray *converted_by_launch(VizWorld *world, VizImage *image, VizSampleType type)
+{
+    const int32_t *size = image->window.size;
+    const VizKernelInfo kernel = {.run = convert_rows,
+                                  .lanes = VIZ_MAX_LANES,
+                                  .cost = CONVERSION_COST,
+                                  .is_quiet = true,
+                                  .is_repeatable = true,
+                                  .scalar_bytes = sizeof type,
+                                  .image_count = 1,
+                                  .result_count = 1,
+                                  .results = &(VizResult){VIZ_COLLECT, type, image->window.components}};
+    const VizLaunch launch = {.kernel = &kernel,
+                              .extent = {size[0], size[1], size[2]},
+                              .site = VIZ_NO_SITE,
+                              .scalars = &type,
+                              .images = &image,
+                              .footprints = &(VizFootprint){.is_bounded = true}};
+    VizScalar result;
+    return viz_launch(world, &launch, &result) ? result.array : NULL;
+}
+
+static VizArray *converted_on_device(VizWorld *world, VizArray *from, VizSampleType type)
+{
+    VizDevice *device = viz_device(world);
+    VizArray *to = device ? viz_padded_array(world, type, from->width, from->length) : NULL;
+    if (!to)
+        return NULL;
+    VizPass_convert pass = conversion(from->type, type);
+    pass.to = viz_to_write(to);
+    pass.from = viz_to_read(from);
+    viz_run_pass(device, VIZ_PASS_convert, from->length * from->width, &pass, NULL, 0);
+    return to;
+}
+
 VizImage *viz_image_stored_as(VizWorld *world, VizImage *image, VizSampleType type)
 {
-    if (image->samples->type == type)
+    VizArray *from = image->samples;
+    if (from->type == type)
         return viz_image_retain(image);
-    VizDevice *device = viz_device(world);
-    VizArray *from = device ? viz_image_samples(world, image) : NULL;
-    VizArray *to = from ? viz_padded_array(world, type, from->width, from->length) : NULL;
-    if (to)
-        VIZ_RUN(device, convert, from->length * from->width, .to = viz_to_write(to), .from = viz_to_read(from),
-                .to_type = type, .from_type = from->type,
-                .conversion = viz_sample_is_real(type) ? VIZ_AS_CAST : VIZ_AS_ROUNDED, .axis_count = 1,
-                .strides = {(int64_t)viz_sample_bytes(from->type)});
+    double numbers = (double)from->length * from->width;
+    bool is_on_device =
+        viz_is_accelerated(world) && !viz_is_partial(from) && viz_rank_count(world) == 1 &&
+        viz_accelerator_has_room(world, numbers * (double)(viz_sample_bytes(type) + viz_sample_bytes(from->type)));
+    VizArray *to = is_on_device ? converted_on_device(world, from, type) : converted_by_launch(world, image, type);
     VizImage *result = to ? viz_image_with_samples(world, image, to) : NULL;
-    viz_array_release(from);
     viz_array_release(to);
     return result;
 }
@@ -25,6 +88,8 @@ VizArray *viz_array_in_type(VizWorld *world, VizArray *array, VizSampleType type
 {
     /* The CPU's threads share the work of making many floats. An accelerator converts only what it alone has. */
     enum { MANY = 65536 };
+    if (!viz_array_complete(array))
+        return NULL;
     bool is_shared = type == VIZ_FLOAT && array->length >= MANY && !viz_is_accelerated(world);
     if ((array->data && !is_shared) || (array->type == type && type != VIZ_UINT8))
         return viz_array_as_elements(world, viz_array_retain(array), type);

@@ -73,7 +73,7 @@ static bool is_plain_value(const Type *type)
 static bool suits_procedure(const Lowering *l, const Function *function)
 {
     bool suits = function->call_count > 1 && !function->prints && !function->span.source->is_library && !l->field &&
-                 !l->written.count && is_plain_value(function->result);
+                 !l->block && !l->written.count && is_plain_value(function->result);
     for (int i = 0; i < function->parameters.count; i++)
         suits &= is_plain_value(function->parameters.items[i]->type);
     return suits;

@@ -19,6 +19,7 @@ static Values count_results(Lowering *l, const Expr *comprehension, Domains doma
 {
     Builder *b = l->builder;
     Launch launch = begin_launch(l, axes, NO_ATTRIBUTES);
+    advise(l, comprehension, &launch, axes);
     bind_iterators(l, comprehension, domain_elements(l, domains, launch.indices));
     bool gives_one_at_most = domains.count == comprehension->iterators.count;
     Cell count = {.value = constant_integer(b, gives_one_at_most ? type_int : type_long, 0)}, *carried = &count;
@@ -35,7 +36,8 @@ Node *compact_in_parallel(Lowering *l, const Expr *comprehension, Domains domain
     Cursor cursor = {.sequence = build(b, OP_BLANK, comprehension->type, VALUES(counts.items[1]), NO_ATTRIBUTES)};
     Node *starts = build(b, OP_PREFIX_SUMS, type_sequence(type_int), VALUES(counts.items[0]), INTEGER(PREFIX_EXTENDED));
 
-    Launch launch = begin_launch(l, axes, NO_ATTRIBUTES);
+    Launch launch = begin_launch(l, axes, (Attributes){.component = 1});
+    advise(l, comprehension, &launch, axes);
     Node *after = binary(b, OP_ADD, launch.element, integer(l, 1));
     cursor.next.value = build(b, OP_ELEMENT, type_int, VALUES(starts, launch.element), NO_ATTRIBUTES);
     Node *end = build(b, OP_ELEMENT, type_int, VALUES(starts, after), NO_ATTRIBUTES);

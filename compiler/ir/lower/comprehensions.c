@@ -156,7 +156,14 @@ static Node *collect_in_parallel(Lowering *l, const Expr *comprehension, const E
     if (is_image && !spans_image(domains))
         return cannot_lower(l, comprehension->type,
                             "an image is made over voxels(u) or ranges a..b, and this may be another sequence");
-    Launch launch = begin_launch(l, is_image ? axes_of(domains) : sequence_axes(l, domains), NO_ATTRIBUTES);
+    if (is_image && domains.items[0].kind == DOMAIN_VOXELS && is_split_itself(l, domains.items[0].source))
+        return cannot_lower(
+            l, comprehension->type,
+            "the blocks of a split input have voxels of their own, so their images could not be merged; "
+            "split the output instead, as in .split(2, 2, 1)");
+    Axes axes = is_image ? axes_of(domains) : sequence_axes(l, domains);
+    Launch launch = begin_launch(l, axes, NO_ATTRIBUTES);
+    advise(l, comprehension, &launch, axes);
     bind_iterators(l, comprehension, domain_elements(l, domains, launch.indices));
     Node *element = lower_expression(l, comprehension->operands.items[0]);
     StoredType stored = store_as ? (StoredType)store_as->integer : STORED_FLOAT;

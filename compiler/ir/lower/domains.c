@@ -73,7 +73,11 @@ Domain lower_domain(Lowering *l, const Expr *sequence)
                    : share_of(l, whole, lower_expression(l, operands[1]), lower_expression(l, operands[2]));
     }
 
+    /* A filter that makes the image must see all of its own input. */
+    InputBlock *block = l->block;
+    l->block = builtin == BUILTIN_RANGE ? block : NULL;
     Node *first = lower_expression(l, operands[0]);
+    l->block = block;
     int d = builtin == BUILTIN_RANGE || builtin == BUILTIN_TASKS ? 0 : first->type->dimension, count = d ? d : 1;
     Domain domain = {
         .kind = DOMAIN_RANGE, .element = sequence->type->element, .axes = {NEW_ARRAY(Axis, count), count, count}};
@@ -85,7 +89,7 @@ Domain lower_domain(Lowering *l, const Expr *sequence)
     domain.kind = builtin == BUILTIN_VOXELS ? DOMAIN_VOXELS : DOMAIN_SAMPLES;
     domain.source = first;
     for (int a = 0; a < d; a++)
-        domain.axes.items[a] = axis_below(l, element_of_fixed(l, image_size(l, first), a));
+        domain.axes.items[a] = visible_axis(l, first, a, axis_below(l, element_of_fixed(l, image_size(l, first), a)));
     return domain;
 }
 

@@ -87,6 +87,10 @@ static Node *lower_special_form(Lowering *l, const Expr *expr)
     case EXPR_BUILTIN:
         if (expr->builtin == BUILTIN_STORE_AS)
             return lower_stored_comprehension(l, expr);
+        if (expr->builtin == BUILTIN_MODIFIED)
+            return lower_modified(l, expr);
+        if (expr->builtin == BUILTIN_SPLIT_INPUT)
+            return lower_input_split(l, expr);
         if (expr->builtin == BUILTIN_VIEW)
             return lower_view(l, expr->operands.items[0]);
         if (expr->builtin == BUILTIN_CACHED)

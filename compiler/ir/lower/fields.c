@@ -62,6 +62,7 @@ static Values apply(Lowering *l, Node *field, Node *position, int derivative_axi
 static Node *probe(Lowering *l, Node *field, Node *position, int derivative_axis)
 {
     Values results = apply(l, field, position, derivative_axis);
+    note_block_probe(l, field, position);
     if (l->field && follows_position(l, position, &(NodeMap){0}))
         l->inside->value = binary(l->builder, OP_AND, l->inside->value, results.items[1]);
     return results.items[0];
@@ -71,10 +72,7 @@ static Node *convolution(Lowering *l, Node *image, const Kernel *kernel, Node *p
 {
     Builder *b = l->builder;
     int d = image->type->dimension;
-    Node *origin = build(b, OP_ORIGIN, position->type, VALUES(image), NO_ATTRIBUTES);
-    Node *matrix = build(b, OP_TO_INDEX, type_fixed(position->type, d), VALUES(image), NO_ATTRIBUTES);
-    Node *index =
-        build(b, OP_CONTRACT, position->type, VALUES(matrix, binary(b, OP_SUBTRACT, position, origin)), INTEGER(d));
+    Node *index = index_position(l, image, position);
     for (int a = 0; a < d; a++) {
         Node *y = part(l, type_real, index, a), *size = element_of_fixed(l, image_size(l, image), a);
         Node *limit = cast(b, type_real, binary(b, OP_SUBTRACT, size, integer(l, kernel->support)));
@@ -120,7 +118,7 @@ Node *lower_field_builtin(Lowering *l, const Expr *expr, Values operands)
     if (expr->builtin == BUILTIN_PROBE)
         return probe(l, x, y, NO_AXIS);
     if (expr->builtin == BUILTIN_INSIDE)
-        return apply(l, y, x, NO_AXIS).items[1];
+        return binary(l->builder, OP_AND, apply(l, y, x, NO_AXIS).items[1], is_visible_position(l, y, x));
 
     Definition *definition = begin_field(l, expr->type);
     Node *value;

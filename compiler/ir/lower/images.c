@@ -18,6 +18,15 @@ static Node *world_position(Lowering *l, Node *image, Node *index)
     return binary(b, OP_ADD, build(b, OP_ORIGIN, position, VALUES(image), NO_ATTRIBUTES), offset);
 }
 
+Node *index_position(Lowering *l, Node *image, Node *position)
+{
+    Builder *b = l->builder;
+    int d = image->type->dimension;
+    Node *origin = build(b, OP_ORIGIN, position->type, VALUES(image), NO_ATTRIBUTES);
+    Node *matrix = build(b, OP_TO_INDEX, type_fixed(position->type, d), VALUES(image), NO_ATTRIBUTES);
+    return build(b, OP_CONTRACT, position->type, VALUES(matrix, binary(b, OP_SUBTRACT, position, origin)), INTEGER(d));
+}
+
 const char *stored_type_name(StoredType type)
 {
     static const char *const stored_names[] = {

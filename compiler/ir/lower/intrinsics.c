@@ -65,6 +65,8 @@ Node *lower_intrinsic(Lowering *l, const Expr *expr, const Type *type, Values op
     Builder *b = l->builder;
     if (expr->builtin == BUILTIN_ON_DEVICE)
         return constant_bool(l->module->target != TARGET_CPU);
+    if (expr->builtin == BUILTIN_IN_BLOCK)
+        return constant_bool(l->block);
     if (!operands.count)
         return expr->builtin == BUILTIN_IN_WORKER ? constant_bool(l->in_lane)
                                                   : build(b, OP_THREADS, type, operands, NO_ATTRIBUTES);
@@ -102,6 +104,10 @@ Node *lower_intrinsic(Lowering *l, const Expr *expr, const Type *type, Values op
         return build(b, OP_TO_WORLD, type, operands, NO_ATTRIBUTES);
     case BUILTIN_WITH_SAMPLES:
         return build(b, OP_IMAGE_LIKE, type, VALUES(unchanging(l, x[1]), x[0]), INTEGER(1));
+    case BUILTIN_SEAMS:
+        return visible_seams(l, type, x[0], is_number(x[1], 1));
+    case BUILTIN_CLAIMED:
+        return claim_position(l, x[0], x[1]);
     case BUILTIN_REGRIDDED:
         return build(b, OP_REGRIDDED, type, operands, NO_ATTRIBUTES);
     default:

@@ -1,10 +1,12 @@
 /* What the files of the lowering share. */
 #pragma once
 #include "frontend/program.h"
+#include "ir/advice.h"
 #include "ir/builder.h"
 #include "ir/leaves.h"
 #include "ir/node_map.h"
 #include "support/table.h"
+#include "support/text.h"
 
 /* Holds the present value of a variable, the user's or one of the lowering's own. NULL while it is out of scope. */
 typedef struct {
@@ -60,6 +62,8 @@ typedef struct {
 } Launch;
 
 typedef struct StrandLowering StrandLowering;
+typedef struct Advised Advised;
+typedef struct InputBlock InputBlock;
 
 /* A value that `setup` leaves in slots for the other host functions. */
 typedef struct {
@@ -96,6 +100,8 @@ typedef struct {
     Cell *inside; /* whether its probes so far are inside their images */
     Cell phase;   /* of printed text */
     StrandLowering *strand;
+    const Advised *advised; /* or NULL, as may the next be */
+    InputBlock *block;
 } Lowering;
 
 enum { SPARE_VARIABLES = 2 };
@@ -179,6 +185,9 @@ Node *lower_call(Lowering *l, const Function *function, Values arguments);
 
 /* subroutines.c: false if the function is better inlined. */
 bool call_subroutine(Lowering *l, const Function *function, Values arguments, Node **result);
+/* Both move `slot` past the value. Taking empties the slots, which would keep it alive. */
+void put_in_slots(Lowering *l, Node *value, int *slot);
+Node *take_from_slots(Lowering *l, const Type *type, int *slot);
 
 /* builtins.c, images.c, intrinsics.c */
 Node *lower_intrinsic(Lowering *l, const Expr *expr, const Type *type, Values operands);
@@ -186,6 +195,7 @@ const char *stored_type_name(StoredType type);
 Node *lower_builtin(Lowering *l, const Expr *expr, const Type *type, Values operands);
 Node *lower_image_builtin(Lowering *l, const Expr *expr, const Type *type, Values operands);
 Node *image_size(Lowering *l, Node *image);
+Node *index_position(Lowering *l, Node *image, Node *position);
 
 /* meshes.c, caches.c */
 /* `function` is the name in viz/mesh.h, less its `viz_`. */
@@ -278,6 +288,20 @@ Node *lower_domain_as_value(Lowering *l, const Expr *expr);
 Node *lower_stored_comprehension(Lowering *l, const Expr *store_as);
 Node *compact_in_parallel(Lowering *l, const Expr *comprehension, Domains domains, Axes axes);
 Node *lower_reduction(Lowering *l, const Expr *expr);
+
+/* modifiers.c */
+Node *lower_modified(Lowering *l, const Expr *expr);
+/* At the top of a launch that runs over a comprehension, or over the sequence of a reduction. */
+void advise(Lowering *l, const Expr *source, const Launch *launch, Axes axes);
+
+/* splits.c. Outside an input split, all of every image is visible. */
+Node *lower_input_split(Lowering *l, const Expr *expr);
+bool is_split_itself(Lowering *l, Node *image);
+Axis visible_axis(Lowering *l, Node *image, int axis, Axis whole);
+Node *visible_seams(Lowering *l, const Type *type, Node *image, bool is_upper);
+Node *is_visible_position(Lowering *l, const Node *field, Node *position);
+Node *claim_position(Lowering *l, Node *image, Node *position);
+void note_block_probe(Lowering *l, const Node *field, const Node *position);
 
 /* statements.c, print.c */
 void lower_statement(Lowering *l, const Stmt *stmt);

@@ -61,7 +61,8 @@ static Node *identity_of(Lowering *l, Combine combine, const Type *type, double 
     return aggregate(l, type, leaves);
 }
 
-static void total_in_parallel(Lowering *l, const Expr *comprehension, int parallel, const Consumer *consumer)
+static void total_in_parallel(Lowering *l, const Expr *sequence, const Expr *comprehension, int parallel,
+                              const Consumer *consumer)
 {
     Builder *b = l->builder;
     Totals *totals = consumer->context;
@@ -73,6 +74,7 @@ static void total_in_parallel(Lowering *l, const Expr *comprehension, int parall
     Domains domains = over_slots ? (Domains){&slots, 1, 1} : iterator_domains(l, comprehension, parallel);
 
     Launch launch = begin_launch(l, axes_of(domains), (Attributes){.over_strands = over_slots});
+    advise(l, sequence, &launch, axes_of(domains));
     Values elements = domain_elements(l, domains, launch.indices);
     bind_iterators(l, comprehension, elements);
     Scope test =
@@ -100,7 +102,7 @@ static Totals total_of(Lowering *l, const Expr *sequence, Combine combine, Node 
     add_cell(&consumer.carried, &totals.total);
     add_cell(&consumer.carried, &totals.count);
     if (parallel)
-        total_in_parallel(l, comprehension, parallel, &consumer);
+        total_in_parallel(l, sequence, comprehension, parallel, &consumer);
     else
         iterate_clauses(l, comprehension, 0, &consumer);
     return totals;

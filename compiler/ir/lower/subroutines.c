@@ -39,7 +39,7 @@ static bool suits_subroutine(const Lowering *l, const Function *function, Values
 {
     bool is_library = function->span.source->is_library;
     bool is_shared = function->call_count > 1 || l->in_shared_function;
-    if (l->in_lane || l->strand || l->is_repeating || l->written.count || !is_shared ||
+    if (l->in_lane || l->strand || l->is_repeating || l->block || l->written.count || !is_shared ||
         !fits_in_slots(function->result))
         return false;
     bool has_mesh = function->result == type_mesh, needs_caller = false;
@@ -67,20 +67,19 @@ static Span own_span(const Function *function)
     return span;
 }
 
-static void put(Lowering *l, Node *value, int *slot)
+void put_in_slots(Lowering *l, Node *value, int *slot)
 {
     build(l->builder, OP_STORE_SLOT, type_void, VALUES(value), INTEGER(*slot));
     *slot += leaf_count(value->type);
 }
 
-/* It empties the slots, which would keep the value alive. */
-static Node *take(Lowering *l, const Type *type, int *slot)
+Node *take_from_slots(Lowering *l, const Type *type, int *slot)
 {
     Node *value = build(l->builder, OP_LOAD_SLOT, type, NO_VALUES, INTEGER(*slot));
     Types leaves = leaf_types(type);
     for (int i = 0; i < leaves.count; i++) {
         if (is_handle(leaves.items[i]))
-            put(l, constant(leaves.items[i], NO_ATTRIBUTES), slot);
+            put_in_slots(l, constant(leaves.items[i], NO_ATTRIBUTES), slot);
         else
             ++*slot;
     }
@@ -97,10 +96,10 @@ static Node *lower_subroutine(Lowering *l, const Function *function, int slot)
     enter_region(&builder, code, (Types){0});
     Values arguments = {0};
     for (int i = 0; i < function->parameters.count; i++)
-        PUSH(arguments, take(l, function->parameters.items[i]->type, &slot));
+        PUSH(arguments, take_from_slots(l, function->parameters.items[i]->type, &slot));
     Node *result = inline_body(l, function, arguments, false);
     if (builder.is_reachable && result)
-        put(l, result, &slot);
+        put_in_slots(l, result, &slot);
     if (builder.is_reachable)
         build_exit(&builder, code, NO_VALUES);
     close_construct(&builder, code);
@@ -132,9 +131,9 @@ bool call_subroutine(Lowering *l, const Function *function, Values arguments, No
         return false;
     int slot = subroutine->first_slot;
     FOR_NODES (argument, arguments)
-        put(l, argument, &slot);
+        put_in_slots(l, argument, &slot);
     build(l->builder, OP_RUN, type_void, NO_VALUES,
           (Attributes){.integer = subroutine->role, .component = function->span.source->is_library});
-    *result = function->result == type_void ? NULL : take(l, function->result, &slot);
+    *result = function->result == type_void ? NULL : take_from_slots(l, function->result, &slot);
     return true;
 }

@@ -70,7 +70,7 @@ static void note_read(Node *node, void *context)
 {
     Reads *reads = context;
     Footprint *footprint = &reads->footprint;
-    if (values_find(node->operands, reads->image) < 0)
+    if (values_find(node->operands, reads->image) < 0 || node->op == OP_ADVICE)
         return;
     footprint->is_bounded &= node->op == OP_SAMPLE;
     for (int axis = 0; footprint->is_bounded && axis < node->operands.count - 1; axis++) {

@@ -9,6 +9,7 @@ void inline_procedures(Module *module);
 void forward_globals(Module *module);
 void compile_variants(Module *module);
 void unroll_loops(Module *module);
+void check_halos(Module *module);
 void fuse_producers(Module *module);
 void merge_launches(Module *module);
 void hoist(Module *module);

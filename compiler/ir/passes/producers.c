@@ -113,10 +113,18 @@ static bool would_fault_amid_text(const Node *read, const Node *source)
            (contains_op(source, OP_CHECK_INDEX) || contains_op(source, OP_CHECK_DIVISOR));
 }
 
+/* A halo that is declared for one launch says nothing of what another reads. */
+static bool is_advised(const Node *read)
+{
+    const Node *reader = enclosing(read->parent, OP_LAUNCH);
+    return reader && contains_op(reader, OP_ADVICE);
+}
+
 static bool fuses(Fusion *fusion, const Node *read)
 {
     Node *source = source_of(read);
-    if (!source || (read->op == OP_SAMPLE && !is_at_own_place(read, source)) || would_fault_amid_text(read, source))
+    if (!source || (read->op == OP_SAMPLE && !is_at_own_place(read, source)) || would_fault_amid_text(read, source) ||
+        is_advised(read))
         return false;
     Producer *producer = producer_of(fusion, source);
     if (!producer->is_decided) {

@@ -53,6 +53,7 @@ enum { VIZ_LARGEST_BLOCK = 256 };
 typedef struct {
     VizGridShape shape;
     int32_t extent[3];
+    VizBox box;          /* the part of the domain that the grid covers */
     VizScalar *partials; /* by result, and then by thread; NULL if there is no reduction */
     VizLaunchReport *report;
     const volatile bool *is_cancelled;

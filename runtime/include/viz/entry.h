@@ -12,7 +12,8 @@ VIZ_INLINE VizBox viz_thread_box(const VizLaunchHeader *launch, VizThreadPlace p
     {
         /* Tiles pass the domain's end by less than one, so these fit. */
         uint32_t repeats = (uint32_t)shape->repeats[axis], tile = (uint32_t)shape->block[axis] * repeats;
-        uint32_t corner = place.block[axis] * tile, extent = (uint32_t)launch->extent[axis];
+        uint32_t corner = (uint32_t)launch->box.lo[axis] + place.block[axis] * tile,
+                 extent = (uint32_t)launch->box.hi[axis];
         uint32_t lo = corner + place.thread[axis] * (axis == 0 ? 1 : repeats);
         uint32_t hi = axis == 0 ? corner + tile : lo + repeats;
         box.lo[axis] = (int32_t)(lo < extent ? lo : extent);

@@ -7,6 +7,7 @@
 #include "viz/columns.h"
 #include "viz/kernel.h"
 #include "viz/mesh.h"
+#include "viz/reach.h"
 #include "viz/results.h"
 
 /* The program's inputs and globals, one number or handle in each. A slot owns its handle, and starts as zero. */
@@ -71,12 +72,35 @@ VizBorder viz_image_border(const VizImage *image);
 int32_t viz_image_frame(const VizImage *image);
 /* The whole image, for a read or a probe by host code. It lasts as long as the handle. NULL after a message. */
 const VizWindow *viz_image_window(VizImage *image);
+/* The same for a read of one sample, at this index on the last axis. The window need hold no other. */
+const VizWindow *viz_image_window_at(VizImage *image, int64_t index);
+/* Whether they are the same samples in the same place, whatever their borders. */
+bool viz_images_alike(const VizImage *a, const VizImage *b);
+
+/* An input split into nx by ny by nz blocks, of which the one at (x, y, z) comes first. Each turn runs the blocks that
+ * `next` gives until it gives -1, with a `keep` after each, and then a `take`. A block leaves its result in slots, and
+ * `take` puts the turn's there. `kinds` has a letter for each slot: a for an array, i for an image, and n for a number.
+ * `begin` gives the number of turns, and `take` that of this one. All give -2 after a message. */
+int32_t viz_split_begin(VizWorld *world, const char *kinds, int first_slot, bool may_deal, int32_t nx, int32_t ny,
+                        int32_t nz, int32_t x, int32_t y, int32_t z);
+int32_t viz_split_next(VizWorld *world);
+int32_t viz_split_keep(VizWorld *world);
+int32_t viz_split_take(VizWorld *world);
 
 /* Launches. */
 typedef enum {
     VIZ_ROWS,   /* a packet is consecutive in x */
     VIZ_SQUARES /* a packet is as square as the domain allows */
 } VizPacking;
+
+/* What a kernel does with an array. */
+typedef enum {
+    VIZ_READS,
+    VIZ_WRITES_OWN, /* each strand its own entry */
+    VIZ_KEEPS,      /* likewise, in a dynamic column */
+    VIZ_APPENDS,    /* each element the places from its own start up to the next one's */
+    VIZ_SCATTERS
+} VizAccess;
 
 /* What is the same in every launch of a kernel. */
 typedef struct {
@@ -89,15 +113,22 @@ typedef struct {
     bool prints_phases; /* it may print in more than one phase */
     bool over_tasks;    /* the elements are chunks of other work, which a fault's message does not name */
     bool prints, probes, gives_birth;
-    bool allocates; /* scratch memory, strands' sequences or births */
-    bool is_quiet;  /* it ends, and cannot fault, print or allocate, so nothing need wait for it */
+    bool allocates;     /* scratch memory, strands' sequences or births */
+    bool is_quiet;      /* it ends, and cannot fault, print or allocate, so nothing need wait for it */
+    bool stays_whole;   /* it prints, gives birth or makes queries, so it cannot run in parts */
+    bool is_repeatable; /* it writes only its results, and reads nothing that may change */
     size_t scalar_bytes;
     int image_count, array_count, result_count;
     const VizResult *results;
-    const bool *writes;              /* by array: whether it stores into it */
+    const VizAccess *accesses;       /* by array */
+    int starts;                      /* which array has the elements' starts, if it appends */
+    const VizReach *reach;           /* or NULL */
     const uint8_t *bounded_supports; /* by image: of the widest kernel whose probes it can skip, or 0; or NULL */
     int seed_array;                  /* from 1: the array of vec2s or vec3s from which each element starts; or 0 */
 } VizKernelInfo;
+
+/* The site of a launch that the runtime makes for itself. */
+enum { VIZ_NO_SITE = -2 };
 
 typedef struct {
     const VizKernelInfo *kernel;
@@ -108,6 +139,9 @@ typedef struct {
     VizImage *const *images;
     const VizFootprint *footprints;
     VizArray *const *arrays;
+    const double *reach_values;
+    /* From its modifiers, or 0: how many blocks, how many of those along the slowest axis, and the extra layers. */
+    int64_t blocks, layer_blocks, output_halo;
 } VizLaunch;
 
 /* How many threads a launch may use. */

@@ -93,6 +93,7 @@ typedef struct {
     uint64_t cpu_needs;               /* VIZ_CPU_NEEDS */
     int default_threads;              /* 0 for every core */
     const struct VizAdapter *adapter; /* of the accelerator that runs its kernels; NULL for the CPU */
+    const struct VizNetwork *network; /* NULL unless it is built for MPI */
     int slot_count, input_count, output_count, string_count, site_count;
     int input_member_count; /* of all the tables among the inputs */
     const VizPort *inputs, *outputs;
@@ -111,6 +112,7 @@ typedef struct {
 } VizProgram;
 
 extern const struct VizAdapter viz_cuda_adapter, viz_mock_adapter;
+extern const struct VizNetwork viz_mpi_network;
 
 /* Runs a program as its command line asks, and returns the exit status. */
 int viz_main(const VizProgram *program, int argc, char **argv);

@@ -24,6 +24,8 @@ bool viz_world_connect(VizWorld *world);
 void viz_world_set_threads(VizWorld *world, int count);
 /* Runs each launch as this many separate blocks, which never changes a result. */
 void viz_world_set_blocks(VizWorld *world, int count);
+/* The bytes that its data may take, beyond which images stream; 0 is a share of the machine's. */
+void viz_world_set_memory(VizWorld *world, int64_t bytes);
 /* Without a printer, text is dropped. */
 void viz_world_set_printer(VizWorld *world, VizPrinter *printer, void *data);
 void viz_world_set_progress(VizWorld *world, VizProgressCallback *callback, void *data);

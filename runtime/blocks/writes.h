@@ -1,0 +1,7 @@
+/* Making what a divided launch has written in place known to every rank. */
+#pragma once
+#include "blocks/work.h"
+
+/* Before it runs. `before` has an entry for each array, which this may set to a copy for the caller to release. */
+bool viz_watch_writes(const VizWork *work, VizArray **before);
+bool viz_share_writes(const VizWork *work, VizDivision division, VizArray *const *before);
