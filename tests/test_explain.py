@@ -44,7 +44,7 @@ def notes(module_viz):
     [
         (4, "runs over the voxels of `u`, with lanes in rows"),
         (4, "footprint in `u`: x -r..r+1, y 1..1"),
-        (5, "footprint in `u`: the whole image"),
+        (5, "footprint in `u`: a box that follows the element"),
         (5, "`u[p[1], p[0]]` gathers"),
         (6, "is fused in, and never stored"),
         (9, "`max(table)` shares its pass"),

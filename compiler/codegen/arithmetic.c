@@ -20,7 +20,7 @@ static const char *infix_operand(Emitter *e, const Node *node, int index)
 
 const char *wrapping(const Emitter *e, const Type *type, const char *a, const char *symbol, const char *b)
 {
-    if (!is_on_device(e) || !is_integer(type))
+    if (!e->is_on_device || !is_integer(type))
         return arena_format("%s %s %s", a, symbol, b);
     return arena_format("VIZ_WRAP%d(%s, %s, %s)", integer_bits(e->unit->module, type), a, symbol, b);
 }
@@ -132,7 +132,7 @@ static const char *expression_of(Emitter *e, const Node *node)
     case OP_CONVERT:
         return converted(e, spelled(e, a, wide), a->type, node->type, wide);
     case OP_NEGATE:
-        if (is_on_device(e) && is_integer(node->type))
+        if (e->is_on_device && is_integer(node->type))
             return wrapping(e, node->type, "0", "-", value(e, a));
         return arena_format("-%s", a->variance == CONSECUTIVE ? across(e, a) : term(e, a));
     case OP_NOT:

@@ -57,6 +57,7 @@ const char *generate_c(Module *module, int lanes, bool marks_lines, const char *
     }
     text_append(&file, module->target == TARGET_CPU ? "\n%s%s" : "\n%s#ifdef VIZ_ON_DEVICE\n%s#else\n",
                 text_string(&unit.shared_code), text_string(&unit.device_code));
+    text_append(&file, "%s", text_string(&unit.cpu_code));
     text_append(&file, "#include \"viz/host.h\"\n#include \"viz/program.h\"\n\n%s%s%s%s", text_string(&unit.host_code),
                 text_string(&table.text), more_host_code, module->target == TARGET_CPU ? "" : "#endif\n");
     return text_string(&file);

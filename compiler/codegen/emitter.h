@@ -29,8 +29,9 @@ typedef struct {
     Module *module;
     bool marks_lines;
     bool needs[HEADER_COUNT];
-    Text shared_code; /* what host code may use too */
-    Text device_code, host_code, sites;
+    Text shared_code;           /* what host code may use too */
+    Text device_code, cpu_code; /* the kernels, by where they run */
+    Text host_code, sites;
     Table site_numbers, probe_names, kernel_names;
     NodeMap procedure_names;
     int site_count, probe_count, procedure_count, kernel_count;
@@ -47,16 +48,16 @@ typedef struct {
     NodeMap lists;  /* from a query to its array of one slice for each lane */
 
     const Node *launch;  /* NULL on the host */
+    bool is_on_device;   /* it is for an accelerator alone, and so for one lane */
     bool is_procedure;   /* a function that its kernel calls */
     const char *mask;    /* the lanes that run the present statement, of which there is always one */
     const char *retry;   /* the label to go to after a fault, once one is possible */
     Values plain_images; /* those that viz_plain_row can read in the present loop */
 } Emitter;
 
-/* Whether it is for an accelerator alone, and so for one lane. */
-static inline bool is_on_device(const Emitter *e)
+static inline Text *kernel_code(const Emitter *e)
 {
-    return e->launch && e->unit->module->target != TARGET_CPU;
+    return e->is_on_device ? &e->unit->device_code : &e->unit->cpu_code;
 }
 
 /* text.c */

@@ -50,7 +50,7 @@ static void emit_sample(Emitter *e, const Node *node)
     const char *where = arena_format("%s, %s, %s", narrow_index(e, view, node, 0, gathers),
                                      narrow_index(e, view, node, 1, gathers), narrow_index(e, view, node, 2, gathers));
     int component = node->attributes.component;
-    if (is_on_device(e) && values_find(e->plain_images, operand(node, 0)) >= 0)
+    if (e->is_on_device && values_find(e->plain_images, operand(node, 0)) >= 0)
         define_formatted(e, node, "viz_plain_sample(&%s, %s, %d, %d)", view, where, component,
                          element_width(operand(node, 0)->type));
     else if (is_row && values_find(e->plain_images, operand(node, 0)) >= 0)

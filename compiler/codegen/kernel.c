@@ -1,5 +1,6 @@
 /* A launch's body as a function over a box of its domain, one packet of elements at a time. */
 #include "codegen/emitter.h"
+#include "ir/advice.h"
 #include "ir/passes/passes.h"
 #include <string.h>
 
@@ -277,13 +278,13 @@ static void add_kernel(const Emitter *e, const Captures *captures, const char *m
     const Node *launch = e->launch;
     if (captures->scalars.count)
         text_append(&unit->shared_code, "typedef struct {\n%s} %s_scalars;\n\n", members, name);
-    text_append(&unit->device_code, "VIZ_KERNEL(%s)\n{\n", name);
+    text_append(kernel_code(e), "VIZ_KERNEL(%s)\n{\n", name);
     if (captures->scalars.count)
-        text_append(&unit->device_code, "    const %s_scalars *scalars = (const %s_scalars *)arguments->scalars;\n",
-                    name, name);
-    text_append(&unit->device_code, "%s}\n\n", text_string(&e->text));
-    if (is_on_device(e))
-        text_append(&unit->device_code, "VIZ_ENTRY(%s, %s, %d, %d, %d, %d, %d, %d)\n\n", name,
+        text_append(kernel_code(e), "    const %s_scalars *scalars = (const %s_scalars *)arguments->scalars;\n", name,
+                    name);
+    text_append(kernel_code(e), "%s}\n\n", text_string(&e->text));
+    if (e->is_on_device)
+        text_append(kernel_code(e), "VIZ_ENTRY(%s, %s, %d, %d, %d, %d, %d, %d)\n\n", name,
                     captures->scalars.count ? arena_format("%s_scalars", name) : "int", captures->images.count,
                     captures->arrays.count, launch->results.count, contains_op(launch, OP_REDUCE), allocates(launch),
                     size_of(launch) <= LARGEST_LIGHT_BODY && !contains_op(launch, OP_PROBES) &&
@@ -293,6 +294,7 @@ static void add_kernel(const Emitter *e, const Captures *captures, const char *m
 const char *emit_kernel(Unit *unit, const Node *launch, const Captures *captures)
 {
     Emitter emitter = {.unit = unit, .indent = 1, .launch = launch}, *e = &emitter;
+    e->is_on_device = runs_on_device(unit->module, launch);
     const char *members = open_captures(e, captures);
     line(e, "const VizBox bounds = *box;");
     line(e, "const int64_t extent_x = arguments->extent[0], extent_y = arguments->extent[1];");
@@ -302,7 +304,7 @@ const char *emit_kernel(Unit *unit, const Node *launch, const Captures *captures
         line(e, "const bool streams = arguments->streams;");
     open_results(e);
     declare_scouts(e, launch);
-    (is_on_device(e) ? emit_thread : emit_rows)(e, captures->images);
+    (e->is_on_device ? emit_thread : emit_rows)(e, captures->images);
     close_results(e);
     if (contains_op(launch, OP_COLLECT))
         line(e, "viz_end_streaming(streams);");

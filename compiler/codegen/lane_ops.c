@@ -114,7 +114,7 @@ static void emit_renewal(Emitter *e, const Node *node)
                             sample_type(module, type_int), own);
     else
         call = arena_format("viz_slice_own(worker, &%s, %s)", own, element_bytes(e, node->type));
-    e->unit->needs[is_on_device(e) ? HEADER_THREAD_SORT : HEADER_PRIMITIVES] |=
+    e->unit->needs[e->is_on_device ? HEADER_THREAD_SORT : HEADER_PRIMITIVES] |=
         node->op == OP_SORTED || node->op == OP_ORDER;
     end_lanes_with(e, node, call);
     define_formatted(e, node, "vseq_pack(%s)", slices);

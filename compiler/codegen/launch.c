@@ -1,5 +1,6 @@
 /* The host's side of a launch: the record of its kernel, arguments, domain and footprints. */
 #include "codegen/emitter.h"
+#include "ir/advice.h"
 #include "ir/passes/passes.h"
 #include <inttypes.h>
 
@@ -70,7 +71,7 @@ static void emit_kernel_info(Emitter *e, const Node *launch, const Captures *cap
     if (launch->results.count)
         line(e, "static const VizResult kinds[] = {%s};", result_list(e, launch));
     const char *code =
-        e->unit->module->target == TARGET_CPU ? arena_format(".run = %s", name) : device_members(e, launch, name);
+        runs_on_device(e->unit->module, launch) ? device_members(e, launch, name) : arena_format(".run = %s", name);
     const char *for_parts = members_for_parts(e, launch, captures, reach);
     const char *supports = bounded_supports(e, launch, captures->images);
     open_brace(e, "static const VizKernelInfo kernel = ");

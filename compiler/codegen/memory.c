@@ -79,7 +79,7 @@ static bool is_own_state(const Emitter *e, const Node *load)
 /* An accelerator may load a sequence from the host early, since no thread writes what is read as an ELEMENT. */
 static bool is_read_only(const Emitter *e, const Node *load)
 {
-    return is_on_device(e) && (load->op == OP_ELEMENT || load->op == OP_ELEMENTS) &&
+    return e->is_on_device && (load->op == OP_ELEMENT || load->op == OP_ELEMENTS) &&
            !is_within(operand(load, 0), e->launch);
 }
 
@@ -131,7 +131,7 @@ static void emit_poke(Emitter *e, const Node *node, int component)
 static bool suits_quads(const Emitter *e, Values numbers, Storage storage)
 {
     const Module *module = e->unit->module;
-    bool is_like_real = is_integer(storage.handled) && !is_on_device(e) &&
+    bool is_like_real = is_integer(storage.handled) && !e->is_on_device &&
                         integer_bits(module, storage.handled) == (module->use_double ? 64 : 32);
     return numbers.count > 1 && (storage.handled == type_real || is_like_real);
 }
@@ -183,7 +183,7 @@ static void emit_elements(Emitter *e, const Node *node)
 {
     const Bundle *bundle = node->attributes.data;
     const Node *sequence = operand(node, 0), *index = operand(node, 1);
-    if (is_varying(sequence) || index->variance == UNIFORM || is_on_device(e) ||
+    if (is_varying(sequence) || index->variance == UNIFORM || e->is_on_device ||
         (index->variance == CONSECUTIVE && element_width(sequence->type) <= QUAD)) {
         for (int i = 0; i < bundle->count; i++)
             emit_element(e, node->results.items[i], node, bundle->items[i].component);

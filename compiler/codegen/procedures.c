@@ -33,6 +33,7 @@ void emit_procedure(Emitter *caller, const Node *procedure)
         return;
     Emitter emitter = {.unit = unit, .indent = 1, .launch = caller->launch, .mask = "mask", .is_procedure = true},
             *e = &emitter;
+    e->is_on_device = caller->is_on_device;
     const char *name = arena_format("function%d_%s", ++unit->procedure_count, fresh_name(e, procedure->name));
     map_put(&unit->procedure_names, procedure, (char *)name);
 
@@ -56,7 +57,7 @@ void emit_procedure(Emitter *caller, const Node *procedure)
     close_brace(e);
     if (e->retry)
         line(e, "%s: return false;", e->retry);
-    text_append(&unit->device_code, "VIZ_FUNCTION bool %s(%s)\n{\n%s}\n\n", name, text_string(&parameters),
+    text_append(kernel_code(e), "VIZ_FUNCTION bool %s(%s)\n{\n%s}\n\n", name, text_string(&parameters),
                 text_string(&e->text));
 }
 

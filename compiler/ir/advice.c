@@ -19,6 +19,11 @@ const Node *find_advice(const Node *launch, Advice kind)
     return search.found;
 }
 
+bool runs_on_device(const Module *module, const Node *launch)
+{
+    return module->target != TARGET_CPU && !find_advice(launch, ADVICE_ON_CPU);
+}
+
 Node *without_border(const Node *image)
 {
     while (image->op == OP_BORDERED)

@@ -1,9 +1,11 @@
 /* What modifiers have left in a launch. */
 #pragma once
 #include "ir/builder.h"
+#include "ir/module.h"
 
 /* The launch's first ADVICE of a kind, or NULL. */
 const Node *find_advice(const Node *launch, Advice kind);
+bool runs_on_device(const Module *module, const Node *launch);
 
 /* The halos, declared or implied, that hold at a read of an image or a sequence, and that may be its input's. */
 Values halos_at(const Node *read);

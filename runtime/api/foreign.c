@@ -28,6 +28,8 @@ VizOrientation viz_foreign_orientation(int dimension, const double origin[3], co
 
 static bool check_part_of_mesh(VizWorld *world, const VizData *data)
 {
+    if (data->is_block)
+        return viz_fail(world, "a mesh cannot be given in blocks");
     if (data->axis_count < 1 || data->axis_count > 3)
         return viz_fail(world, "the array's count of axes is %d, and not 1, 2 or 3", data->axis_count);
     if (data->components < 0)
@@ -39,6 +41,19 @@ static bool check_part_of_mesh(VizWorld *world, const VizData *data)
         count *= (double)data->sizes[axis];
     }
     return count <= INT32_MAX || viz_fail(world, "the array must have fewer than 2^31 elements");
+}
+
+static bool check_block(VizWorld *world, const VizPort *port, const VizData *data)
+{
+    if (port->scalar == VIZ_STRING)
+        return viz_fail(world, "strings cannot be given in blocks");
+    for (int axis = 0; axis < data->axis_count; axis++) {
+        int64_t start = port->kind == VIZ_IMAGE ? data->start[axis] : 0;
+        if (start < 0 || data->sizes[axis] < 0 || data->sizes[axis] > INT32_MAX - start)
+            return viz_fail(world, "axis %d of the block has the start %" PRId64 " and the size %" PRId64, axis, start,
+                            data->sizes[axis]);
+    }
+    return true;
 }
 
 static bool check_shape(VizWorld *world, const VizPort *port, const VizData *data)
@@ -56,6 +71,8 @@ static bool check_shape(VizWorld *world, const VizPort *port, const VizData *dat
                         port->width);
     if (port->scalar != VIZ_STRING && data->components != port->width)
         return viz_fail(world, "the array's count of components is %d, and not %d", data->components, port->width);
+    if (data->is_block)
+        return check_block(world, port, data);
     if (port->kind == VIZ_IMAGE) {
         VizOrientation orientation = viz_foreign_orientation(data->axis_count, data->origin, data->directions);
         return viz_image_check(world, port->width, axis_count, data->sizes, &orientation);
@@ -227,17 +244,27 @@ static VizArray *take_from_device(VizWorld *world, const VizPort *port, const Vi
     return NULL;
 }
 
+/* `span` is the bytes of host memory to read in place, or 0 for a copy. */
+static VizArray *take_numbers(VizWorld *world, const VizPort *port, const VizData *data, int64_t span, bool must_copy)
+{
+    VizBuffer memory = {.start = (char *)data->data, .readable = (size_t)span, .kind = VIZ_BUFFER_BORROWED};
+    return data->is_on_device ? take_from_device(world, port, data, must_copy)
+           : span ? viz_array_adopt(world, data->type, data->components, element_count(data), memory.start, memory)
+                  : dense_copy(world, data);
+}
+
+VizArray *viz_dense_foreign(VizWorld *world, const VizPort *port, const VizData *data)
+{
+    return take_numbers(world, port, data, is_dense(data) ? span_in_place(data) : 0, false);
+}
+
 VizScalar viz_take_foreign(VizWorld *world, const VizPort *port, const VizData *data, bool must_copy)
 {
     /* Only an image may have gaps, and not if an accelerator's copy of it has none. */
     bool may_have_gaps = port->kind == VIZ_IMAGE && !viz_is_accelerated(world);
     bool is_in_place = !must_copy && !data->is_on_device && (may_have_gaps || is_dense(data));
     int64_t span = is_in_place ? span_in_place(data) : 0;
-    VizBuffer memory = {.start = (char *)data->data, .readable = (size_t)span, .kind = VIZ_BUFFER_BORROWED};
-    VizArray *array =
-        data->is_on_device ? take_from_device(world, port, data, must_copy)
-        : span ? viz_array_adopt(world, data->type, data->components, element_count(data), memory.start, memory)
-               : dense_copy(world, data);
+    VizArray *array = take_numbers(world, port, data, span, must_copy);
     if (!array || port->kind == VIZ_MESH)
         return (VizScalar){.array = array};
     if (port->scalar == VIZ_STRING)

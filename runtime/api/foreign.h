@@ -8,5 +8,7 @@ bool viz_check_foreign(VizWorld *world, const VizPort *port, const VizData *data
 /* A handle on a checked array: on the memory itself, if that is wanted and kernels can read it there, and otherwise on
  * a copy. It is null after a message. A mesh's part is an array, of the type that it was given in. */
 VizScalar viz_take_foreign(VizWorld *world, const VizPort *port, const VizData *data, bool must_copy);
+/* An image's samples with no gaps, in place if they have none. NULL after a message. */
+VizArray *viz_dense_foreign(VizWorld *world, const VizPort *port, const VizData *data);
 
 VizOrientation viz_foreign_orientation(int dimension, const double origin[3], const double directions[3][3]);

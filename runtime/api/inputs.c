@@ -2,8 +2,10 @@
 #include "api/inputs.h"
 #include "api/foreign.h"
 #include "api/foreign_mesh.h"
+#include "api/rank_blocks.h"
 #include "api/settings.h"
 #include "api/stage.h"
+#include "blocks/ranks.h"
 #include "data/mesh_parts.h"
 #include "data/strings.h"
 #include <inttypes.h>
@@ -168,6 +170,8 @@ bool viz_world_copy(VizWorld *world, int input, const VizData *data)
 {
     const VizPort *port = &world->program->inputs[input];
     VizData checked;
+    if (data && data->is_block)
+        return viz_fail(world, "a block must be borrowed, and each run copies it") || blame_input(world, port);
     return check_data(world, port, data, &checked) && hold(world, input, viz_take_foreign(world, port, &checked, true));
 }
 
@@ -223,6 +227,19 @@ static VizMesh *take_up_mesh(VizWorld *world, const VizPort *port, const VizMesh
     return viz_mesh_if(mesh, mesh && viz_take_foreign_fields(mesh, port, data, false));
 }
 
+static VizScalar take_up_array(VizWorld *world, int input, const VizData *data)
+{
+    const VizPort *port = &world->program->inputs[input];
+    if (data->is_block && viz_rank_count(world) > 1)
+        return viz_join_blocks(world, input, data);
+    VizData whole = *data;
+    whole.is_block = false;
+    bool ok = !data->is_block || viz_check_foreign(world, port, &whole, &whole);
+    for (int axis = 0; ok && data->is_block && port->kind == VIZ_IMAGE && axis < data->axis_count; axis++)
+        ok = data->start[axis] == 0 || viz_fail(world, "the block does not start at 0, but no other rank has the rest");
+    return ok ? viz_take_foreign(world, port, &whole, false) : (VizScalar){0};
+}
+
 static bool complete_input(VizWorld *world, int input)
 {
     const VizPort *port = &world->program->inputs[input];
@@ -231,7 +248,7 @@ static bool complete_input(VizWorld *world, int input)
         viz_replace_handle(port, &world->slots[port->first],
                            setting->borrowed_mesh
                                ? (VizScalar){.mesh = take_up_mesh(world, port, setting->borrowed_mesh)}
-                               : viz_take_foreign(world, port, &setting->borrowed, false));
+                               : take_up_array(world, input, &setting->borrowed));
         return !viz_is_null_handle(port, world->slots[port->first]) || blame_input(world, port);
     }
     if (setting->state == VIZ_HELD)

@@ -12,7 +12,8 @@ enum { PRINTED_BYTES = 4096, LONGEST_CHARACTER = 4 };
 
 struct VizInstance {
     VizWorld *world;
-    bool is_initialised, is_verbose, views_on_device;
+    bool is_initialised, is_verbose;
+    VizViewing viewing;
     bool (*printer)(void *, char *);
     void *printer_data;
 
@@ -139,6 +140,19 @@ bool viz_instance_set_threads(VizInstance *instance, uint32_t count)
         return false;
     viz_world_set_threads(instance->world, count < INT_MAX ? (int)count : INT_MAX);
     return true;
+}
+
+bool viz_instance_set_memory(VizInstance *instance, int64_t bytes)
+{
+    if (!is_idle(instance))
+        return false;
+    viz_world_set_memory(instance->world, bytes);
+    return true;
+}
+
+bool viz_instance_set_communicator(VizInstance *instance, const void *communicator)
+{
+    return enter_if_usable(instance) && leave(instance, viz_world_set_communicator(instance->world, communicator));
 }
 
 uint32_t viz_instance_threads(const VizInstance *instance)
@@ -276,7 +290,15 @@ bool viz_instance_view_on_device(VizInstance *instance, bool on_device)
     if (on_device && !instance->world->program->adapter)
         return report(instance, "",
                       "outputs cannot be on a device, since the program was not built with --target=cuda");
-    instance->views_on_device = on_device;
+    instance->viewing.on_device = on_device;
+    return true;
+}
+
+bool viz_instance_view_blocks(VizInstance *instance, bool in_blocks)
+{
+    if (!is_idle(instance))
+        return false;
+    instance->viewing.in_blocks = in_blocks;
     return true;
 }
 
@@ -288,7 +310,7 @@ bool viz_instance_view(VizInstance *instance, int output, bool snapshot, VizData
     if (data)
         *data = (VizData){0};
     return enter_if_usable(instance) &&
-           leave(instance, viz_world_lend(instance->world, output, snapshot, instance->views_on_device, spans, data));
+           leave(instance, viz_world_lend(instance->world, output, snapshot, instance->viewing, spans, data));
 }
 
 bool viz_instance_view_mesh(VizInstance *instance, int output, VizMeshData *data)
@@ -296,5 +318,5 @@ bool viz_instance_view_mesh(VizInstance *instance, int output, VizMeshData *data
     if (data)
         *data = (VizMeshData){0};
     return enter_if_usable(instance) &&
-           leave(instance, viz_world_lend_mesh(instance->world, output, instance->views_on_device, data));
+           leave(instance, viz_world_lend_mesh(instance->world, output, instance->viewing.on_device, data));
 }

@@ -1,6 +1,7 @@
 #include "api/lend.h"
 #include "api/outputs.h"
 #include "api/packed_strings.h"
+#include "api/rank_blocks.h"
 #include "api/rasters.h"
 #include "api/settings.h"
 #include "data/remote.h"
@@ -14,12 +15,13 @@ static bool blame_output(VizWorld *world, const VizPort *port)
     return viz_fail_within(world, "output '%s' (%s)", port->name, port->type_name);
 }
 
-static bool open_view(VizWorld *world, int output, bool snapshot, bool on_device, const void *spans, const void *values,
+/* With `stays`, the elements are left wherever they are. */
+static bool open_view(VizWorld *world, int output, bool snapshot, bool stays, const void *spans, const void *values,
                       VizOutput *view)
 {
     const VizPort *port = &world->program->outputs[output];
     if (port->kind != VIZ_MESH && values && (spans || !viz_port_has_spans(port)))
-        return (on_device ? viz_hold_output : viz_world_output)(world, output, snapshot, view);
+        return (stays ? viz_hold_output : viz_world_output)(world, output, snapshot, view);
     viz_fail(world, port->kind == VIZ_MESH ? "a mesh is not an array" : "a null pointer was given");
     blame_output(world, port);
     return false;
@@ -85,15 +87,34 @@ static bool lend_strings(VizWorld *world, VizArray *numbers, VizRaster raster, V
     return ok;
 }
 
-bool viz_world_lend(VizWorld *world, int output, bool snapshot, bool on_device, VizData *spans, VizData *data)
+static bool lend_block(VizWorld *world, bool on_device, VizOutput *view, const VizRaster *raster, VizData *data)
+{
+    int slowest = raster->axis_count - 1;
+    int64_t first;
+    VizArray *block = viz_own_block(view->held[0], &view->sizes[slowest], &first);
+    bool ok = block && (on_device || viz_array_to_host(block)) && lend_array(world, on_device, block, raster, data);
+    viz_array_release(block);
+    if (!ok)
+        return false;
+    data->is_block = true;
+    data->start[slowest] = first;
+    for (int row = 0; raster->orientation && row < 3; row++)
+        data->origin[row] += (double)first * data->directions[slowest][row];
+    return true;
+}
+
+bool viz_world_lend(VizWorld *world, int output, bool snapshot, VizViewing how, VizData *spans, VizData *data)
 {
     const VizPort *port = &world->program->outputs[output];
     VizOutput view;
-    on_device &= port->scalar != VIZ_STRING;
-    if (!open_view(world, output, snapshot, on_device, spans, data, &view))
+    bool on_device = how.on_device && port->scalar != VIZ_STRING;
+    bool in_blocks = how.in_blocks && port->scalar != VIZ_STRING && !viz_port_has_spans(port) &&
+                     (port->in_strands || port->kind != VIZ_VALUE);
+    if (!open_view(world, output, snapshot, on_device || in_blocks, spans, data, &view))
         return false;
     VizRasters rasters = viz_view_rasters(world->program, port, &view);
     bool ok = port->scalar == VIZ_STRING ? lend_strings(world, view.held[0], rasters.values, data)
+              : in_blocks                ? lend_block(world, on_device, &view, &rasters.values, data)
                                          : lend_array(world, on_device, view.held[0], &rasters.values, data);
     if (ok && view.held[1] && !lend_array(world, on_device, view.held[1], &rasters.spans, spans)) {
         viz_share_release(data->owner);

@@ -98,6 +98,16 @@ void viz_world_set_memory(VizWorld *world, int64_t bytes)
     world->memory = bytes > 0 ? bytes : 0;
 }
 
+bool viz_world_set_communicator(VizWorld *world, const void *communicator)
+{
+    if (!world->program->network)
+        return viz_fail(world, "the program was not built with --mpi");
+    if (!communicator)
+        return viz_fail(world, "a null pointer was given for the communicator");
+    return viz_require_stage(world, VIZ_WORLD_NEW, VIZ_WORLD_NEW, "set the communicator before a reset") &&
+           viz_ranks_open(world, communicator);
+}
+
 void viz_world_set_printer(VizWorld *world, VizPrinter *printer, void *data)
 {
     world->printer = printer;

@@ -69,6 +69,10 @@ static void add_views(Library *l)
                   "Under --target=cuda, has later views point into the GPU's memory, with all work on them done; or "
                   "into the host's again. Strings are always on the host."),
          c_named("bool"), "on_device");
+    with(add_call(l, c_named("bool"), "view_blocks", "!viz_instance_view_blocks(INSTANCE, in_blocks)",
+                  "Has later views show only this rank's block of an image, a sequence or the strands; or all of it "
+                  "again. Strings, meshes and the strands' own sequences are always whole."),
+         c_named("bool"), "in_blocks");
     Export *download = add_call(l, c_const_pointer("char"), "download", "viz_data_download(&viz_program, view, to)",
                                 "Copies the numbers of a view, wherever it lies, to the host's memory at `to`. It "
                                 "returns NULL, or else a constant text that says why it could not. Any thread may call "
@@ -103,6 +107,13 @@ static void add_settings(Library *l)
          count, "count");
     add_call(l, count, "get_num_workers", "viz_instance_threads(INSTANCE)", "The count of threads.");
     add_call(l, count, "get_num_cores", "viz_instance_cores(INSTANCE)", "The cores that this process may use.");
+    with(add_call(l, boolean, "set_memory", "!viz_instance_set_memory(INSTANCE, bytes)",
+                  "Sets the memory beyond which images stream. 0 is a safe share of the machine's."),
+         c_named("int64_t"), "bytes");
+    with(add_call(l, boolean, "set_communicator", "!viz_instance_set_communicator(INSTANCE, communicator)",
+                  "Under --mpi, divides later runs among the ranks of the MPI_Comm that this points at. Every rank "
+                  "then makes the same calls in the same order, and shuts down before MPI_Finalize."),
+         c_const_pointer("void"), "communicator");
     with(add_call(l, c_named("void"), "set_verbose", "viz_instance_set_verbose(INSTANCE, mode)",
                   "The mode is kept and has no effect: a library prints only what the program does."),
          boolean, "mode");

@@ -126,6 +126,9 @@ static const char *runtime_list(const Library *library)
         {"num_workers", "get_num_workers", "set_num_workers"},
         {"num_cores", "get_num_cores", NULL},
         {"view_on_device", NULL, "view_on_device"},
+        {"view_blocks", NULL, "view_blocks"},
+        {"memory", NULL, "set_memory"},
+        {"communicator", NULL, "set_communicator"},
     };
     Text list = {0};
     for (int i = 0; i < COUNT_OF(actions); i++) {

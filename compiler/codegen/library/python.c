@@ -156,19 +156,20 @@ const char *library_python(const Library *library)
     for (int i = 0; i < module->inputs.count; i++)
         add_item(&values, "%s", w.input_names[i]);
 
-    text_append(&w.text,
-                PYTHON_MARK
-                "\n\"\"\"The Viz program %s.\n\n"
-                "run() takes its inputs and gives its outputs. A World can also step, look, and run again.\n"
-                "Arrays are indexed a[z, y, x, component].\n\"\"\"\n\n"
-                "import builtins as _builtins\nimport dataclasses as _dataclasses\n\n"
-                "import numpy as _np\nimport numpy.typing as _npt\n\n"
-                "from . import _binding\n"
-                "from ._binding import Cancelled, DeviceArray, Error, Image, Mesh, Progress, Sequences, Shape\n\n"
-                "__all__ = [\n"
-                "    \"Cancelled\", \"DeviceArray\", \"Error\", \"Image\", \"Mesh\", \"Outputs\",\n"
-                "    \"Progress\", \"Sequences\", \"Shape\", \"World\", \"run\",\n]\n\n\n",
-                escaped(module->source->path));
+    text_append(
+        &w.text,
+        PYTHON_MARK
+        "\n\"\"\"The Viz program %s.\n\n"
+        "run() takes its inputs and gives its outputs. A World can also step, look, and run again.\n"
+        "Arrays are indexed a[z, y, x, component].\n\"\"\"\n\n"
+        "import builtins as _builtins\nimport dataclasses as _dataclasses\n\n"
+        "import numpy as _np\nimport numpy.typing as _npt\n\n"
+        "from . import _binding\n"
+        "from ._binding import Block, Cancelled, DeviceArray, Error, Image, Mesh, Progress, Sequences, Shape\n\n"
+        "__all__ = [\n"
+        "    \"Block\", \"Cancelled\", \"DeviceArray\", \"Error\", \"Image\", \"Mesh\", \"Outputs\",\n"
+        "    \"Progress\", \"Sequences\", \"Shape\", \"World\", \"run\",\n]\n\n\n",
+        escaped(module->source->path));
     write_outputs(&w);
     text_append(&w.text, "\n\n_program = _binding.Program(\n    library=\"%s.so\",\n    prefix=\"%s\",\n",
                 escaped(library->options.name), library->options.prefix);

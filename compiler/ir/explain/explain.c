@@ -1,5 +1,6 @@
 /* Reads the final IR for what decides a program's speed. Library code has its caller's place. */
 #include "ir/explain/explain.h"
+#include "ir/explain/parts.h"
 #include "ir/explain/report.h"
 #include "ir/leaves.h"
 #include "ir/passes/passes.h"
@@ -9,6 +10,7 @@
 enum { NOTABLE_COST = 6 };
 
 typedef struct {
+    const Module *module;
     Report report;
     Values nodes;    /* all of the final program's, in order */
     Values launches; /* kernel 1 is the first, as in the generated C */
@@ -46,20 +48,6 @@ static const char *describe_domain(const Node *launch)
                                               : arena_format("%s elements", text_string(&extents));
 }
 
-static void explain_footprint(Explainer *explainer, const Node *launch, const Node *image)
-{
-    Footprint footprint = find_footprint(launch, image);
-    Text box = {0};
-    for (int axis = 0; footprint.is_bounded && axis < image->type->dimension; axis++) {
-        const char *range =
-            arena_format("%s..%s", describe_bounds(footprint.lo[axis], -1), describe_bounds(footprint.hi[axis], 1));
-        text_append(&box, "%s%c %s", axis ? ", " : "", "xyz"[axis],
-                    strchr(range, '?') ? "as the host computes" : range);
-    }
-    note(&explainer->report, launch->span, "kernel %d: footprint in %s: %s", kernel_number(explainer, launch),
-         describe_handle(image), footprint.is_bounded ? text_string(&box) : "the whole image");
-}
-
 static void explain_launch(Explainer *explainer, const Node *launch)
 {
     const char *packing = launch->attributes.is_scalar ? "one to a thread"
@@ -71,10 +59,7 @@ static void explain_launch(Explainer *explainer, const Node *launch)
         note(&explainer->report, launch->span,
              "kernel %d: runs in the order of the positions in %s, so that lanes stay together",
              kernel_number(explainer, launch), describe_handle(find_seeds(launch)));
-    Values captured = captured_values(launch);
-    FOR_NODES (value, captured)
-        if (value->type->kind == TYPE_IMAGE)
-            explain_footprint(explainer, launch, value);
+    explain_parts(&explainer->report, explainer->module, launch, kernel_number(explainer, launch));
 }
 
 static const char *describe_probes(const Node *probes)
@@ -172,13 +157,15 @@ static const char *describe_on_host(const Explainer *explainer, const Node *node
                                             : "a loop runs on one thread";
     case OP_SORTED:
     case OP_ORDER:
-        return "the runtime sorts, in parallel";
+        return explainer->module->uses_mpi ? "the runtime sorts, across the ranks" : "the runtime sorts, in parallel";
     case OP_PREFIX_SUMS:
         return "the runtime makes running sums, in parallel";
     case OP_LOAD_FILE:
         return "a file is read";
     case OP_SAVE_FILE:
         return "a file is written";
+    case OP_MESH_CALL:
+        return explainer->module->uses_mpi ? "meshes are not distributed, so every rank holds all of this one" : NULL;
     case OP_INDEX_STRANDS:
         return "the runtime sorts the strands by position, for their queries";
     case OP_PROBES:
@@ -251,7 +238,7 @@ static void visit_module(const Module *module, Visitor *visit, void *context)
 
 void explain_module(FILE *out, const Module *lowered, const Module *module)
 {
-    Explainer explainer = {0};
+    Explainer explainer = {.module = module};
     visit_module(module, collect_node, &explainer);
     FOR_NODES (node, explainer.nodes)
         explain_node(&explainer, node);

@@ -3,11 +3,12 @@
 from .device import DeviceArray
 from .library import Error, Port, Program
 from .mesh import Mesh, MeshOrPath, Shape
-from .values import ArrayOrPath, Image, Progress, Sequences, Table, TableOrPath
+from .values import ArrayOrPath, Block, Image, Progress, Sequences, Table, TableOrPath
 from .world import Cancelled, World, run_once
 
 __all__ = [
     "ArrayOrPath",
+    "Block",
     "Cancelled",
     "DeviceArray",
     "Error",

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from .foreign import device_memory, host_array, is_on_device
 from .library import SAMPLE_TYPES, Data, Port
 from .memory import Memory, host_memory
+from .values import Block
 
 
 @contextmanager
@@ -144,6 +145,14 @@ def orient(data: ctypes.Structure, port: Port, value: object) -> None:
         if name == "directions" and not np.any(given):
             raise ValueError(f"{port} cannot have directions that are all 0")
         np.ctypeslib.as_array(getattr(data, name))[tuple(map(slice, shape))] = given
+
+
+def place(data: Data, port: Port, block: Block) -> None:
+    data.is_block = True
+    if port.kind == "image":
+        if len(block.start) != port.axis_count:
+            raise ValueError(f"{port} takes a block whose start has {port.axis_count} indices")
+        data.start[: port.axis_count] = block.start
 
 
 def describe(memory: Memory, axis_count: int) -> Data:

@@ -57,6 +57,8 @@ class Data(ctypes.Structure):
         ("owner", ctypes.c_void_p),
         ("is_on_device", ctypes.c_bool),
         ("device", ctypes.c_int),
+        ("is_block", ctypes.c_bool),
+        ("start", ctypes.c_int64 * _MAX_AXES),
     )
 
 

@@ -14,7 +14,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from .foreign import ForeignArray, host_array, is_on_device
 
-ArrayOrPath: TypeAlias = ArrayLike | ForeignArray | os.PathLike[str]
+
+@dataclass(frozen=True)
+class Block:
+    """This MPI rank's part of an input. Of an image, `start` is the index of its first sample in the whole, x first."""
+
+    part: ArrayLike | ForeignArray
+    start: tuple[int, ...] = ()
+
+
+ArrayOrPath: TypeAlias = ArrayLike | ForeignArray | Block | os.PathLike[str]
 Table: TypeAlias = dict[str, NDArray[Any]]
 _Number = TypeVar("_Number", bound=np.generic)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import importlib
 import os
 import sys
 import threading
@@ -14,12 +15,12 @@ from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import Any, Generic, TypeVar
 
-from .inputs import c_string, describe, member_of, orient, readable, value_argument
+from .inputs import c_string, describe, member_of, orient, place, readable, value_argument
 from .library import Error, MeshData, Outputs, Port, Program
 from .memory import Memory
 from .mesh_ports import Description, viewed_mesh
 from .outputs import View, output
-from .values import Progress
+from .values import Block, Progress
 
 _Result = TypeVar("_Result")
 _Self = TypeVar("_Self")
@@ -160,6 +161,18 @@ class World(Generic[Outputs]):
         with self._alone():
             self._check("set_num_workers", _count("the count of threads", count, 0))
 
+    def set_memory(self, byte_count: int) -> None:
+        """Sets the memory beyond which images stream. 0 is a safe share of the machine's."""
+        with self._alone():
+            self._check("set_memory", ctypes.c_int64(byte_count))
+
+    def set_communicator(self, communicator: object) -> None:
+        """Under --mpi, divides later runs among the ranks of an mpi4py communicator, which all make the same calls."""
+        address = importlib.import_module("mpi4py.MPI")._addressof(communicator)
+        with self._alone():
+            self._reset()
+            self._check("set_communicator", ctypes.c_void_p(address))
+
     def _call(self, name: str, result: Any, *arguments: Any) -> Any:
         return self._program.call(name, result, self._handle, *arguments)
 
@@ -210,10 +223,13 @@ class World(Generic[Outputs]):
             self._borrow(port, value)
 
     def _borrow(self, port: Port, value: object) -> None:
-        memory = readable(port, value)
+        part = value.part if isinstance(value, Block) else value
+        memory = readable(port, part)
         data = describe(memory, port.axis_count)
         if port.kind == "image":
-            orient(data, port, value)
+            orient(data, port, part)
+        if isinstance(value, Block):
+            place(data, port, value)
         self._lend(port, data, [memory])
 
     def _lend(self, port: Port, description: ctypes.Structure, arrays: Sequence[Memory]) -> None:

@@ -43,6 +43,11 @@ typedef struct {
 
     bool is_on_device; /* `data` points into the memory of the GPU that runs a program built with --target=cuda */
     int device;        /* that GPU's number. In an input, 0 leaves it to the library to find out. */
+
+    /* Among MPI ranks, the array is this rank's block of the whole, and `start` the index there of its first element.
+     * The blocks of an input sequence need none, and follow each other in the order of the ranks. */
+    bool is_block;
+    int64_t start[VIZ_MAX_AXES];
 } VizData;
 
 typedef enum { VIZ_UNIFORM, VIZ_RECTILINEAR, VIZ_CURVILINEAR, VIZ_UNSTRUCTURED } VizMeshKind;

@@ -16,6 +16,8 @@ bool viz_instance_has_errors(const VizInstance *instance);
 char *viz_instance_take_errors(VizInstance *instance);
 
 bool viz_instance_set_threads(VizInstance *instance, uint32_t count);
+bool viz_instance_set_memory(VizInstance *instance, int64_t bytes);
+bool viz_instance_set_communicator(VizInstance *instance, const void *communicator);
 uint32_t viz_instance_threads(const VizInstance *instance);
 uint32_t viz_instance_cores(const VizInstance *instance);
 void viz_instance_set_verbose(VizInstance *instance, bool is_verbose);
@@ -47,6 +49,8 @@ bool viz_instance_view(VizInstance *instance, int output, bool snapshot, VizData
 bool viz_instance_view_mesh(VizInstance *instance, int output, VizMeshData *data);
 /* Whether later views, but for those of strings, are of the accelerator's memory. */
 bool viz_instance_view_on_device(VizInstance *instance, bool on_device);
+/* Whether they are of this rank's block alone. */
+bool viz_instance_view_blocks(VizInstance *instance, bool in_blocks);
 /* Ends a view, on any thread, whether or not its instance still exists. */
 void viz_data_release(VizData *data);
 void viz_mesh_data_release(VizMeshData *data);

@@ -26,6 +26,8 @@ void viz_world_set_threads(VizWorld *world, int count);
 void viz_world_set_blocks(VizWorld *world, int count);
 /* The bytes that its data may take, beyond which images stream; 0 is a share of the machine's. */
 void viz_world_set_memory(VizWorld *world, int64_t bytes);
+/* Makes the world one rank of the MPI_Comm that this points at. All its ranks make this call, and each later one. */
+bool viz_world_set_communicator(VizWorld *world, const void *communicator);
 /* Without a printer, text is dropped. */
 void viz_world_set_printer(VizWorld *world, VizPrinter *printer, void *data);
 void viz_world_set_progress(VizWorld *world, VizProgressCallback *callback, void *data);
