@@ -207,9 +207,18 @@ static const char *check_launch(const VizLaunchHeader *record)
         return "a launch has a shape that CUDA refuses";
     const VizStrandsOnDevice *strands = &record->strands;
     const VizWindow *first_window = (const VizWindow *)(record + 1);
-    const void *pointers[] = {record->partials,           record->report,        record->ranks,
-                              strands->columns,           strands->birth_counts, strands->starts,
-                              strands->positions.axes[0], first_window->origin,  first_window->pad};
+    /* The origin of a later part of an image lies outside that part's memory. */
+    bool is_later = first_window->box.lo[0] > 0 || first_window->box.lo[1] > 0 || first_window->box.lo[2] > 0;
+    const void *origin = is_later ? NULL : first_window->origin;
+    const void *pointers[] = {record->partials,
+                              record->report,
+                              record->ranks,
+                              strands->columns,
+                              strands->birth_counts,
+                              strands->starts,
+                              strands->positions.axes[0],
+                              origin,
+                              first_window->pad};
     for (size_t i = 0; i < sizeof pointers / sizeof *pointers; i++)
         if (pointers[i] && !is_ours(pointers[i]))
             return "a launch has a pointer to the host";

@@ -6,8 +6,9 @@ enum {
     WANTED_TILES = 256,
     SQUARE_ELEMENTS = 256,
     /* These bound the memory of reductions, and still let a large domain be taken in small steps. */
-    MOST_TASKS = 4096,
-    ELEMENTS_FOR_A_FURTHER_TASK = 1 << 15
+    USUAL_TASKS = 4096,
+    ELEMENTS_FOR_A_FURTHER_TASK = 1 << 15,
+    MOST_TASKS = 1 << 20
 };
 
 static int64_t divide_up(int64_t a, int64_t b)
@@ -113,7 +114,8 @@ VizTiling viz_tiling(const VizKernelInfo *kernel, const int32_t extent[3])
 {
     VizTiling tiling = viz_fine_tiling(kernel, extent, INT64_MAX);
     int64_t elements = (int64_t)extent[0] * extent[1] * extent[2];
-    int64_t tiles = divide_up(tiling.tile_count, most(MOST_TASKS, elements / ELEMENTS_FOR_A_FURTHER_TASK));
+    int64_t tasks = least(most(USUAL_TASKS, elements / ELEMENTS_FOR_A_FURTHER_TASK), MOST_TASKS);
+    int64_t tiles = divide_up(tiling.tile_count, tasks);
     int64_t band = tiling.size[1] > 1 ? tiling.count[0] : 1;
     while (tiles % band != 0 && band % tiles != 0)
         tiles--;

@@ -1,0 +1,178 @@
+"""Programs under mpirun. `--blocks 2` has the ranks divide even small launches."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from blocks import IMAGES, SEQUENCES, assert_same_bits, check_images, check_sequences, image_inputs
+from libraries import CLIENTS, STRICT, is_sanitized
+
+from support import MPIRUN, ROOT, TIMEOUT, execute
+
+DIVIDED = ("--blocks", 2)
+
+TROUBLE = """
+input int bad = -1;
+input int spins = 0;
+input int[] table = {1, 2, 3};
+output real[] xs;
+
+function real spun(int i) {
+    real x = i;
+    foreach (turn in 1..spins) foreach (again in 1..spins) x = sin(x) + 1;
+    return x;
+}
+
+main {
+    print("begun\\n");
+    xs = { table[i % 3 if i < bad || bad < 0 else i] + (spun(i) if i > bad else i) | i in 0..2999 };
+    print("ended\\n");
+}
+"""
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _needs_mpi(module_viz):
+    if not (module_viz.path.parent.parent / "lib/libviz_mpi.a").exists() or is_sanitized(module_viz):
+        pytest.skip("this build has no MPI, or has sanitizers, which find MPI's own leaks")
+
+
+@pytest.fixture(scope="module")
+def images(module_viz):
+    return module_viz.compile(IMAGES, "--mpi")
+
+
+@pytest.fixture(scope="module")
+def sequences(module_viz):
+    return module_viz.compile(SEQUENCES, "--mpi")
+
+
+@pytest.fixture(scope="module")
+def trouble(module_viz):
+    return module_viz.compile(TROUBLE, "--mpi")
+
+
+@pytest.mark.parametrize("seed", range(100, 108))
+def test_random_splits_give_the_same_bits_on_any_ranks(images, seed):
+    rng = np.random.default_rng(seed)
+    inputs = image_inputs(rng)
+    layer = 4 * max(inputs["u"][0].size, inputs["u"][..., 0].size)
+    budget = ["--memory", layer * rng.integers(24, 60)] if seed % 2 else []
+    run = images.on_ranks(2 + seed % 3).run(*DIVIDED, *budget, **inputs)
+    check_images(run, **inputs)
+    assert_same_bits(run, images.on_ranks(1).run(**inputs))
+
+
+@pytest.mark.parametrize(("ranks", "count", "values"), [(2, 2, 1), (4, 3, 1), (3, 1000, 5), (3, 70_001, 5000)])
+def test_primitives_work_across_ranks(sequences, ranks, count, values):
+    xs = 2 * np.random.default_rng(count).integers(0, values, count, np.int32) + (
+        np.arange(count, dtype=np.int32) % 3 == 1
+    )
+    check_sequences(sequences.on_ranks(ranks).run(*DIVIDED, xs=xs), xs)
+
+
+def test_independent_strands_are_dealt_out(viz):
+    source = """
+        strand S(int n) {
+            output int[] path = {n};
+            output int last = n;
+            update {
+                if (n % 7 == 0) die;
+                if (last == 1) stabilize;
+                last = last / 2 if last % 2 == 0 else 3 * last + 1;
+                path = path @ last;
+            }
+        }
+        create_collection { S(n) | n in 1..3000 }
+    """
+
+    def collatz(n):
+        return [1] if n == 1 else [n, *collatz(3 * n + 1 if n % 2 else n // 2)]
+
+    run = viz.compile(source, "--mpi").on_ranks(3).run(*DIVIDED)
+    assert run["path-data"].tolist() == [step for n in range(1, 3001) if n % 7 for step in collatz(n)]
+
+
+@pytest.mark.parametrize("bad", [5, 2500])
+def test_a_fault_on_any_rank_ends_them_all_with_one_message(trouble, bad):
+    """The elements after the fault would take days."""
+    run = trouble.on_ranks(3).attempt(*DIVIDED, bad=bad, spins=0 if bad > 5 else 3000)
+    assert len(run.refusal().splitlines()) == 1 and f"element {bad}" in run.stderr
+    assert run.stdout == "begun\n" and run.files() == []
+
+
+def test_a_bad_command_line_gets_one_message(trouble):
+    assert len(trouble.on_ranks(3).fail("-table", "missing.csv").splitlines()) == 1
+
+
+def test_a_killed_rank_ends_the_job_and_leaves_no_output(trouble, tmp_path):
+    command = [*MPIRUN, "-n", "2", trouble.path, "--blocks", "2", "-spins", "1000000"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as job:
+        assert job.stdout.readline().strip() == b"begun"
+        ranks = "".join(path.read_text() for path in Path(f"/proc/{job.pid}/task").glob("*/children")).split()
+        os.kill(int(ranks[-1]), signal.SIGKILL)
+        assert job.wait(TIMEOUT) != 0
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_explain_says_what_is_not_distributed(viz):
+    source = """input int[] xs;
+        output int[] ys = { xs[i] + 1 | i in indices(xs) };
+        output int[] zs = { xs[y] | y in ys };
+        strand S(int i) { output vec2 pos = [i, 0]; update { foreach (s in sphere(2.0)) pos += s.pos; stabilize; } }
+        create_collection { S(i) | i in 0..9 }
+    """
+    text = viz.command("--explain", "--mpi", viz.write(source)).succeeded().stdout
+    notes = {int(line): said for line, said in re.findall(r"^prog\.viz:(\d+): .*\n((?:    .*\n)+)", text, re.M)}
+    assert "is divided among the ranks" in notes[2] and "`xs`: a box that follows the element" in notes[2]
+    assert "`xs`: the whole sequence" in notes[3]
+    assert "is not distributed, since it makes queries" in notes[4]
+
+
+@pytest.fixture(scope="module")
+def in_situ(module_viz):
+    module_viz.command("--python", "--mpi", "--namespace=situ", CLIENTS / "situ.viz", "-o", "situ").succeeded()
+    return module_viz.folder
+
+
+@pytest.mark.parametrize("ranks", [1, 4])
+def test_a_library_takes_a_communicator_and_each_ranks_block(in_situ, ranks):
+    build = ["mpicc", *STRICT, "-std=c11", "-Isitu", CLIENTS / "situ.c", in_situ / "situ/situ.so", "-o", "client"]
+    execute(build, in_situ).succeeded()
+    run = execute([*MPIRUN, "-n", ranks, "./client"], in_situ).succeeded()
+    assert run.stdout == run.stderr == ""
+
+
+def test_a_module_takes_them_too(in_situ):
+    pytest.importorskip("mpi4py")
+    script = """if True:
+        import numpy as np, situ
+        from mpi4py import MPI
+        rank = MPI.COMM_WORLD.rank
+        whole = np.arange(60, dtype=np.float32).reshape(3, 4, 5)
+        with situ.World() as world:
+            world.set_communicator(MPI.COMM_WORLD)
+            world.set(u=situ.Block(whole[:, 2 * rank : 2 * rank + 2], (0, 2 * rank, 0)), xs=situ.Block([5 - rank] * 2))
+            out = world.run()
+        assert (out.v == whole + whole[[1, 2, 2]]).all() and out.sorted.tolist() == [4, 4, 5, 5]
+    """
+    execute([*MPIRUN, "-n", 2, sys.executable, "-B", "-c", script], in_situ).succeeded()
+
+
+def test_the_page_on_scaling_does_what_it_says(viz):
+    (viz.folder / "examples").symlink_to(ROOT / "examples")
+    environment = {
+        "PATH": f"{viz.path.parent}{os.pathsep}{os.environ['PATH']}",
+        "VIZC_CACHE": viz.folder / "cache",
+    }
+    page = (ROOT / "docs/scaling.md").read_text()
+    commands = re.findall(r"^\$ (.*)\n((?:[^$`].*\n)*)", page, re.MULTILINE)
+    assert len(commands) > 8
+    for command, expected in commands:
+        run = execute(["sh", "-c", command.replace("mpirun", " ".join(MPIRUN))], viz.folder, b"", environment)
+        assert run.succeeded().stdout == expected
