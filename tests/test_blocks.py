@@ -131,7 +131,7 @@ def test_an_accelerator_streams_what_it_cannot_hold_and_shares_work_with_the_cpu
     """
     explained = viz.command("--explain", "--target=mock-device", viz.write(source)).succeeded().stdout
     assert explained.count("runs on the CPU") == 2
-    u = np.random.default_rng(0).integers(0, 3, (300, 64, 100)).astype(np.float32)
+    u = np.random.default_rng(0).integers(0, 3, (300, 128, 128)).astype(np.float32)
     layers = np.clip(np.arange(300) - 2, 0, None)
     w = 2 * (u[layers] + u[layers + 1])
     program, path = viz.compile(source, "--target=mock-device"), write_nrrd(tmp_path / "u.nrrd", u)
