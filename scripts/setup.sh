@@ -9,6 +9,8 @@ build_packages=(gcc libc6-dev make cmake clang flex bison libteem-dev libpng-dev
 # What `vizc view` adds, and what its tests and its benchmark drive it with.
 viewer_packages=(libcivetweb-dev libcjson-dev)
 browser_packages=(chromium chromium-driver python3-selenium fonts-dejavu-core)
+# What --mpi adds, and what its tests use.
+mpi_packages=(libopenmpi-dev openmpi-bin python3-mpi4py)
 
 # Installs those of the named Debian or Ubuntu packages that are missing.
 install_packages() {

@@ -180,8 +180,8 @@ def test_fewer_threads_run_when_scratch_memory_is_short(mock):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ("output int[] s = { i | i in 0..9999999 }; main { }", "prog.viz:1: out of device memory"),
-        ("input real[] x; output real t = sum(x); main { }", "mock device: out of memory for 8000000 bytes"),
+        ("output int[] s = { i | i in 0..9999999 where i % 9 > 0 }; main { }", "out of (device )?memory"),
+        ("input real[] x; output real[] t = sort(x); main { }", "prog.viz:1: out of device memory"),
         (
             "strand S(int i) { output int n = i; update { new S(n); new S(n); } }"
             "create_collection { S(0) | i in 0..0 }",

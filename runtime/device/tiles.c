@@ -110,17 +110,24 @@ VizTiling viz_fine_tiling(const VizKernelInfo *kernel, const int32_t extent[3], 
 }
 
 /* Tiles side by side form a band, and no task holds parts of two, so that the domain can be cut between bands. */
+static int64_t fitted_to_bands(int64_t tiles, int64_t band)
+{
+    if (tiles >= band)
+        return tiles - tiles % band;
+    int64_t parts = band / tiles;
+    while (band % parts != 0)
+        parts--;
+    return band / parts;
+}
+
 VizTiling viz_tiling(const VizKernelInfo *kernel, const int32_t extent[3])
 {
     VizTiling tiling = viz_fine_tiling(kernel, extent, INT64_MAX);
     int64_t elements = (int64_t)extent[0] * extent[1] * extent[2];
     int64_t tasks = least(most(USUAL_TASKS, elements / ELEMENTS_FOR_A_FURTHER_TASK), MOST_TASKS);
-    int64_t tiles = divide_up(tiling.tile_count, tasks);
-    int64_t band = tiling.size[1] > 1 ? tiling.count[0] : 1;
-    while (tiles % band != 0 && band % tiles != 0)
-        tiles--;
-    tiling.tiles_per_task = tiles;
-    tiling.task_count = divide_up(tiling.tile_count, tiles);
+    tiling.tiles_per_task =
+        fitted_to_bands(divide_up(tiling.tile_count, tasks), tiling.size[1] > 1 ? tiling.count[0] : 1);
+    tiling.task_count = divide_up(tiling.tile_count, tiling.tiles_per_task);
     return tiling;
 }
 

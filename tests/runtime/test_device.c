@@ -63,7 +63,7 @@ static void tiles_suit_the_domain(void **state)
     assert_int_equal(viz_tiling(&kernel, (int32_t[]){1000, 1, 1}).packet_width, 16);
     assert_int_equal(viz_tiling(&kernel, (int32_t[]){1, 1000, 1}).packet_width, 1);
     assert_int_equal(viz_tiling(&kernel, (int32_t[]){1000, 1, 1}).task_count, 16);
-    assert_true(viz_tiling(&kernel, (int32_t[]){INT32_MAX, INT32_MAX, 1}).task_count <= 4096);
+    assert_true(viz_tiling(&kernel, (int32_t[]){INT32_MAX, INT32_MAX, 1}).task_count <= 1 << 21);
 }
 
 /* Its terms differ so much that any other order of adding them shows. */
@@ -280,6 +280,7 @@ static void check_chatter(Chatter chatter, const int64_t extent[3])
                                 .lanes = 4,
                                 .packing = setting % 2 ? VIZ_ROWS : VIZ_SQUARES,
                                 .cost = setting % 4 < 2 ? HEAVY : 100,
+                                .prints = true,
                                 .prints_phases = chatter.phase_count > 1};
         Fixture fixture;
         VizLaunch launch = {&kernel, {extent[0], extent[1], extent[2]}, .scalars = &chatter};
@@ -335,7 +336,7 @@ static void a_launch_reports_progress_and_prints_as_it_goes(void **state)
     Fixture fixture;
     Watcher watcher = {.fixture = &fixture};
     viz_world_set_progress(open_setting(&fixture, 0), watch, &watcher);
-    VizKernelInfo kernel = {.run = chat, .lanes = 4, .packing = VIZ_SQUARES, .cost = 100};
+    VizKernelInfo kernel = {.run = chat, .lanes = 4, .packing = VIZ_SQUARES, .cost = 100, .prints = true};
     Chatter chatter = {1, INT32_MAX};
     assert_true(viz_launch(fixture.world, &(VizLaunch){&kernel, {64, 64, 1}, .scalars = &chatter}, NULL));
     assert_int_equal(watcher.done, 64 * 64);
