@@ -19,6 +19,14 @@ ROOT = Path(__file__).resolve().parent.parent
 EXAMPLES = ROOT / "examples"
 IMAGES = ROOT / "docs/images"
 COLUMNS = 4
+# Ranks use this machine's memory alone, whoever starts them, and however few cores it has.
+MPI_SETTINGS = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+}
 
 # An example comes under the first heading whose pattern is in its path or its text.
 HEADINGS = {
@@ -93,7 +101,7 @@ def run_example(example: Example, vizc: Path, folder: Path) -> Path:
     before = pictures()
     for command in example.commands:
         print(command, flush=True)
-        environment = os.environ | {"PATH": f"{vizc.parent}:{os.environ['PATH']}"}
+        environment = os.environ | MPI_SETTINGS | {"PATH": f"{vizc.parent}:{os.environ['PATH']}"}
         if subprocess.run(command, shell=True, cwd=folder, env=environment, stdin=subprocess.DEVNULL).returncode:
             sys.exit(f"A command of examples/{example.path} failed")
     if pictures() == before:

@@ -377,7 +377,7 @@ def test_one_clump_makes_one_halo(example):
 
 def test_the_gallery_is_what_its_script_makes(viz):
     environment = {"VIZC": viz.path, "VIZC_CACHE": viz.folder / "cache"}
-    execute([ROOT / "scripts/gallery", "gallery"], viz.folder, environment=environment).succeeded()
+    printed = execute([ROOT / "scripts/gallery", "gallery"], viz.folder, environment=environment).succeeded().stdout
     gallery = viz.folder / "gallery"
     page = (EXAMPLES / "README.md").read_text("utf-8")
     assert page == (gallery / "README.md").read_text("utf-8"), "run scripts/gallery --docs"
@@ -388,3 +388,11 @@ def test_the_gallery_is_what_its_script_makes(viz):
     red, _, blue = read_png(gallery / "volume-render.png").reshape(-1, 3).T.astype(int)
     bone, blood, skin = (red > 180) & (blue > 150), red > blue + 50, blue > red + 25
     assert min(bone.mean(), blood.mean(), skin.mean()) > 0.005
+
+    commands = re.findall(r"^(?:vizc|mpirun) .*", (ROOT / "docs/scaling.md").read_text("utf-8"), re.M)
+    assert commands and set(commands) <= set(printed.splitlines())
+    radius, mask = 0.35 * 64, read_nrrd(gallery / "mask.nrrd")
+    assert mask.sum() == pytest.approx(8 * 4 / 3 * np.pi * radius**3, rel=0.1)
+    assert read_nrrd(gallery / "cooled.nrrd").mean() == pytest.approx(mask.mean(), rel=1e-4)
+    assert float(re.search(r"skins' area is (\S+)", printed)[1]) == pytest.approx(8 * 4 * np.pi * radius**2, rel=0.1)
+    assert 0.12 < (read_png(gallery / "sort-last.png")[..., 3] > 128).mean() < 0.25

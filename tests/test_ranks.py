@@ -12,7 +12,7 @@ import pytest
 from blocks import IMAGES, SEQUENCES, assert_same_bits, check_images, check_sequences, image_inputs
 from libraries import CLIENTS, STRICT, is_sanitized
 
-from support import MPIRUN, ROOT, TIMEOUT, execute, read_nrrd, read_png
+from support import MPIRUN, TIMEOUT, execute
 
 DIVIDED = ("--blocks", 2)
 
@@ -162,26 +162,3 @@ def test_a_module_takes_them_too(in_situ):
         assert (out.v == whole + whole[[1, 2, 2]]).all() and out.sorted.tolist() == [4, 4, 5, 5]
     """
     execute([*MPIRUN, "-n", 2, sys.executable, "-B", "-c", script], in_situ).succeeded()
-
-
-def test_the_page_on_scaling_does_what_it_says(viz):
-    (viz.folder / "examples").symlink_to(ROOT / "examples")
-    environment = {
-        "PATH": f"{viz.path.parent}{os.pathsep}{os.environ['PATH']}",
-        "VIZC_CACHE": viz.folder / "cache",
-    }
-    commands = re.findall(r"^\$ (.*)", (ROOT / "docs/scaling.md").read_text(), re.MULTILINE)
-    runs = [
-        execute(["sh", "-c", line.replace("mpirun", " ".join(MPIRUN))], viz.folder, b"", environment)
-        for line in commands
-    ]
-    printed = {
-        name: float(value)
-        for name, value in (line.split() for run in runs for line in run.succeeded().stdout.splitlines())
-    }
-    radius = 0.35 * 64
-    cells = read_nrrd(viz.folder / "cells.nrrd")
-    assert cells.sum() == pytest.approx(8 * 4 / 3 * np.pi * radius**3, rel=0.1)
-    assert printed["mean"] == pytest.approx(cells.mean(), rel=1e-4)
-    assert printed["area"] == pytest.approx(8 * 4 * np.pi * radius**2, rel=0.1)
-    assert 0.15 < (read_png(viz.folder / "cells.png")[..., 3] > 128).mean() < 0.25
