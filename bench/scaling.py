@@ -55,7 +55,7 @@ def efficiency(source: Path, input_name: str, *arguments: str | int) -> Benchmar
 
     def measure(shop: Workshop, report: Report) -> None:
         executable = shop.compile_viz(source, "--mpi", suffix="mpi")
-        words = [input_name, stack(shop, SPEED_SIDE), *arguments]
+        words: Words = [input_name, stack(shop, SPEED_SIDE), *arguments]
         layouts = {"1 rank": (1, 1), "2 ranks": (2, 1), "1 rank of 2 threads": (1, 2)}
         outputs = [fresh_output(f"{source.stem}-{ranks}x{threads}") for ranks, threads in layouts.values()]
         one, two, threaded = timings = shop.race(
@@ -112,7 +112,7 @@ def cost_model(shop: Workshop, report: Report) -> None:
     steps, sides = 2000, (16, 64, 128, 256, 512)
 
     def timed(ranks: int, layers: int) -> list[Timing]:
-        runs = [["-side", side, "-layers", layers, "-steps", steps, "--blocks", ranks] for side in sides]
+        runs: list[Words] = [["-side", side, "-layers", layers, "-steps", steps, "--blocks", ranks] for side in sides]
         return shop.race([on_ranks(ranks, viz_contender(executable, run, 1, fresh_output("trade"))) for run in runs])
 
     layer_bytes = [4.0 * side**2 for side in sides]

@@ -259,7 +259,7 @@ def test_the_2013_spellings(viz):
 
 @pytest.mark.parametrize("ending", ["", "update { }"], ids=["alone", "in step"])
 def test_a_path_grows_in_constant_time(viz, ending):
-    """Copying the path at each of these steps would move terabytes. A step on the mock device may take a millisecond."""
+    """Copying the path at each of these steps would move terabytes. Steps are slow on the mock device."""
     count = 20000 if viz.target and ending else 1000000
     source = f"""
         strand S(int n) {{
