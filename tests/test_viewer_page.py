@@ -168,7 +168,7 @@ def test_the_saved_picture_is_what_the_command_line_makes(start, browser, viz, t
     assert (browser.picture() != before).any()
     browser.click("#save")
     saved = browser.downloads / "volume-render.png"
-    wait_for(saved.exists)
+    wait_for(lambda: saved.exists() and b"IEND" in saved.read_bytes()[-12:])
     assert (read_png(saved)[..., :3] == browser.picture()).all()
 
     browser.click("#show-command")
@@ -384,6 +384,7 @@ def test_a_mesh_is_orbited_and_coloured(start, browser):
     start("""
         mesh square = make_mesh({[0, 0, 0], [1, 0, 0], [1, 0, 1], [0, 0, 1]}, QUAD, {0, 1, 2, 3});
         output mesh sheet = with_point_field(square, "height", {0.0, 0.0, 1.0, 1.0});
+        output mesh cross = make_mesh({[-1, 0, 0], [1, 0, 0], [0, 0, -1], [0, 0, 1]}, LINE, {0, 1, 2, 3});
     """)
     picture = browser.picture()
     rows = np.nonzero(covered(picture)[:, picture.shape[1] // 2])[0]
@@ -398,3 +399,10 @@ def test_a_mesh_is_orbited_and_coloured(start, browser):
     browser.drag(browser.place(PICTURE), min(browser.picture().shape[:2]) / 4, 0)
     d = np.sqrt(0.5) / np.sin(np.pi / 12)
     assert spots(browser.picture()).sum() / area == pytest.approx(np.sqrt(0.5) / (1 - 1 / (8 * d * d)) ** 2, rel=0.01)
+
+    browser.click("#outputs button:last-child")
+    red, _, blue = np.moveaxis(browser.picture().astype(int), 2, 0)
+    (red_height, red_width), (blue_height, blue_width) = (
+        np.ptp(np.argwhere(more > less + 60), axis=0) for more, less in ((red, blue), (blue, red))
+    )
+    assert red_height < 3 < 100 < red_width and blue_width < 3 < 100 < blue_height, "x is red, and z blue"

@@ -11,7 +11,7 @@ function inputWords(inputs, input) {
 }
 
 // `start` is the words up to the program, and `step` the one that is shown, or undefined at the end.
-export function commandLine({ start, program, inputs, output, isPicture, step }) {
+export function commandLine({ start, program, inputs, output, isPicture, isWindowed, step }) {
     const parts = [start, ...inputs.list.map((input) => inputWords(inputs, input))];
     // A step limit drops a collection's active strands, and cannot be 0.
     const needsSnapshot =
@@ -22,11 +22,15 @@ export function commandLine({ start, program, inputs, output, isPicture, step })
     const isAlone = program.outputs.filter(({ isWritten }) => isWritten).length === 1;
     if (isPicture && !needsSnapshot)
         parts.push([isAlone ? "--output" : `--output-${output.name}`, `${program.name}.png`]);
+    const notes = [
+        needsSnapshot && `This step is the snapshot with the number ${String(step).padStart(4, "0")}.`,
+        isWindowed && "The file has the program's own values, without the page's window and colour map.",
+    ];
     return {
         text: parts
             .filter((words) => words.length > 0)
             .map((words) => words.map(quoted).join(" "))
             .join(" \\\n    "),
-        note: needsSnapshot ? `This step is the snapshot with the number ${String(step).padStart(4, "0")}.` : "",
+        note: notes.filter(Boolean).join(" "),
     };
 }

@@ -264,10 +264,11 @@ const throughCamera = (View) =>
             return "Drag to orbit · Shift-drag to pan · wheel to zoom · double-click to reset";
         }
 
-        // A draft takes the place of the whole picture, though its sides are rounded otherwise.
+        // A draft takes the place of the whole picture, though its sides are rounded otherwise. It keeps that picture's
+        // range, or the window would flicker.
         show(answer, isDraft) {
             if (!isDraft || !this.shape) this.shape = answer.grid.sizes;
-            super.show(answer);
+            super.show(isDraft && this.range ? { ...answer, range: this.range } : answer);
         }
 
         drag(move) {

@@ -299,6 +299,7 @@ class Page {
             inputs,
             output,
             isPicture,
+            isWindowed: kind === "samples",
             step: this.player.target,
         });
         setText("command-text", text);

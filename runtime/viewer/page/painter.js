@@ -1,26 +1,28 @@
 // Draws points, lines and triangles with WebGL. Positions are relative to the shape's centre.
 
 const VERTEX_SHADER = `#version 300 es
-in vec3 position;
+in vec3 position, heading;
 in float value;
 uniform mat3 turn;
 uniform vec3 shift;
 uniform vec4 lens;
 uniform float scale, pointSize;
 uniform vec2 range;
-out vec3 seen;
+out vec3 seen, along;
 out float share;
 void main() {
     seen = turn * (scale * position) + shift;
+    along = heading;
     share = (value - range.x) / range.y;
     gl_Position = vec4(lens.xy * seen.xy, lens.z * seen.z + lens.w, -seen.z);
     gl_PointSize = clamp(pointSize / -seen.z, 1.5, 128.0);
 }`;
 
-// Faces are lit flat and from both sides, points look like balls, and distance dims all.
+// Faces are lit flat and from both sides, points look like balls, and distance dims all. A line without values has the
+// colour of its direction, as is usual for fibres.
 const FRAGMENT_SHADER = `#version 300 es
 precision highp float;
-in vec3 seen;
+in vec3 seen, along;
 in float share;
 uniform int corners;
 uniform bool hasValues;
@@ -31,6 +33,7 @@ out vec4 colour;
 void main() {
     vec3 normal = normalize(cross(dFdx(seen), dFdy(seen)));
     vec3 base = hasValues && !isnan(share) ? texture(colours, vec2((0.5 + 255.0 * share) / 256.0, 0.5)).rgb : plain;
+    if (corners == 2 && !hasValues && along != vec3(0.0)) base = mix(vec3(0.25), vec3(1.0), normalize(along));
     if (corners == 1) {
         vec2 offset = vec2(2.0, -2.0) * (gl_PointCoord - 0.5);
         if (dot(offset, offset) > 1.0) discard;
@@ -48,6 +51,21 @@ const BOX_EDGES = [0, 1, 2, 3, 4, 5, 6, 7, 0, 2, 1, 3, 4, 6, 5, 7, 0, 4, 1, 5, 2
 
 // The field that an isosurface was cut from varies only by rounding.
 export const isConstant = ([least, most]) => most - least <= 1e-5 * Math.abs(most);
+
+// For each vertex, how much its lines run along each axis.
+export function headingsOf({ positions, lines }) {
+    const headings = new Float32Array(lines.length && positions.length);
+    for (let i = 0; i < lines.length; i += 2) {
+        const [from, to] = [3 * lines[i], 3 * lines[i + 1]];
+        const run = (axis) => Math.abs(positions[to + axis] - positions[from + axis]);
+        const length = Math.hypot(run(0), run(1), run(2)) || 1;
+        for (let axis = 0; axis < 3; axis++) {
+            headings[from + axis] += run(axis) / length;
+            headings[to + axis] += run(axis) / length;
+        }
+    }
+    return headings;
+}
 
 function link(gl) {
     const program = gl.createProgram();
@@ -107,9 +125,10 @@ export class Painter {
 
     #uniform = (name) => this.gl.getUniformLocation(this.program, name);
 
-    #draw(name, { positions, values, ...pieces }, plain) {
+    #draw(name, { positions, headings, values, ...pieces }, plain) {
         const { gl } = this;
         this.#feed("position", 3, `${name} positions`, positions);
+        this.#feed("heading", 3, `${name} headings`, headings);
         this.#feed("value", 1, `${name} values`, values);
         gl.uniform1i(this.#uniform("hasValues"), values?.length > 0);
         gl.uniform3fv(this.#uniform("plain"), plain);

@@ -3,7 +3,7 @@
 import { Legend, MAP_CHOICES, colourTable } from "./colours.js";
 import { clearedContext, element, fitCanvas, labelled, menu, setChoices } from "./dom.js";
 import { clamp, toResolution } from "./numbers.js";
-import { Painter, isConstant } from "./painter.js";
+import { Painter, headingsOf, isConstant } from "./painter.js";
 import { add, approached, axesOf, distanceOf, dot, dragged, norm, scaled, subtract, unit } from "./vectors.js";
 
 const TANGENT = Math.tan(Math.PI / 12); // of half the field of view
@@ -58,6 +58,7 @@ export class ShapeView {
     }
 
     show({ shape, blocks, range }) {
+        blocks.headings = headingsOf(blocks);
         Object.assign(this, { shape, blocks, range: range.includes(null) ? [0, 1] : range });
         const counts = Object.entries({ triangle: 3, line: 2, point: 1 })
             .map(([noun, corners]) => [noun, blocks[`${noun}s`].length / corners])
@@ -67,7 +68,8 @@ export class ShapeView {
             .join(", ");
         this.isEmpty = counts.length === 0;
         this.notice = painter.gl ? "" : "This browser has no WebGL 2, which drawing meshes and points needs.";
-        const choices = [[-1, "plain"], ...shape.colourings.map((name, i) => [i, name])];
+        const unvalued = blocks.lines.length > 0 ? "direction" : "plain";
+        const choices = [[-1, unvalued], ...shape.colourings.map((name, i) => [i, name])];
         setChoices(this.colourings, choices, blocks.values.length ? this.options.colouring : -1);
         this.colourings.parentElement.hidden = shape.colourings.length === 0;
         this.maps.hidden = this.#legend.root.hidden = blocks.values.length === 0 || isConstant(this.range);
