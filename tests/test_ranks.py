@@ -12,7 +12,7 @@ import pytest
 from blocks import IMAGES, SEQUENCES, assert_same_bits, check_images, check_sequences, image_inputs
 from libraries import CLIENTS, STRICT, is_sanitized
 
-from support import MPIRUN, TIMEOUT, execute
+from support import MPIRUN, ROOT, TIMEOUT, execute
 
 DIVIDED = ("--blocks", 2)
 
@@ -132,6 +132,11 @@ def test_explain_says_what_is_not_distributed(viz):
     assert "is divided among the ranks" in notes[2] and "`xs`: a box that follows the element" in notes[2]
     assert "`xs`: the whole sequence" in notes[3]
     assert "is not distributed, since it makes queries" in notes[4]
+
+
+def test_sort_last_rendering_gives_each_rank_its_own_block(viz):
+    text = viz.command("--explain", "--mpi", ROOT / "examples/large/sort-last.viz").succeeded().stdout
+    assert "each block of the input runs on one rank" in text and "`volume`: the block and its halo" in text
 
 
 @pytest.fixture(scope="module")

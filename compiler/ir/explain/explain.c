@@ -164,6 +164,11 @@ static const char *describe_on_host(const Explainer *explainer, const Node *node
         return "a file is read";
     case OP_SAVE_FILE:
         return "a file is written";
+    case OP_SPLIT:
+        return !explainer->module->uses_mpi || !node->operands.count ? NULL
+               : node->attributes.integer
+                   ? "each block of the input runs on one rank"
+                   : "the blocks are not dealt out, since they print, load, or use strings or meshes";
     case OP_MESH_CALL:
         return explainer->module->uses_mpi ? "meshes are not distributed, so every rank holds all of this one" : NULL;
     case OP_INDEX_STRANDS:

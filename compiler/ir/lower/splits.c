@@ -29,7 +29,8 @@ static Node *nearest_block(Lowering *l, Node *size, Node *count, Node *eye)
 
 static void note_shared_state(const Expr *expr, void *found)
 {
-    *(bool *)found |= expr->type == type_mesh || expr->type == type_string || expr->kind == EXPR_LOAD;
+    bool makes_string = expr->type == type_string && expr->kind != EXPR_LITERAL && expr->kind != EXPR_VARIABLE;
+    *(bool *)found |= makes_string || expr->type == type_mesh || expr->kind == EXPR_LOAD;
 }
 
 /* Ranks that run different blocks must not come to differ in text, strings or what meshes keep. */
@@ -40,7 +41,7 @@ static bool may_be_dealt(const Expr *body)
     return !touches;
 }
 
-static const char *beginning(const Expr *expr, int slot)
+static const char *beginning(const Expr *expr, int slot, bool is_dealt)
 {
     Text kinds = {0};
     Types leaves = leaf_types(expr->type);
@@ -48,8 +49,7 @@ static const char *beginning(const Expr *expr, int slot)
         text_append(&kinds, "%c", leaves.items[i]->kind == TYPE_IMAGE ? 'i' : is_handle(leaves.items[i]) ? 'a' : 'n');
     const char *call = NULL;
     LASTING
-        call = arena_format("viz_split_begin(world, \"%s\", %d, %d", text_string(&kinds), slot,
-                            may_be_dealt(expr->operands.items[BODY]));
+        call = arena_format("viz_split_begin(world, \"%s\", %d, %d", text_string(&kinds), slot, is_dealt);
     return call;
 }
 
@@ -71,7 +71,9 @@ static Node *begin_split(Lowering *l, const Expr *expr, Node *image, Values coun
         b, OP_REQUIRE, type_void,
         VALUES(binary(b, OP_LESS_EQUAL, total, constant_real(b, MOST_BLOCKS)), integer(l, MOST_BLOCKS), integer(l, 0)),
         (Attributes){.data = "an input is split into at most # blocks"});
-    return call_split(l, beginning(expr, slot), values_join(sizes, nearest));
+    bool is_dealt = may_be_dealt(expr->operands.items[BODY]);
+    return build(b, OP_SPLIT, type_int, values_join(sizes, nearest),
+                 (Attributes){.data = beginning(expr, slot, is_dealt), .integer = is_dealt});
 }
 
 /* A sample owns the positions nearest to it, and the outer blocks all that lie beyond. */
