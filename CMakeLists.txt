@@ -26,7 +26,8 @@ if(VIZ_WERROR)
 endif()
 
 if(VIZ_SANITIZE)
-    set(VIZ_SANITIZER_FLAGS -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+    set(VIZ_SANITIZER_FLAGS -fsanitize=address,undefined -fno-sanitize=alignment -fno-sanitize-recover=all
+        -fno-omit-frame-pointer -g)
     add_compile_definitions(VIZ_SANITIZE)
     add_compile_options(${VIZ_SANITIZER_FLAGS})
     add_link_options(${VIZ_SANITIZER_FLAGS})

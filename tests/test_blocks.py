@@ -99,6 +99,18 @@ def test_a_streamed_output_is_the_same_file_in_each_format(chain, extension):
     assert_same_bits(held, streamed)
 
 
+@pytest.mark.parametrize(
+    ("dtype", "fields"),
+    [("<f4", {"content": "x" * length}) for length in range(1, 5)] + [(">f8", {}), (">i2", {"encoding": "gzip"})],
+)
+def test_an_input_beyond_the_budget_may_be_misaligned_swapped_or_gzipped(chain, tmp_path, dtype, fields):
+    shape, at = (300, 21, 31), (280, 3, 4)
+    path = write_nrrd(tmp_path / "u.nrrd", point(shape, at).astype(dtype), **fields)
+    assert np.array_equal(chain.run("--memory", "64K", u=path)["v"], dilated_point(shape, at, 3) + 7)
+    path.write_bytes(path.read_bytes()[:-30])
+    assert "truncated" in chain.fail("--memory", "64K", u=path)
+
+
 @pytest.mark.parametrize("size", ["", "-3M", "12Q", "1e99G"])
 def test_a_budget_must_be_a_size(chain, size):
     assert "--memory" in chain.fail("--memory", size)

@@ -117,7 +117,9 @@ bool viz_run_staged(VizWork *work, VizSpan elements)
 {
     VizStaged *staged =
         calloc((size_t)(viz_input_count(&work->launch) + work->launch.kernel->result_count) + 1, sizeof *staged);
-    bool ok = staged || viz_fail_memory(work->world);
+    if (!staged)
+        return viz_fail_memory(work->world);
+    bool ok = true;
     int64_t length = viz_span_length(elements), layer = viz_layer_length(&work->launch);
     while (ok && !viz_span_is_empty(elements)) {
         VizSpan piece = {elements.begin, viz_cut_after(work, viz_least(elements.end, elements.begin + length))};

@@ -3,15 +3,11 @@
 #include "blocks/division.h"
 #include "blocks/memory.h"
 #include "blocks/ranks.h"
+#include "blocks/scratch_file.h"
 #include "blocks/stream.h"
 #include "device/reduce.h"
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { MOST_STAGES = 128 };
@@ -125,28 +121,11 @@ bool viz_prepare_chain(VizWork *work, VizArray *array, bool is_strict)
     return ok && (!may_store || !work || viz_shorten_chain(work));
 }
 
-typedef struct {
-    int file;
-    off_t offset;
-    const char *name;
-} Destination;
-
-static bool fail_to_write(VizWorld *world, const char *name)
+static bool write_elements(void *destination, const VizArray *array, VizSpan elements)
 {
-    return viz_fail(world, "cannot write %s: %s", name, strerror(errno));
-}
-
-static bool write_elements(void *context, const VizArray *array, VizSpan elements)
-{
-    const Destination *to = context;
-    const char *next = viz_array_address(array, elements.begin), *end = viz_array_address(array, elements.end);
-    while (next < end) {
-        ssize_t count = pwrite(to->file, next, (size_t)(end - next), to->offset + (next - viz_array_base(array)));
-        if (count < 0 && errno != EINTR)
-            return fail_to_write(array->handle.world, to->name);
-        next += count < 0 ? 0 : count;
-    }
-    return true;
+    const char *first = viz_array_address(array, elements.begin);
+    return viz_write_at(array->handle.world, destination, first - viz_array_base(array), first,
+                        viz_span_bytes(array, elements));
 }
 
 static VizSpan share_of(const VizArray *array)
@@ -159,7 +138,7 @@ static VizSpan share_of(const VizArray *array)
 bool viz_write_share(VizArray *array, int file, off_t offset, const char *name)
 {
     VizWorld *world = array->handle.world;
-    Destination to = {file, offset, name};
+    VizDestination to = {file, offset, name};
     if (!viz_is_divided(array))
         return viz_stream_array(array,
                                 viz_is_deferred(array) ? share_of(array)
@@ -177,28 +156,18 @@ bool viz_write_share(VizArray *array, int file, off_t offset, const char *name)
     return true;
 }
 
-/* /tmp is often memory itself. */
-static const char *temporary_folder(void)
-{
-    const char *chosen = getenv("TMPDIR");
-    return chosen && *chosen ? chosen : "/var/tmp";
-}
-
-/* The file has no name, and takes the place of the array's memory. */
+/* A file takes the place of the array's memory. */
 static bool spill(VizArray *array, VizSpan share)
 {
     VizWorld *world = array->handle.world;
     VizBuffer *buffer = &array->handle.buffer;
-    char path[PATH_MAX], name[PATH_MAX];
-    snprintf(name, sizeof name, "a temporary file in %s", temporary_folder());
-    snprintf(path, sizeof path, "%s/viz-XXXXXX", temporary_folder());
-    Destination to = {mkostemp(path, O_CLOEXEC), (off_t)((uintptr_t)buffer->start % viz_page_bytes()), name};
-    if (to.file < 0)
-        return fail_to_write(world, to.name);
-    unlink(path);
+    VizDestination to;
+    if (!viz_open_scratch_file(world, &to))
+        return false;
+    to.offset = (off_t)((uintptr_t)buffer->start % viz_page_bytes());
     bool ok = viz_stream_array(array, share, write_elements, &to) &&
               ((ftruncate(to.file, to.offset + (off_t)buffer->readable) == 0 && viz_buffer_map_over(buffer, to.file)) ||
-               fail_to_write(world, to.name));
+               viz_fail_to_write(world, &to));
     close(to.file);
     array->parts->on_disk = share;
     return ok;

@@ -83,10 +83,11 @@ void viz_make_whole(VizArray *array)
 
 void viz_abandon_parts(VizWorld *world)
 {
-    while (world->parts) {
-        free(world->parts->recipe);
-        world->parts->recipe = NULL;
-        viz_make_whole(world->parts->array);
+    for (VizParts *parts = world->parts, *next; parts; parts = next) {
+        next = parts->next;
+        free(parts->recipe);
+        parts->recipe = NULL;
+        viz_make_whole(parts->array);
     }
 }
 

@@ -37,11 +37,6 @@ bool viz_break(VizWorld *world, const char *format, ...)
     return false;
 }
 
-bool viz_fail_memory(VizWorld *world)
-{
-    return viz_fail(world, "out of memory");
-}
-
 bool viz_may_go_on(VizWorld *world)
 {
     return !viz_is_broken(world) && (!viz_is_cancelled(world) || viz_fail(world, "the run was cancelled"));

@@ -62,8 +62,12 @@ struct VizWorld {
 
 /* Leaves a message, with no final newline, and returns false. An argument may be the world's last message. */
 bool viz_fail(VizWorld *world, const char *format, ...) __attribute__((format(printf, 2, 3)));
-/* Leaves the message "out of memory", and returns false. */
-bool viz_fail_memory(VizWorld *world);
+
+static inline bool viz_fail_memory(VizWorld *world)
+{
+    viz_fail(world, "out of memory");
+    return false;
+}
 
 /* Leaves a message that no later one replaces until a reset, and returns false. data/remote.h says why. */
 bool viz_break(VizWorld *world, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -20,19 +20,46 @@ static unsigned at_most_uint(ptrdiff_t count)
     return count > UINT_MAX ? UINT_MAX : (unsigned)count;
 }
 
+/* Gives zlib's status, once `to` is full or there is no more. */
+static int inflate_more(z_stream *stream, const Bytef *from_end, void *to, size_t count)
+{
+    int status = Z_OK;
+    stream->next_out = to;
+    for (const Bytef *end = stream->next_out + count; status == Z_OK && stream->next_out < end;) {
+        stream->avail_in = at_most_uint(from_end - stream->next_in);
+        stream->avail_out = at_most_uint(end - stream->next_out);
+        status = inflate(stream, Z_NO_FLUSH);
+        if (status == Z_STREAM_END)
+            status = inflateReset(stream);
+    }
+    return status;
+}
+
 size_t viz_inflate_start(const void *from, size_t from_count, void *to, size_t count)
 {
     z_stream stream = {.next_in = from, .next_out = to};
-    const Bytef *from_end = stream.next_in + from_count, *end = stream.next_out + count;
-    for (int status = inflateInit2(&stream, EITHER_WRAPPING); status == Z_OK && stream.next_out < end;) {
-        stream.avail_in = at_most_uint(from_end - stream.next_in);
-        stream.avail_out = at_most_uint(end - stream.next_out);
-        status = inflate(&stream, Z_NO_FLUSH);
-        if (status == Z_STREAM_END)
-            status = inflateReset(&stream);
-    }
+    if (inflateInit2(&stream, EITHER_WRAPPING) == Z_OK)
+        inflate_more(&stream, stream.next_in + from_count, to, count);
     inflateEnd(&stream);
     return (size_t)(stream.next_out - (Bytef *)to);
+}
+
+bool viz_inflate_pieces(VizWorld *world, const VizBuffer *from, size_t from_count, VizPieces pieces)
+{
+    z_stream stream = {.next_in = (const Bytef *)from->start};
+    const Bytef *from_end = stream.next_in + from_count;
+    bool ok = inflateInit2(&stream, EITHER_WRAPPING) == Z_OK || viz_fail_memory(world);
+    for (int64_t place = -pieces.skip; ok && place < pieces.bytes;) {
+        int64_t left = place < 0 ? -place : pieces.bytes - place;
+        size_t count = left < (int64_t)pieces.room ? (size_t)left : pieces.room;
+        int status = inflate_more(&stream, from_end, pieces.piece, count);
+        ok = (status == Z_OK || viz_fail(world, "the data is truncated or corrupt")) &&
+             (place < 0 || pieces.take(pieces.context, place, count));
+        viz_buffer_discard(from, from->start, (const char *)stream.next_in);
+        place += (int64_t)count;
+    }
+    inflateEnd(&stream);
+    return ok;
 }
 
 bool viz_inflate(VizWorld *world, const void *from, size_t from_count, void *to, size_t count)

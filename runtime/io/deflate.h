@@ -12,6 +12,18 @@ size_t viz_inflate_start(const void *from, size_t from_count, void *to, size_t c
 /* Fills `to`, from a stream that may hold more. False after a message. */
 bool viz_inflate(VizWorld *world, const void *from, size_t from_count, void *to, size_t count);
 
+/* So many bytes after `skip` of them, which pass through `piece`. Taking one is false after a message. */
+typedef struct {
+    int64_t skip, bytes;
+    char *piece;
+    size_t room;
+    bool (*take)(void *context, int64_t place, size_t count);
+    void *context;
+} VizPieces;
+
+/* Expands a mapped file, with little of either in memory. False after a message. */
+bool viz_inflate_pieces(VizWorld *world, const VizBuffer *from, size_t from_count, VizPieces pieces);
+
 typedef enum { VIZ_AS_GZIP, VIZ_AS_ZLIB } VizWrapping;
 /* The bytes of a new stream, or NULL after a message. */
 VizArray *viz_deflate(VizWorld *world, VizWrapping wrapping, const void *from, size_t count);

@@ -1,12 +1,15 @@
 #include "io/payload.h"
 #include "blocks/memory.h"
+#include "blocks/scratch_file.h"
 #include "device/device.h"
 #include "io/deflate.h"
 #include "io/scanner.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A piece is still in the cache when its bytes are swapped. */
 enum { PIECE_BYTES = 1 << 18 };
@@ -48,6 +51,17 @@ bool viz_check_payload(VizWorld *world, const VizInputFile *file, const VizPaylo
     return viz_check_length(world, file, payload->offset, bytes);
 }
 
+static size_t piece_bytes(const VizPayload *payload, int64_t first)
+{
+    int64_t left = bytes_of(payload) - first;
+    return (size_t)(left < PIECE_BYTES ? left : PIECE_BYTES);
+}
+
+static bool fail_to_read(VizWorld *world)
+{
+    return viz_fail(world, "the data could not be read to its end");
+}
+
 typedef struct {
     const VizInputFile *file;
     const VizPayload *payload;
@@ -60,8 +74,8 @@ static void copy_piece(void *context, int64_t index, int thread)
     (void)thread;
     Copy *copy = context;
     const VizPayload *payload = copy->payload;
-    int64_t first = index * PIECE_BYTES, left = bytes_of(payload) - first;
-    size_t bytes = (size_t)(left < PIECE_BYTES ? left : PIECE_BYTES);
+    int64_t first = index * PIECE_BYTES;
+    size_t bytes = piece_bytes(payload, first);
     char *to = copy->to + first;
     if (viz_read_at(copy->file, payload->offset + first, to, bytes))
         viz_copy_in_order(to, to, payload->type, bytes / viz_sample_bytes(payload->type), payload->is_big_endian);
@@ -76,7 +90,7 @@ static bool copy_numbers(VizWorld *world, const VizInputFile *file, const VizPay
     if (device)
         viz_parallel_for(device, VIZ_BY_RANGES, 0, (bytes_of(payload) + PIECE_BYTES - 1) / PIECE_BYTES, copy_piece,
                          &copy);
-    return device && (!copy.has_failed || viz_fail(world, "the data could not be read to its end"));
+    return device && (!copy.has_failed || fail_to_read(world));
 }
 
 /* The array has room for the skipped bytes too. */
@@ -95,17 +109,82 @@ static bool inflate_numbers(VizWorld *world, const VizInputFile *file, const Viz
     return ok;
 }
 
+typedef struct {
+    VizWorld *world;
+    const VizPayload *payload;
+    VizDestination scratch;
+    char *piece;
+} Spill;
+
+static bool spill_piece(void *context, int64_t place, size_t bytes)
+{
+    const Spill *spill = context;
+    VizSampleType type = spill->payload->type;
+    viz_copy_in_order(spill->piece, spill->piece, type, bytes / viz_sample_bytes(type), spill->payload->is_big_endian);
+    return viz_write_at(spill->world, &spill->scratch, place, spill->piece, bytes);
+}
+
+static bool spill_pieces(Spill *spill, const VizInputFile *file)
+{
+    const VizPayload *payload = spill->payload;
+    if (payload->is_deflated) {
+        size_t length = (size_t)(file->length - payload->offset);
+        VizPieces pieces = {payload->skip, bytes_of(payload), spill->piece, PIECE_BYTES, spill_piece, spill};
+        VizBuffer stream;
+        if (!viz_buffer_map_lazily(fileno(file->stream), (size_t)payload->offset, length, &stream))
+            return viz_fail(spill->world, "%s", strerror(errno));
+        bool ok = viz_inflate_pieces(spill->world, &stream, length, pieces);
+        viz_buffer_release(NULL, &stream);
+        return ok;
+    }
+    for (int64_t place = 0; place < bytes_of(payload); place += PIECE_BYTES) {
+        size_t bytes = piece_bytes(payload, place);
+        if (!viz_read_at(file, payload->offset + place, spill->piece, bytes))
+            return fail_to_read(spill->world);
+        if (!spill_piece(spill, place, bytes))
+            return false;
+    }
+    return true;
+}
+
+/* Numbers that must be decoded, and that memory cannot hold, are mapped from a scratch file. */
+static VizArray *read_through_disk(VizWorld *world, const VizInputFile *file, const VizPayload *payload)
+{
+    Spill spill = {world, payload, .piece = malloc(PIECE_BYTES)};
+    VizBuffer buffer = {0};
+    bool ok = spill.piece ? viz_open_scratch_file(world, &spill.scratch) : viz_fail_memory(world);
+    if (ok) {
+        ok = spill_pieces(&spill, file) &&
+             (viz_buffer_map_lazily(spill.scratch.file, 0, (size_t)bytes_of(payload), &buffer) ||
+              viz_fail_memory(world));
+        close(spill.scratch.file);
+    }
+    free(spill.piece);
+    return ok ? viz_array_adopt(world, payload->type, 1, payload->count, buffer.start, buffer) : NULL;
+}
+
+/* Misaligned numbers load a little more slowly, so they are copied if all of them are wanted in memory anyway. */
+static bool map_numbers(VizWorld *world, const VizInputFile *file, const VizPayload *payload, VizBuffer *buffer)
+{
+    int64_t size = (int64_t)viz_sample_bytes(payload->type);
+    if (payload->is_deflated || payload->count == 0 || (size > 1 && payload->is_big_endian != VIZ_IS_BIG_ENDIAN))
+        return false;
+    bool is_wanted_whole = viz_wants_whole_file(world, (double)bytes_of(payload));
+    return (!is_wanted_whole || payload->offset % size == 0) &&
+           (is_wanted_whole ? viz_buffer_map : viz_buffer_map_lazily)(fileno(file->stream), (size_t)payload->offset,
+                                                                      (size_t)bytes_of(payload), buffer);
+}
+
 VizArray *viz_read_payload(VizWorld *world, const VizInputFile *file, const VizPayload *payload)
 {
     if (!viz_check_payload(world, file, payload))
         return NULL;
-    int64_t size = (int64_t)viz_sample_bytes(payload->type);
     VizBuffer buffer;
-    if (!payload->is_deflated && payload->count > 0 && payload->offset % size == 0 &&
-        (size == 1 || payload->is_big_endian == VIZ_IS_BIG_ENDIAN) &&
-        (viz_wants_whole_file(world, (double)bytes_of(payload)) ? viz_buffer_map : viz_buffer_map_lazily)(
-            fileno(file->stream), (size_t)payload->offset, (size_t)bytes_of(payload), &buffer))
+    if (map_numbers(world, file, payload, &buffer))
         return viz_array_adopt(world, payload->type, 1, payload->count, buffer.start, buffer);
+    if (bytes_of(payload) > PIECE_BYTES && !viz_may_hold(world, (double)bytes_of(payload)))
+        return read_through_disk(world, file, payload);
+    int64_t size = (int64_t)viz_sample_bytes(payload->type);
     VizArray *numbers = viz_new_numbers(world, payload->type, payload->count + (payload->skip + size - 1) / size);
     if (numbers && (payload->is_deflated ? inflate_numbers : copy_numbers)(world, file, payload, numbers))
         return numbers;
