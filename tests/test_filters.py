@@ -89,9 +89,19 @@ def test_external_faces_are_those_of_one_cell_and_face_out(reshaper, kinds, seed
     assert skin.enclosed() == pytest.approx(sum(map(mesh.volume, range(len(mesh.cells)))), rel=1e-4)
 
 
-def test_external_faces_on_several_threads(reshaper):
-    mesh = block((20, 20, 12), [TETRA], 0, shuffled=False)[0]
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_external_faces_on_several_threads(reshaper, shuffled):
+    mesh = block((20, 20, 12), [TETRA], 0, shuffled=shuffled)[0]
     assert owners(reshaper("skin", mesh, "-n", 3)) == mesh.single_faces()
+
+
+@pytest.mark.parametrize("point_count", [7, 20, 400])
+def test_external_faces_where_any_number_of_cells_share_one(reshaper, point_count):
+    """With few points most faces have three cells or more. With many, few are shared, and their table overflows."""
+    chance = np.random.default_rng(point_count)
+    cells = [(TETRA, chance.choice(point_count, 4, replace=False).tolist()) for _ in range(point_count**2 // 100 + 25)]
+    mesh = Mesh(chance.random((point_count, 3)), cells)
+    assert owners(reshaper("skin", mesh)) == mesh.single_faces()
 
 
 @pytest.mark.parametrize("sizes", [(2, 2, 2), (5, 2, 3), (3, 4, 5)])
