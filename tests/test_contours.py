@@ -475,3 +475,14 @@ def test_a_clip_of_collapsed_cells(cutter):
     assert volume(part) == pytest.approx(volume(proper), rel=1e-5)
     assert all(len(set(ids)) > 3 for _, ids in part.cells)
     assert area(skin(part)) == pytest.approx(area(skin(proper)), rel=1e-4)
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8"])
+def test_samples_of_any_type_are_contoured_as_they_are_stored(image_contour, dtype):
+    """A row takes three words, of which the last is short."""
+    least = 0 if dtype[0] == "u" else -100
+    u = np.random.default_rng(0).integers(least, least + 200, (2, 3, 130))
+    grid = block((129, 2, 1), [HEXAHEDRON], 0, shuffled=False)[0]
+    grid.coords = np.indices(u.shape)[::-1].reshape(3, -1).T
+    level = least + 150.5
+    assert_same_points(image_contour(u.astype(dtype), level).coords, crossings(grid, u.ravel(), level))

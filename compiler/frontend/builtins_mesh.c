@@ -37,7 +37,16 @@ static Expr *call_runtime(const Application *use, const char *name, const Type *
     return call;
 }
 
-typedef enum { GIVES_BOOL, GIVES_INT, GIVES_REAL, GIVES_INTS, GIVES_REALS, GIVES_POSITIONS, GIVES_MESH } Gives;
+typedef enum {
+    GIVES_BOOL,
+    GIVES_INT,
+    GIVES_REAL,
+    GIVES_INTS,
+    GIVES_LONGS,
+    GIVES_REALS,
+    GIVES_POSITIONS,
+    GIVES_MESH
+} Gives;
 
 /* The intrinsic _NAME is the runtime's viz_NAME. The operation is what it Gives. */
 static Expr *intrinsic(const Application *use)
@@ -47,6 +56,7 @@ static Expr *intrinsic(const Application *use)
         type_int,
         type_real,
         type_sequence(type_int),
+        type_sequence(type_long),
         type_sequence(type_real),
         type_sequence(type_vector(3)),
         type_mesh,
@@ -121,6 +131,8 @@ const Signature mesh_signatures[] = {
     {"_mesh_ids", GIVES_INTS, BY_RULE, {MESH}, intrinsic},
     {"_mesh_shapes", GIVES_INTS, BY_RULE, {MESH}, intrinsic},
     {"_mesh_offsets", GIVES_INTS, BY_RULE, {MESH}, intrinsic},
+    {"_mesh_signs", GIVES_LONGS, BY_RULE, {MESH, STRING, A_SEQUENCE, INT, INT}, intrinsic},
+    {"_mesh_values_at", GIVES_REALS, BY_RULE, {MESH, STRING, A_SEQUENCE}, intrinsic},
 
     {"_mesh_of_shape", GIVES_MESH, BY_RULE, {A_SEQUENCE, INT, A_SEQUENCE}, intrinsic},
     {"_mesh_unstructured", GIVES_MESH, BY_RULE, {A_SEQUENCE, A_SEQUENCE, A_SEQUENCE, A_SEQUENCE}, intrinsic},

@@ -2,6 +2,13 @@
 #pragma once
 #include "viz/numbers.h"
 
+/* It does not pass through a 64-bit integer, which would keep a loop from being vectorised. */
+VIZ_INLINE float viz_sample_as_float(const void *data, VizSampleType type, int64_t index)
+{
+#define VIZ_FLOAT_IF(name, Type) type == (name) ? (float)(double)((const Type *)data)[index]:
+    return VIZ_SAMPLE_TYPES(VIZ_FLOAT_IF) 0;
+}
+
 /* Of integer types. */
 VIZ_INLINE bool viz_is_signed(VizSampleType type)
 {

@@ -120,7 +120,7 @@ typedef struct {
 VIZ_INLINE void viz_floats_of(float *to, const void *from, VizSampleType type, VizStretch stretch)
 {
     VIZ_EACH (i)
-        to[i] = (float)viz_sample_as_double(from, type, i);
+        to[i] = viz_sample_as_float(from, type, i);
 }
 
 /* Consecutive numbers that become floats get a loop for each type. */

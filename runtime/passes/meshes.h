@@ -3,7 +3,7 @@
 #include "data/samples.h"
 #include "passes/pass.h"
 
-#define VIZ_MESH_PASSES(X) X(count_stray_ids) X(take_field) X(blend_field) X(average_field)
+#define VIZ_MESH_PASSES(X) X(count_stray_ids) X(compare_rows) X(take_field) X(blend_field) X(average_field)
 
 /* Tallies the ids that are negative, or not below the bound. */
 typedef struct {
@@ -18,6 +18,69 @@ VIZ_PASS(count_stray_ids)
         strays += (uint32_t)pass->ids[i] >= pass->bound;
     }
     viz_tally(stretch, 0, strays);
+}
+
+enum { VIZ_WORD_BITS = 64 };
+
+/* As viz_mesh_signs, with an index for each word. */
+typedef struct {
+    uint64_t *high, *unknown;
+    const void *values, *level;
+    VizSampleType type, level_type;
+    int32_t row_length, words_in_row;
+} VizPass_compare_rows;
+
+enum { VIZ_HIGH_BIT, VIZ_UNKNOWN_BIT };
+
+VIZ_INLINE void viz_compare_as_floats(uint8_t *flags, int count, const void *values, VizSampleType type, float level)
+{
+    bool may_be_nan = viz_sample_is_real(type);
+    for (int k = 0; k < count; k++) {
+        float value = viz_sample_as_float(values, type, k);
+        flags[k] = (uint8_t)((value >= level) << VIZ_HIGH_BIT | (may_be_nan && value != value) << VIZ_UNKNOWN_BIT);
+    }
+}
+
+/* Each type gets a loop of its own, which the C compiler vectorises. */
+VIZ_INLINE void viz_compare(uint8_t *flags, int count, const void *values, const VizPass_compare_rows *pass)
+{
+    if (pass->level_type == VIZ_FLOAT) {
+        switch (pass->type) {
+#define VIZ_COMPARE_CASE(name, Type) \
+    case name: \
+        viz_compare_as_floats(flags, count, values, name, *(const float *)pass->level); \
+        return;
+            VIZ_SAMPLE_TYPES(VIZ_COMPARE_CASE)
+        }
+    }
+    for (int k = 0; k < count; k++) {
+        double value = viz_sample_as_double(values, pass->type, k), level = *(const double *)pass->level;
+        flags[k] = (uint8_t)((value >= level) << VIZ_HIGH_BIT | (value != value) << VIZ_UNKNOWN_BIT);
+    }
+}
+
+/* One bit from each flag. The product moves those of eight bytes into its top byte. */
+VIZ_INLINE uint64_t viz_packed_flags(const uint64_t *flags, int bit)
+{
+    uint64_t word = 0;
+    for (int k = 0; k < VIZ_WORD_BITS / 8; k++)
+        word |= (flags[k] >> bit & 0x0101010101010101U) * 0x0102040810204080U >> 56 << 8 * k;
+    return word;
+}
+
+VIZ_PASS(compare_rows)
+{
+    size_t bytes = viz_sample_bytes(pass->type);
+    VIZ_EACH (i) {
+        int32_t row = (int32_t)i / pass->words_in_row, x = (int32_t)i % pass->words_in_row * (VIZ_WORD_BITS - 1);
+        int count = pass->row_length - x < VIZ_WORD_BITS ? pass->row_length - x : VIZ_WORD_BITS;
+        size_t first = (size_t)row * (size_t)pass->row_length + (size_t)x;
+        const char *values = (const char *)pass->values + first * bytes;
+        uint64_t flags[VIZ_WORD_BITS / 8] = {0};
+        viz_compare((uint8_t *)flags, count, values, pass);
+        pass->high[i] = viz_packed_flags(flags, VIZ_HIGH_BIT);
+        pass->unknown[i] = !viz_sample_is_real(pass->type) ? 0 : viz_packed_flags(flags, VIZ_UNKNOWN_BIT);
+    }
 }
 
 /* The three that follow make each element of `to` from the elements of `from` that `places` names, by the rules of
@@ -38,6 +101,11 @@ typedef VizFieldMap VizPass_take_field, VizPass_blend_field, VizPass_average_fie
 VIZ_INLINE void viz_take_sized(const VizFieldMap *map, VizStretch stretch, size_t bytes)
 {
     VIZ_EACH (i) {
+#ifndef VIZ_ON_DEVICE
+        enum { AHEAD = 96 };
+        if (i + AHEAD < stretch.end)
+            __builtin_prefetch((const char *)map->from + map->places[i + AHEAD] * (int64_t)bytes);
+#endif
         char *to = (char *)map->to + (size_t)i * bytes;
         if (map->places[i] >= 0)
             viz_copy_bytes(to, (const char *)map->from + (size_t)map->places[i] * bytes, bytes);
@@ -53,6 +121,8 @@ VIZ_PASS(take_field)
     size_t bytes = viz_sample_bytes(pass->type) * (size_t)pass->width;
     if (bytes == 1)
         viz_take_sized(pass, stretch, 1);
+    else if (bytes == sizeof(int16_t))
+        viz_take_sized(pass, stretch, sizeof(int16_t));
     else if (bytes == sizeof(float))
         viz_take_sized(pass, stretch, sizeof(float));
     else if (bytes == sizeof(double))

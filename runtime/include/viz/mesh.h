@@ -32,6 +32,15 @@ bool viz_mesh_has_field(const VizMesh *mesh, VizAssociation association, int nam
 int32_t viz_mesh_field_count(const VizMesh *mesh, VizAssociation association);
 VizArray *viz_mesh_point_field(VizWorld *world, const VizMesh *mesh, int name, VizSampleType type, int width);
 VizArray *viz_mesh_cell_field(VizWorld *world, const VizMesh *mesh, int name, VizSampleType type, int width);
+/* These two read a point field of scalars as it is stored, with no converted copy of all of it.
+ *
+ * Word w of each row of points has a bit for each of the 64 from 63 w on. First come all the words for the values at or
+ * above the one real in `level`, and then those for the NaNs. */
+VizArray *viz_mesh_signs(VizWorld *world, const VizMesh *mesh, int name, VizArray *level, int64_t row_length,
+                         int64_t words_in_row, VizSampleType type, int width);
+/* `places` may have any width. */
+VizArray *viz_mesh_values_at(VizWorld *world, const VizMesh *mesh, int name, VizArray *places, VizSampleType type,
+                             int width);
 VizMesh *viz_mesh_with_point_field(VizWorld *world, const VizMesh *mesh, int name, VizArray *values);
 VizMesh *viz_mesh_with_cell_field(VizWorld *world, const VizMesh *mesh, int name, VizArray *values);
 VizMesh *viz_mesh_without(VizWorld *world, const VizMesh *mesh, VizAssociation association, int name);
