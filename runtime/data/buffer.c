@@ -83,17 +83,32 @@ static bool allocate_from_heap(size_t readable, VizBuffer *buffer)
     return true;
 }
 
+/* Keeps a spare's huge pages whole. */
+static void trim_spare(VizBuffer *spare, size_t readable)
+{
+    uintptr_t start = (uintptr_t)spare->start;
+    size_t kept = round_up(start + readable, VIZ_HUGE_PAGE_BYTES) - start;
+    if (kept < spare->readable && spare->readable - readable > readable / 16) {
+        munmap(spare->start + kept, spare->readable - kept);
+        spare->readable = kept;
+    }
+}
+
+/* Even a far larger spare is worth taking, since the system must clear each new page. */
 static bool take_spare(VizBufferPool *pool, size_t readable, VizBuffer *buffer)
 {
+    VizBuffer *best = NULL;
     for (int i = pool->count - 1; i >= 0; i--) {
         VizBuffer *spare = &pool->spares[i];
-        if (spare->readable >= readable && spare->readable - readable <= readable / 16) {
-            *buffer = *spare;
-            *spare = pool->spares[--pool->count];
-            return true;
-        }
+        if (spare->readable >= readable && (!best || spare->readable < best->readable))
+            best = spare;
     }
-    return false;
+    if (!best)
+        return false;
+    trim_spare(best, readable);
+    *buffer = *best;
+    *best = pool->spares[--pool->count];
+    return true;
 }
 
 bool viz_buffer_allocate(VizBufferPool *pool, size_t bytes, VizBuffer *buffer)

@@ -73,7 +73,18 @@ static void an_iterated_stencil_alternates_between_two_buffers(void **state)
     }
 }
 
-static void a_buffer_of_another_size_frees_the_spares(void **state)
+static void a_smaller_buffer_takes_the_start_of_a_spare(void **state)
+{
+    enum { LENGTH = 1 << 19 };
+    VizArray *large = viz_array_new(*state, VIZ_FLOAT, 1, 8 * LENGTH);
+    ((float *)large->data)[LENGTH - 1] = 7;
+    viz_array_release(large);
+    const VizArray *small = viz_array_new(*state, VIZ_FLOAT, 1, LENGTH);
+    assert_true(((float *)small->data)[LENGTH - 1] == 7);
+    assert_in_range(small->handle.buffer.readable, LENGTH * sizeof(float), LENGTH * sizeof(float) * 2);
+}
+
+static void a_larger_buffer_frees_the_spares(void **state)
 {
     VizWorld *world = *state;
     viz_array_release(viz_array_new(world, VIZ_FLOAT, 1, 1 << 20));
@@ -211,7 +222,8 @@ int main(void)
         WORLD_TEST(an_array_can_be_joined_to_itself),
         WORLD_TEST(borrowed_memory_is_never_written),
         WORLD_TEST(an_iterated_stencil_alternates_between_two_buffers),
-        WORLD_TEST(a_buffer_of_another_size_frees_the_spares),
+        WORLD_TEST(a_smaller_buffer_takes_the_start_of_a_spare),
+        WORLD_TEST(a_larger_buffer_frees_the_spares),
         WORLD_TEST(an_impossible_array_is_an_error),
         WORLD_TEST(storing_rounds_to_even_and_saturates),
         WORLD_TEST(casting_truncates_and_wraps),
