@@ -22,7 +22,7 @@ def doubling(first, step, use):
 )
 def test_the_line_where_a_program_expands_too_far_is_named(viz, source):
     message = viz.refuse(source)
-    assert message.startswith("prog.viz:") and re.search("the limit is [12]00000 operations", message)
+    assert message.startswith("prog.viz:") and re.search("the limit is 1[06]0000 operations", message)
     assert message.count("error") == 1
 
 
@@ -36,7 +36,7 @@ def test_derivatives_go_up_to_order_16(viz):
 
 def test_a_program_that_expands_too_far_is_refused(viz):
     message = viz.refuse("input tensor[16,16] m; main { auto p = m;\n" + "p = p • m;\n" * 100 + "print(p); }")
-    assert "the program is too large" in message and "the limit is 200000 operations" in message
+    assert "the program is too large" in message and "the limit is 160000 operations" in message
 
 
 def test_a_filter_counts_once_and_its_faults_name_the_caller(viz):

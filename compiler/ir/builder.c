@@ -155,7 +155,7 @@ static void refuse_above(const Builder *builder, int nodes, int limit, const cha
 /* Calls, derivatives and tensors can make a program grow without bound. It is refused before memory runs short. */
 static void count_for_line(Builder *builder, int nodes)
 {
-    enum { MOST_NODES_OF_A_LINE = 100000, MOST_NODES = 200000 };
+    enum { MOST_NODES_OF_A_LINE = 100000, MOST_NODES = 160000 };
     const intptr_t key[] = {(intptr_t)builder->span.source, span_line(builder->span)};
     int **count = (int **)table_slot(&builder->line_sizes, key, sizeof key);
     *count = *count ? *count : NEW(int);

@@ -18,16 +18,23 @@ void *map_get(const NodeMap *map, const Node *key)
     return map->capacity ? find(map, key)->value : NULL;
 }
 
+void map_reserve(NodeMap *map, int more)
+{
+    int least = (map->count + more) / 3 * 4 + 4;
+    if (least <= map->capacity)
+        return;
+    NodeMap old = *map;
+    for (map->capacity = old.capacity ? 4 * old.capacity : 16; map->capacity < least;)
+        map->capacity *= 2;
+    map->entries = NEW_ARRAY(Entry, map->capacity);
+    for (int i = 0; i < old.capacity; i++)
+        if (old.entries[i].key)
+            *find(map, old.entries[i].key) = old.entries[i];
+}
+
 void map_put(NodeMap *map, const Node *key, void *value)
 {
-    if (2 * map->count >= map->capacity) {
-        NodeMap old = *map;
-        map->capacity = old.capacity ? 4 * old.capacity : 16;
-        map->entries = NEW_ARRAY(Entry, map->capacity);
-        for (int i = 0; i < old.capacity; i++)
-            if (old.entries[i].key)
-                *find(map, old.entries[i].key) = old.entries[i];
-    }
+    map_reserve(map, 1);
     Entry *entry = find(map, key);
     map->count += !entry->key;
     *entry = (Entry){key, value};

@@ -123,6 +123,8 @@ static int exits_from(const Region *region)
 Values rewrite_once(Rewriter *rewriter, const Region *old)
 {
     Builder *builder = rewriter->builder;
+    if (!rewriter->images.capacity)
+        map_reserve(&rewriter->images, old->nodes.count);
     Node *last = last_node(old);
     bool leaves_at_end = last->op == OP_EXIT && last->target == old->owner;
     if (exits_from(old) > leaves_at_end) {
