@@ -14,7 +14,7 @@ if(is_top_level)
     set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 else()
     # The build type is the enclosing project's, whose programs should be fast even if it sets none.
-    add_compile_options(-O3)
+    add_compile_options($<$<NOT:$<CONFIG:Debug>>:-O3>)
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -27,7 +27,7 @@ endif()
 
 if(VIZ_SANITIZE)
     set(VIZ_SANITIZER_FLAGS -fsanitize=address,undefined -fno-sanitize=alignment -fno-sanitize-recover=all
-        -fno-omit-frame-pointer -g)
+        -fno-omit-frame-pointer -g1)
     add_compile_definitions(VIZ_SANITIZE)
     add_compile_options(${VIZ_SANITIZER_FLAGS})
     add_link_options(${VIZ_SANITIZER_FLAGS})

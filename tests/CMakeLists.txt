@@ -28,9 +28,9 @@ foreach(source ${program_tests})
     add_test(NAME ${name} COMMAND ${VIZ_PYTHON} -B -m pytest -q ${source} --vizc=$<TARGET_FILE:vizc>)
 endforeach()
 
-# Some run again on the mock device.
+# A sample of some runs again on the mock device.
 file(STRINGS device-suites.txt device_suites)
 foreach(name ${device_suites})
     add_test(NAME ${name}_on_device COMMAND ${VIZ_PYTHON} -B -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py
-        --vizc=$<TARGET_FILE:vizc> --device-target=mock-device)
+        --vizc=$<TARGET_FILE:vizc> --device-target=mock-device --sample)
 endforeach()

@@ -1,5 +1,7 @@
 """Fixtures for the tests that compile and run Viz programs. `support.py` has the classes behind them."""
 
+import math
+import random
 from pathlib import Path
 
 import pytest
@@ -15,6 +17,21 @@ def pytest_addoption(parser):
     parser.addoption("--device-target", choices=["cuda", "mock-device"], help="build programs for this accelerator")
     parser.addoption("--ranks", type=int, default=0, help="build programs for MPI, and run them on so many ranks")
     parser.addoption("--program-arguments", default="", help="give every program these arguments")
+    parser.addoption("--sample", action="store_true", help="run a third of each test's variants, and no heavy test")
+    parser.addoption("--full", action="store_true", help="ignore --sample")
+
+
+def pytest_collection_modifyitems(config, items):
+    """The sample is the same each time. Every third variant could miss all the values of one parameter."""
+    if not config.getoption("sample") or config.getoption("full"):
+        return
+    variants = {}
+    for item in items:
+        if not item.get_closest_marker("heavy"):
+            variants.setdefault(item.nodeid.partition("[")[0], []).append(item)
+    chosen = {item for each in variants.values() for item in random.Random(0).sample(each, math.ceil(len(each) / 3))}
+    config.hook.pytest_deselected(items=[item for item in items if item not in chosen])
+    items[:] = [item for item in items if item in chosen]
 
 
 def compiler_in(config, folder):

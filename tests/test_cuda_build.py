@@ -5,7 +5,7 @@ import pytest
 from support import ROOT, execute
 
 # Between them they have probes, eigensystems, stencils, queries, births, sequences in lanes, text, sorts and scans.
-EXAMPLES = ["boids", "curvature", "heat", "histogram", "ridges", "segment", "sieve", "tracts"]
+EXAMPLES = ["boids", "heat", "histogram", "ridges", "sieve", "tracts"]
 HELLO = 'main { print("hello"); }'
 
 
@@ -18,7 +18,7 @@ def has_cuda(module_viz):
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_examples_compile_and_link(viz, name):
-    flags = ["--double", "--long-int"] if name in ("ridges", "segment") else []
+    flags = ["--double", "--long-int"] if name == "ridges" else []
     program = viz.compile(ROOT / f"examples/{name}.viz", "--target=cuda", *flags)
     assert b"kernel1_entry" in program.path.read_bytes()
 

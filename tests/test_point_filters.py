@@ -62,6 +62,7 @@ def test_points_that_are_not_finite_are_near_nothing(searcher):
     assert run["closest"].tolist() == [3, -1]
 
 
+@pytest.mark.heavy
 def test_dense_clusters_are_not_quadratic(searcher):
     """Comparing every pair would take 10^11 steps."""
     rng = np.random.default_rng(3)

@@ -116,6 +116,7 @@ def test_c4hexic_reproduces_cubics(viz):
         np.testing.assert_allclose(run[name], cubic.deriv(order)(points), atol=1e-9)
 
 
+@pytest.mark.heavy
 def test_an_image_of_more_than_two_billion_samples(viz):
     side = 1300
     with (viz.folder / "huge.raw").open("wb") as sparse:

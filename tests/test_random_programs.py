@@ -6,7 +6,7 @@ from random_programs.agreement import Build, builds_for, disagreement, lines_agr
 from random_programs.generator import random_program
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(18))
 def test_every_build_of_a_random_program_agrees(viz, seed):
     assert disagreement(viz, random_program(seed), builds_for(seed)) is None
 

@@ -79,7 +79,7 @@ typedef void RangeFinder(const char *const *rows, int row_count, int32_t x, int3
 #endif
 #define DEFINE_FINDERS(tag, Sample) \
     DEFINE_FINDER(find_##Sample, Sample, ) DEFINE_FINDER(find_wide_##Sample, Sample, WIDE)
-/* NOLINTNEXTLINE(misc-redundant-expression,bugprone-signed-char-misuse,bugprone-macro-parentheses) */
+/* NOLINTNEXTLINE(misc-redundant-expression,bugprone-signed-char-misuse,clang-analyzer-core.Undefined*) */
 VIZ_SAMPLE_TYPES(DEFINE_FINDERS)
 
 #define LIST_FINDERS(tag, Sample) [tag] = {find_##Sample, find_wide_##Sample},

@@ -290,7 +290,7 @@ static void bound_probes(Walk *w, const Node *probes)
         is_placed = is_uncertain(place) || !place.guess ? both(b, is_placed, place.is_bounded) : is_placed;
     }
     Values operands = values_join(VALUES(image_of(w->rewriter, operand(probes, 0))), values_join(lows, highs));
-    Values range = build_many(b, OP_RANGE, value_types(VALUES(lows.items[0], highs.items[0])), operands,
+    Values range = build_many(b, OP_RANGE, value_types(VALUES(operands.items[1], operands.items[1])), operands,
                               INTEGER(((const Kernel *)bundle->items[0].data)->support));
     for (int i = 0; i < bundle->count; i++) {
         Estimate member = estimate_probe(b, &bundle->items[i], dimension, range.items[0], range.items[1]);
