@@ -59,7 +59,9 @@ static bool allocate_pages(VizBufferPool *pool, size_t readable, bool is_sparse,
 {
     /* Arrays that all began on a page would compete for one set of the cache when a kernel walks them together. */
     size_t lead = pool->allocations++ * STAGGER_STEP % STAGGER_PERIOD;
-    size_t bytes = round_up(lead + readable, viz_page_bytes());
+    /* One huge page takes less time to fault in than the small ones of half of it. */
+    bool ends_on_huge_page = !is_sparse && (lead + readable) % VIZ_HUGE_PAGE_BYTES >= VIZ_HUGE_PAGE_BYTES / 2;
+    size_t bytes = round_up(lead + readable, ends_on_huge_page ? VIZ_HUGE_PAGE_BYTES : viz_page_bytes());
     char *reserved = map_zeros(bytes + VIZ_HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE, is_sparse ? MAP_NORESERVE : 0);
     if (!reserved)
         return false;
