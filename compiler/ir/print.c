@@ -75,7 +75,7 @@ static void print_node(FILE *out, Node *node, int depth)
     print_attributes(out, node->op, &node->attributes);
     fputs(node->operands.count ? " " : "", out);
     print_values(out, node->operands, false);
-    for (int r = 0; r < region_count(node); r++) {
+    for (int r = 0; r < COUNT_OF(node->regions) && node->regions[r]; r++) {
         const Region *region = node->regions[r];
         fputs(r ? " else {" : region->parameters.count ? " { " : " {", out);
         print_values(out, region->parameters, true);

@@ -11,7 +11,7 @@ int viz_span_boxes(const int64_t extent[3], VizSpan span, VizBox boxes[VIZ_BOXES
     int count = 0;
     for (int64_t at = span.begin; at < span.end; count++) {
         int axis = 2;
-        while (at % strides[axis] != 0 || span.end - at < strides[axis])
+        while (axis > 0 && (at % strides[axis] != 0 || span.end - at < strides[axis]))
             axis--;
         int64_t steps = viz_least((span.end - at) / strides[axis], extent[axis] - at / strides[axis] % extent[axis]);
         for (int a = 0; a < 3; a++) {
