@@ -151,7 +151,8 @@ def test_make_follows_a_depfile(installed):
     installed.write("function int answer() = 1;\n", "middle.viz")
     (installed.folder / "inner.viz").unlink()
     assert "--depfile" in output(installed, *make)
-    assert "inner" not in (installed.folder / "rule.d").read_text()
+    rule = (installed.folder / "rule.d").read_text()
+    assert "inner" not in rule and "primitives.viz" in rule
 
 
 def test_a_bad_depfile_is_refused(installed):

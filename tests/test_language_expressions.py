@@ -254,3 +254,12 @@ def test_what_viz_adds(viz, flags):
         twice(2), twice([1, 2]), kind(1), kind(1.0), kind([1, 2])             => 4[2,4]intrealother
     """
     check_claims(viz, replace(VIZ, flags=tuple(flags)), table, declarations)
+
+
+def test_a_part_of_a_constant_sequence_gives_sizes(viz):
+    source = """
+        const int[] S = {2, 3, 4, 5};
+        main { print(zeros[length(S[1..2])], zeros[S[1..2][0]], zeros[sum(S[0..0] @ S[3..2])]); }
+    """
+    assert viz.run(source).stdout == "[0,0][0,0,0][0,0]"
+    assert "cannot compute" in viz.refuse("const int[] S = {2, 3}; main { print(zeros[length(S[0..2])]); }")

@@ -164,6 +164,16 @@ static Expr *fold_sequence(const Expr *expr, Expr *first, Expr *last)
     return elements.count <= MAX_TENSOR_SIZE ? new_expr(EXPR_AGGREGATE, expr->type, expr->span, elements) : NULL;
 }
 
+/* One with an end out of range is left to the run, which reports it. */
+static Expr *fold_subrange(const Expr *expr, Exprs elements, int64_t first, int64_t last)
+{
+    if (last < first)
+        return new_expr(EXPR_AGGREGATE, expr->type, expr->span, (Exprs){0});
+    if (first < 0 || last >= elements.count)
+        return NULL;
+    return new_expr(EXPR_AGGREGATE, expr->type, expr->span, exprs_of(elements.items + first, (int)(last - first) + 1));
+}
+
 static Expr *fold_builtin(const Checker *checker, const Expr *expr, Expr *first, Expr *last);
 
 /* Arithmetic on int[n], where an int goes with every component. */
@@ -185,7 +195,8 @@ static Expr *fold_builtin(const Checker *checker, const Expr *expr, Expr *first,
 {
     if (expr->builtin == BUILTIN_LENGTH)
         return new_integer(type_int, expr->span, first->operands.count);
-    if (expr->type->kind == TYPE_SEQUENCE)
+    if (expr->builtin == BUILTIN_RANGE || expr->builtin == BUILTIN_APPEND || expr->builtin == BUILTIN_PREPEND ||
+        expr->builtin == BUILTIN_CONCAT)
         return fold_sequence(expr, first, last);
     if (is_index(expr->type))
         return fold_components(checker, expr, first, last);
@@ -242,6 +253,8 @@ static Expr *fold_operation(const Checker *checker, const Expr *expr, Exprs valu
     case EXPR_CONVERT:
         return fold_conversion(checker, expr, value);
     case EXPR_BUILTIN:
+        if (expr->builtin == BUILTIN_SUBRANGE)
+            return fold_subrange(expr, value->operands, values.items[1]->integer, values.items[2]->integer);
         return fold_builtin(checker, expr, value, values.items[values.count - 1]);
     case EXPR_REDUCE:
         return fold_reduction(checker, expr, value->operands);

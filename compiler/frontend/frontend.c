@@ -158,13 +158,15 @@ static bool is_in_folder(const char *identity, const char *folder)
     return identity && prefix && strncmp(identity, prefix, strlen(prefix)) == 0 && identity[strlen(prefix)] == '/';
 }
 
-static Source *read_source(const char *path, Span wanted_at)
+static Source *read_source(Checker *checker, const char *path, Span wanted_at)
 {
     Source *source = source_read(path);
-    if (!source && errno == EFBIG)
+    if (source)
+        PUSH(checker->program->paths, source->path);
+    else if (errno == EFBIG)
         report_error(wanted_at, "%s is too large: a source file must be under %d MiB; keep data in files of their own",
                      path, MAX_SOURCE_BYTES >> 20);
-    else if (!source)
+    else
         report_error(wanted_at, "cannot read %s: %s", path, strerror(errno));
     return source;
 }
@@ -176,10 +178,9 @@ static Module *load_module(Checker *checker, const char *path, Span wanted_at, i
     for (int i = 0; depth > 0 && i < checker->modules.count; i++)
         if (checker->modules.items[i]->identity == identity)
             return checker->modules.items[i];
-    Source *source = read_source(path, wanted_at);
+    Source *source = read_source(checker, path, wanted_at);
     if (!source)
         return NULL;
-    PUSH(checker->program->paths, source->path);
     source->is_library = depth > 0 && (!checker->prelude || is_in_folder(identity, checker->options->library_folder));
     if (depth == 0)
         checker->program->source = source;
@@ -202,7 +203,7 @@ static void load_prelude(Checker *checker)
     const char *folder = checker->options->library_folder;
     Module *prelude = checker->prelude = load_module(checker, arena_format("%s/prelude.viz", folder), (Span){0}, 1);
     for (int i = 0; prelude && i < COUNT_OF(parts); i++) {
-        Source *source = read_source(arena_format("%s/%s.viz", folder, parts[i]), (Span){0});
+        Source *source = read_source(checker, arena_format("%s/%s.viz", folder, parts[i]), (Span){0});
         if (!source)
             return;
         source->is_library = true;
