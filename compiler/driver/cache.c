@@ -211,3 +211,13 @@ const char *cache_entry(const Toolchain *toolchain, const char *text, bool *is_b
         trim(folder);
     return path;
 }
+
+const char *cached_product(const char *root, const Options *options, Product product, const char *c_text)
+{
+    Toolchain toolchain;
+    if (!find_toolchain(root, options, product, &toolchain))
+        return NULL;
+    bool is_built;
+    const char *path = cache_entry(&toolchain, c_text, &is_built);
+    return path && (is_built || build_product(&toolchain, c_text, path)) ? path : NULL;
+}

@@ -3,6 +3,7 @@
 #include "codegen/library/spelling.h"
 #include "config.h"
 #include "driver/cache.h"
+#include "support/text.h"
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -90,11 +91,6 @@ static bool write_files(const Plan *plan, const char *folder, const char *source
             return false;
     }
     return replace_files(plan, paths, plan->files.count - 1);
-}
-
-static bool ends_with(const char *text, const char *end)
-{
-    return strlen(text) > strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
 }
 
 const char *library_stem(const Options *options)

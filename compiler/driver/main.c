@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *generate_c(const Options *options)
+static const char *program_as_c(const Options *options)
 {
     Module *module = compile_module(&options->compile);
     return module ? module_to_c(module, &options->compile, "") : NULL;
@@ -19,7 +19,7 @@ static bool emit_c(const Options *options)
 {
     bool to_file = options->output && strcmp(options->output, "-") != 0;
     const char *path = to_file ? file_to_replace(options->output, options->compile.frontend.path) : "-";
-    const char *text = path ? generate_c(options) : NULL;
+    const char *text = path ? program_as_c(options) : NULL;
     if (text && !to_file)
         fputs(text, stdout);
     return text && (!to_file || replace_with_text(path, text));
@@ -28,7 +28,7 @@ static bool emit_c(const Options *options)
 static bool make_executable(const char *root, const Options *options, Product product)
 {
     const char *source = options->compile.frontend.path;
-    const char *text = generate_c(options);
+    const char *text = program_as_c(options);
     const char *beside = arena_format("%s%s", stem_of(source), product == PRODUCT_MAIN_OBJECT ? ".o" : "");
     const char *path = text ? file_to_replace(options->output ? options->output : beside, source) : NULL;
     Toolchain toolchain;
@@ -38,13 +38,9 @@ static bool make_executable(const char *root, const Options *options, Product pr
 /* Returns only if it fails. */
 static bool run_program(const char *root, const Options *options)
 {
-    const char *text = generate_c(options);
-    Toolchain toolchain;
-    if (!text || !find_toolchain(root, options, PRODUCT_EXECUTABLE, &toolchain))
-        return false;
-    bool is_built;
-    const char *path = cache_entry(&toolchain, text, &is_built);
-    if (!path || !(is_built || build_product(&toolchain, text, path)))
+    const char *text = program_as_c(options);
+    const char *path = text ? cached_product(root, options, PRODUCT_EXECUTABLE, text) : NULL;
+    if (!path)
         return false;
     /* The program's messages then start with its own name. */
     options->program_arguments[0] = arena_format("%s", stem_of(options->compile.frontend.path));
@@ -71,7 +67,7 @@ static bool act(const char *root, Options *options)
         return options->is_cached ? build_for_viewer(root, options) : start_viewer(root, options);
     case ACTION_CHECK:
         options->compile.frontend.may_be_module = true;
-        return generate_c(options);
+        return program_as_c(options);
     case ACTION_EMIT_C:
         return emit_c(options);
     case ACTION_HELP:

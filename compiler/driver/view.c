@@ -32,13 +32,11 @@ bool build_for_viewer(const char *root, Options *options)
 {
     Words *sources = options->compile.sources = NEW(Words);
     Module *module = compile_module(&options->compile);
-    Toolchain toolchain;
-    if (!module || !find_toolchain(root, options, PRODUCT_SHARED, &toolchain))
+    if (!module)
         return false;
     const char *text = module_to_c(module, &options->compile, exported_table);
-    bool is_built;
-    const char *path = cache_entry(&toolchain, text, &is_built);
-    if (!path || !(is_built || build_product(&toolchain, text, path)))
+    const char *path = cached_product(root, options, PRODUCT_SHARED, text);
+    if (!path)
         return false;
     puts(path);
     for (int i = 0; i < sources->count; i++)

@@ -1,7 +1,5 @@
-/* Suggestions for common mistakes. */
+/* Suggestions for common mistakes of type. */
 #include "frontend/tree.h"
-#include "support/diagnostics.h"
-#include <ctype.h>
 #include <string.h>
 
 const char *continuity_advice(int needed)
@@ -19,7 +17,7 @@ const char *conversion_advice(const Type *from, const Type *to)
         return arena_format("%s(x) truncates", type_name(to));
     if ((from == type_long && (to == type_int || to == type_real)) || (from == type_bool && is_integer(to)))
         return arena_format("%s(x) converts", type_name(to));
-    if ((is_integer(from) || from == type_real) && to == type_bool)
+    if (is_number_type(from) && to == type_bool)
         return "compare it, as in x != 0";
     if (is_index(from) && from->length <= 4 && to == type_vector(from->length))
         return arena_format("a vector is written [a, b], and %s(p) converts", type_name(to));
@@ -50,11 +48,6 @@ static const Type *pointwise_type(const Type *type)
     return type->kind == TYPE_FIELD ? type->element : type;
 }
 
-static bool is_number(const Type *type)
-{
-    return is_integer(type) || type == type_real;
-}
-
 static const char *operator_advice(const char *name, const Type *left, const Type *right)
 {
     bool are_tensors = left->rank > 0 && right->rank > 0;
@@ -62,9 +55,10 @@ static const char *operator_advice(const char *name, const Type *left, const Typ
         return "use • for a dot or matrix product, or modulate(a, b) to multiply by component";
     if (are_tensors && is_among(name, "== !="))
         return "compare their distance, as in |a - b| == 0";
-    if (is_among(name, "+ -") && ((left->rank > 0 && is_number(right)) || (is_number(left) && right->rank > 0)))
+    if (is_among(name, "+ -") &&
+        ((left->rank > 0 && is_number_type(right)) || (is_number_type(left) && right->rank > 0)))
         return "a scalar is not spread over a tensor's components";
-    if (is_among(name, "%") && is_number(left) && is_number(right))
+    if (is_among(name, "%") && is_number_type(left) && is_number_type(right))
         return "fmod(x, y) is the remainder of reals";
     if (is_among(name, "+") && (left->kind == TYPE_SEQUENCE || right->kind == TYPE_SEQUENCE))
         return "@ appends and joins";
@@ -94,49 +88,4 @@ const char *call_advice(const char *name, Types arguments)
             advice = "differentiate a field, and probe the result, as in ∇F(x)";
     }
     return advice;
-}
-
-enum { LONGEST_COMPARED = 48 };
-
-static int least(int a, int b)
-{
-    return a < b ? a : b;
-}
-
-/* Insertions, deletions, changes and swaps of neighbours, in either case. */
-static int edit_distance(const char *a, int a_length, const char *b, int b_length)
-{
-    int edits[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1] = {{0}};
-    for (int i = 0; i <= a_length; i++) {
-        for (int j = 0; j <= b_length; j++) {
-            if (i == 0 || j == 0) {
-                edits[i][j] = i + j;
-                continue;
-            }
-            bool differs = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
-            edits[i][j] = least(edits[i - 1][j - 1] + differs, least(edits[i - 1][j], edits[i][j - 1]) + 1);
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                edits[i][j] = least(edits[i][j], edits[i - 2][j - 2] + 1);
-        }
-    }
-    return edits[a_length][b_length];
-}
-
-void offer_spelling(Spelling *spelling, const char *name)
-{
-    if (error_count() >= MAX_SHOWN_ERRORS || name[0] == '_')
-        return;
-    int length = (int)strlen(spelling->misspelt), name_length = (int)strlen(name);
-    if (length > LONGEST_COMPARED || name_length > LONGEST_COMPARED || strcmp(name, spelling->misspelt) == 0)
-        return;
-    int distance = edit_distance(spelling->misspelt, length, name, name_length);
-    if (distance <= length / 3 && (!spelling->nearest || distance < spelling->distance)) {
-        spelling->nearest = name;
-        spelling->distance = distance;
-    }
-}
-
-const char *spelling_advice(const Spelling *spelling)
-{
-    return spelling->nearest ? arena_format("did you mean `%s`?", spelling->nearest) : NULL;
 }

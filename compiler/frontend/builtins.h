@@ -1,4 +1,4 @@
-/* The operators and functions that the compiler itself implements. All others are written in stdlib/prelude.viz.
+/* The operators and functions that the compiler itself implements. All others are written in Viz, in stdlib/.
  * The checker has converted the arguments to the types named here. T is one tensor type, `real` included; N is int or
  * long; I is the int[d] of an image's index. */
 #pragma once

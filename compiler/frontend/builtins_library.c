@@ -26,14 +26,9 @@ static Expr *blank(const Application *use)
                        EXPRS(use->operands.items[1]));
 }
 
-static bool is_number(const Type *type)
-{
-    return is_integer(type) || type == type_real;
-}
-
 static bool is_key(const Application *use, const Type *type)
 {
-    bool is_key = is_number(type->kind == TYPE_FIXED ? type->element : type);
+    bool is_key = is_number_type(type->kind == TYPE_FIXED ? type->element : type);
     if (!is_key)
         report_error(use->span, "a key is an int, a long, a real or a fixed sequence of them, but this is %s",
                      type_name(type));
@@ -61,7 +56,7 @@ static Expr *compare(const Application *use)
 
 static Expr *has_numbers(const Application *use)
 {
-    return new_integer(type_bool, use->span, is_number(operand_type(use, 0)->element));
+    return new_integer(type_bool, use->span, is_number_type(operand_type(use, 0)->element));
 }
 
 static Expr *is_add(const Application *use)
@@ -87,8 +82,7 @@ static Expr *extreme(const Application *use)
 static const Type *pair_type(const char *name, Member first, Member second)
 {
     static Table made PER_COMPILATION;
-    Member members[] = {{intern(first.name, strlen(first.name)), first.type},
-                        {intern(second.name, strlen(second.name)), second.type}};
+    Member members[] = {{intern_string(first.name), first.type}, {intern_string(second.name), second.type}};
     void **type = table_slot(&made, members, sizeof members);
     if (!*type)
         *type = (void *)type_struct(name, arena_copy(members, sizeof members), COUNT_OF(members));

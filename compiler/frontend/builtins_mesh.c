@@ -4,7 +4,7 @@
 
 static const Type *prelude_struct(const Application *use, const char *name)
 {
-    return look_up_operator(use->context->checker, intern(name, strlen(name))).items[0]->type;
+    return look_up_operator(use->context->checker, intern_string(name)).items[0]->type;
 }
 
 static Expr *cells(const Application *use)
@@ -20,7 +20,7 @@ static Expr *points(const Application *use)
 Expr *check_mesh_member(Context *context, const Syntax *member, Expr *element)
 {
     const char *type = element->type->name, *function = arena_format("_%s_%s", type, member->token->text);
-    if (look_up_operator(context->checker, intern(function, strlen(function))).count > 0)
+    if (look_up_operator(context->checker, intern_string(function)).count > 0)
         return call_prelude(context, function, member->span, EXPRS(element));
     return refuse(member->token->span, "%s has no member `%s`; it has %s", type, member->token->text,
                   strcmp(type, "Cell") == 0 ? "id, shape, points and coords" : "id, pos and cells");

@@ -71,13 +71,13 @@ static Expr *reduce_bools(const Application *use)
 static Expr *reduce_numbers(const Application *use)
 {
     const Type *element = operand_type(use, 0)->element;
-    return reduce(use, is_integer(element) || element == type_real ? element : NULL, "integers or reals");
+    return reduce(use, is_number_type(element) ? element : NULL, "integers or reals");
 }
 
 static Expr *reduce_as_reals(const Application *use)
 {
     const Type *element = operand_type(use, 0)->element;
-    return reduce(use, is_integer(element) || element == type_real ? type_real : NULL, "integers or reals");
+    return reduce(use, is_number_type(element) ? type_real : NULL, "integers or reals");
 }
 
 static Expr *sum(const Application *use)

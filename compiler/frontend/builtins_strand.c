@@ -6,7 +6,7 @@
 static int query_dimension(const Application *use)
 {
     Strand *strand = use->context->checker->strand;
-    strand->position = find_state(strand, intern("pos", strlen("pos")));
+    strand->position = find_state(strand, intern_string("pos"));
     for (int dimension = 1; strand->position && dimension <= MAX_DIMENSION; dimension++)
         if (strand->position->type == type_position(dimension))
             return dimension;

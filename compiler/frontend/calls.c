@@ -167,7 +167,7 @@ Expr *check_overloaded(Context *context, const char *name, Symbols overloads, co
 
 Expr *call_prelude(Context *context, const char *name, Span span, Exprs arguments)
 {
-    Call call = {name, span, look_up_operator(context->checker, intern(name, strlen(name))), arguments, NULL};
+    Call call = {name, span, look_up_operator(context->checker, intern_string(name)), arguments, NULL};
     return any_failed(arguments) ? failed_expr(span) : resolve(context, &call);
 }
 

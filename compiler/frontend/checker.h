@@ -3,6 +3,7 @@
 #pragma once
 #include "frontend/frontend.h"
 #include "frontend/limits.h"
+#include "frontend/misspellings.h"
 #include "frontend/syntax.h"
 #include "frontend/tree.h"
 #include "support/diagnostics.h"
@@ -133,6 +134,16 @@ typedef struct {
     int depth;         /* of expressions and statements, through calls */
     int call_depth;    /* of the specialisations under way */
 } Context;
+
+/* frontend.c */
+
+void check_item(Context *context, const Syntax *item);
+
+/* modules.c */
+
+void load_prelude(Checker *checker);
+/* The program itself is at depth 0. NULL after reporting that the file cannot be read. */
+Module *load_module(Checker *checker, const char *path, Span wanted_at, int depth);
 
 /* scopes.c */
 

@@ -65,7 +65,7 @@ Expr *check_comprehension(Context *context, const Syntax *syntax)
 
 static bool is_voxel(const Type *type)
 {
-    return type->kind == TYPE_FIXED && type->element == type_int && type->length <= MAX_DIMENSION;
+    return is_index(type) && type->length <= MAX_DIMENSION;
 }
 
 /* 0 after reporting that the iterators do not span an image. Whether a sequence with the type of a range or of voxels

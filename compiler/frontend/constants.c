@@ -133,7 +133,7 @@ static Expr *fold_join(const Expr *expr, const Expr *first, const Expr *last)
 {
     const char *text = arena_format("%s%s", first->string, last->string);
     Expr *literal = new_expr(EXPR_LITERAL, type_string, expr->span, (Exprs){0});
-    literal->string = intern(text, strlen(text));
+    literal->string = intern_string(text);
     return strlen(text) < PATH_MAX ? literal : NULL;
 }
 

@@ -81,7 +81,7 @@ static Expr *check_operator(Context *context, const Syntax *syntax, const Type *
         return check_logical(context, syntax, name[0] == '&');
     if (strcmp(name, "@") == 0)
         return check_join(context, syntax, expected);
-    const char *function = strcmp(name, "×") == 0 ? intern("cross", strlen("cross")) : name;
+    const char *function = strcmp(name, "×") == 0 ? intern_string("cross") : name;
     return check_overloaded(context, name, look_up_operator(context->checker, function), syntax, expected);
 }
 

@@ -1,5 +1,5 @@
 /* A checked program, which is all that the lowering sees of the front end. Names and overloads are resolved, every
- * conversion is explicit, and generic functions are specialised. Nothing in it can be a compile error. */
+ * conversion is explicit, and generic functions are specialised. The lowering refuses what shows only in values. */
 #pragma once
 #include "frontend/builtins.h"
 #include "support/kernels.h"
@@ -91,6 +91,11 @@ struct Expr {
     double real;
     const char *string; /* interned, with its escapes resolved */
 };
+
+static inline bool is_builtin(const Expr *expr, Builtin builtin)
+{
+    return expr->kind == EXPR_BUILTIN && expr->builtin == builtin;
+}
 
 typedef enum {
     STMT_BLOCK,   /* `statements` */

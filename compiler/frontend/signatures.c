@@ -6,7 +6,7 @@
 static void declare_value(Checker *checker, const char *name, const Expr *value)
 {
     add_symbol(checker, &checker->builtins,
-               (Symbol){.kind = SYMBOL_VALUE, .name = intern(name, strlen(name)), .value = value});
+               (Symbol){.kind = SYMBOL_VALUE, .name = intern_string(name), .value = value});
 }
 
 static void declare_kernels(Checker *checker)
@@ -34,7 +34,7 @@ static void declare_signatures(Checker *checker, const Signature *table)
         count++;
     /* Backwards, because the newest overload is tried first and wins a tie. */
     for (int i = count - 1; i >= 0; i--) {
-        const char *name = intern(table[i].name, strlen(table[i].name));
+        const char *name = intern_string(table[i].name);
         add_symbol(checker, &checker->builtins, (Symbol){.kind = SYMBOL_BUILTIN, .name = name, .signature = &table[i]});
     }
 }

@@ -194,7 +194,7 @@ Token *add_token(Scan *scan, int kind)
 
 void add_operator(Scan *scan, int kind, const char *spelling)
 {
-    add_token(scan, kind)->text = intern(spelling, strlen(spelling));
+    add_token(scan, kind)->text = intern_string(spelling);
 }
 
 void add_word(Scan *scan)

@@ -94,8 +94,3 @@ bool any_failed(Exprs exprs)
             return true;
     return false;
 }
-
-bool is_builtin(const Expr *expr, Builtin builtin)
-{
-    return expr->kind == EXPR_BUILTIN && expr->builtin == builtin;
-}

@@ -25,15 +25,12 @@ Expr *refuse(Span span, const char *format, ...) PRINTF_LIKE(2, 3);
 const Type *refuse_type(Span span, const char *format, ...) PRINTF_LIKE(2, 3);
 bool has_failed(const Expr *expr);
 bool any_failed(Exprs exprs);
-bool is_builtin(const Expr *expr, Builtin builtin);
 
 /* type_rules.c */
 
 bool is_sequence(const Type *type);
 /* int[n] */
 bool is_index(const Type *type);
-/* A field or a kernel, which exists only at compile time, so that no branch can choose one. */
-bool is_static(const Type *type);
 /* The type itself, or an element or a member at any depth. */
 bool holds_kind(const Type *type, TypeKind kind);
 bool is_value_type(const Type *type);
@@ -74,12 +71,3 @@ Expr *lift(Expr *pointwise, Exprs operands);
 const char *conversion_advice(const Type *from, const Type *to);
 const char *call_advice(const char *name, Types arguments);
 const char *continuity_advice(int needed);
-
-/* Finds the name most like a misspelt one, among those offered. */
-typedef struct {
-    const char *misspelt, *nearest;
-    int distance;
-} Spelling;
-
-void offer_spelling(Spelling *spelling, const char *name);
-const char *spelling_advice(const Spelling *spelling);

@@ -50,11 +50,6 @@ bool is_index(const Type *type)
     return type->kind == TYPE_FIXED && type->element == type_int;
 }
 
-bool is_static(const Type *type)
-{
-    return type->kind == TYPE_FIELD || type->kind == TYPE_KERNEL;
-}
-
 bool holds_kind(const Type *type, TypeKind kind)
 {
     return contents_of(type)->kinds & 1U << kind;

@@ -112,7 +112,7 @@ Node *constant_string(const Builder *builder, const char *text)
         known = table_slot(&module->string_constants, text, strlen(text));
         if (!*known) {
             *known = constant(type_string, INTEGER(module->strings.count));
-            PUSH(module->strings, intern(text, strlen(text)));
+            PUSH(module->strings, intern_string(text));
         }
     }
     return *known;

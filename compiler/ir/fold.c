@@ -232,7 +232,7 @@ static Node *fold_model(Builder *builder, const Type *type, Node *samples, Node 
 
 static bool is_scalar(const Type *type)
 {
-    return type == type_real || is_integer(type) || type == type_bool || type == type_string;
+    return is_number_type(type) || type == type_bool || type == type_string;
 }
 
 Node *fold_op(Builder *builder, Op op, const Type *type, Values operands, const Attributes *attributes)

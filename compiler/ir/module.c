@@ -10,3 +10,10 @@ int integer_bits(const Module *module, const Type *type)
 {
     return type == type_long || (type == type_int && module->long_int) ? 64 : 32;
 }
+
+void visit_module(const Module *module, Visitor *visit, void *context)
+{
+    for (int i = 0; i < FUNCTION_COUNT; i++)
+        if (module->functions[i])
+            visit_nodes(module->functions[i], visit, context);
+}

@@ -58,6 +58,9 @@ typedef struct {
 /* 32 or 64. */
 int integer_bits(const Module *module, const Type *type);
 
+/* visit_nodes on each of its functions. */
+void visit_module(const Module *module, Visitor *visit, void *context);
+
 void print_module(FILE *out, const Module *module);
 /* Reports an error, which names the pass, for each broken rule. */
 void verify_module(const Module *module, const char *pass);

@@ -162,8 +162,7 @@ enum {
     /* The world. */ \
     OP(LOAD_SLOT, "load_slot", 0, PINNED | READS | HOST | PER_LEAF, 0) /* integer + component is the slot */ \
     OP(STORE_SLOT, "store_slot", 1, FIXED_EFFECT | HOST, 0)            /* integer: the first slot */ \
-    /* integer: the FunctionRole of a subroutine. component: 1 if it is the library's, so that faults name this line \
-     */ \
+    /* integer: a subroutine's FunctionRole. component: 1 if it is the library's, whose faults name the call */ \
     OP(RUN, "run", 0, FIXED_EFFECT | HOST, 0) \
     OP(THREADS, "threads", 0, HOST, 0) \
     OP(PRINT, "print", ANY, FIXED_EFFECT, 500) /* phase, values. data: the format */ \

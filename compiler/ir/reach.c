@@ -132,7 +132,7 @@ static int inner_step(Tracer *t, const Node *node)
 
 static int step_of(Tracer *t, const Node *node)
 {
-    if ((node->type != type_real && !is_integer(node->type)) || t->depth == DEEPEST)
+    if (!is_number_type(node->type) || t->depth == DEEPEST)
         return ANY_STEP;
     if (is_constant(node) || !is_within(node, t->launch))
         return value_step(t, node, NULL);

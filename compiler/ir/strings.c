@@ -12,7 +12,5 @@ static void check_node(Node *node, void *unused)
 
 void require_host_strings(Module *module)
 {
-    for (int i = 0; i < FUNCTION_COUNT; i++)
-        if (module->functions[i])
-            visit_nodes(module->functions[i], check_node, NULL);
+    visit_module(module, check_node, NULL);
 }

@@ -23,7 +23,7 @@ static bool same_types(Values a, Values b)
     for (int i = 0; same && i < a.count; i++) {
         const Type *x = a.items[i]->type, *y = b.items[i]->type;
         /* Continuity is the checker's business alone. */
-        same = x == y || (x->kind == y->kind && (x->kind == TYPE_FIELD || x->kind == TYPE_KERNEL));
+        same = x == y || (x->kind == y->kind && is_static(x));
     }
     return same;
 }

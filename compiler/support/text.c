@@ -15,6 +15,16 @@ const char *intern(const char *text, size_t length)
     return *slot;
 }
 
+const char *intern_string(const char *text)
+{
+    return intern(text, strlen(text));
+}
+
+bool ends_with(const char *text, const char *ending)
+{
+    return strlen(text) >= strlen(ending) && strcmp(text + strlen(text) - strlen(ending), ending) == 0;
+}
+
 void text_append(Text *text, const char *format, ...)
 {
     va_list arguments;

@@ -2,9 +2,13 @@
 #pragma once
 #include "support/arena.h"
 #include <stdarg.h>
+#include <stdbool.h>
 
 /* Equal texts give the same pointer. */
 const char *intern(const char *text, size_t length);
+const char *intern_string(const char *text);
+
+bool ends_with(const char *text, const char *ending);
 
 /* Empty when zeroed. */
 typedef struct {

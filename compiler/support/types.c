@@ -73,7 +73,7 @@ const Type *type_field(int continuity, int dimension, const Type *tensor)
 
 const Type *type_strand(const char *name)
 {
-    return interned((Type){.kind = TYPE_STRAND, .name = intern(name, strlen(name))});
+    return interned((Type){.kind = TYPE_STRAND, .name = intern_string(name)});
 }
 
 const Type *type_struct(const char *name, const Member *members, int member_count)
@@ -164,6 +164,16 @@ const char *type_name(const Type *type)
 bool is_integer(const Type *type)
 {
     return type == type_int || type == type_long;
+}
+
+bool is_number_type(const Type *type)
+{
+    return is_integer(type) || type == type_real;
+}
+
+bool is_static(const Type *type)
+{
+    return type->kind == TYPE_FIELD || type->kind == TYPE_KERNEL;
 }
 
 bool is_mesh_element(const Type *type)

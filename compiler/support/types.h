@@ -62,6 +62,10 @@ const Type *type_struct(const char *name, const Member *members, int member_coun
 const Type *type_position(int dimension);
 /* An int or a long. */
 bool is_integer(const Type *type);
+/* One of those, or a real. */
+bool is_number_type(const Type *type);
+/* A field or a kernel, which exists only at compile time, so that no branch can choose one. */
+bool is_static(const Type *type);
 /* A `Cell` or a `Point`, whose first member is its mesh. Only the library can make one, or name its members. */
 bool is_mesh_element(const Type *type);
 /* The type of `cells(m)` or `points(m)`, which holds nothing but the mesh. */

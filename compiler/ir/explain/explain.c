@@ -234,13 +234,6 @@ static void explain_removal(Node *old, void *context)
         note(&explainer->report, old->span, "%s is never stored", excerpt(old->span));
 }
 
-static void visit_module(const Module *module, Visitor *visit, void *context)
-{
-    for (int i = 0; i < FUNCTION_COUNT; i++)
-        if (module->functions[i])
-            visit_nodes(module->functions[i], visit, context);
-}
-
 void explain_module(FILE *out, const Module *lowered, const Module *module)
 {
     Explainer explainer = {.module = module};

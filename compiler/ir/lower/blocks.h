@@ -21,7 +21,6 @@ struct InputBlock {
     Values near_advice;
 };
 
-void require_at_least(Lowering *l, Node *number, int least, const char *message);
 Values block_counts(Lowering *l, const Expr *counts);
 Node *lower_advised(Lowering *l, const Expr *body, const Advised *advice);
 /* Of `count` blocks along an axis, all in longs: the indices that one has, and the one that has an index. */

@@ -103,7 +103,7 @@ static Node *cached_value(Lowering *l, const Function *builder, Node *mesh)
 static Node *as_host_code(Lowering *l, const Function *builder, Node *mesh)
 {
     const Lowering lane = *l;
-    l->cells = arena_copy(l->cells, sizeof(Cell) * (size_t)(l->program->variable_count + SPARE_VARIABLES));
+    l->cells = copy_cells(l);
     l->written = NO_VALUES;
     l->in_lane = false;
     l->is_repeating = true;

@@ -59,14 +59,14 @@ Node *inline_body(Lowering *l, const Function *function, Values arguments, bool 
     return result;
 }
 
-Node *inline_call(Lowering *l, const Function *function, Values arguments)
+static Node *inline_call(Lowering *l, const Function *function, Values arguments)
 {
     return inline_body(l, function, arguments, l->in_shared_function || function->call_count > 1);
 }
 
 static bool is_plain_value(const Type *type)
 {
-    return !has_handles(type) && type->kind != TYPE_FIELD && type->kind != TYPE_KERNEL && leaf_count(type) > 0;
+    return !has_handles(type) && !is_static(type) && leaf_count(type) > 0;
 }
 
 /* A library function stays inline, so that a fault in it names each caller's own line. */

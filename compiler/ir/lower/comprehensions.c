@@ -5,8 +5,7 @@ enum { SHORTEST_LAUNCH = 17 };
 
 static void note_fault(const Expr *expr, void *found)
 {
-    bool divides = expr->kind == EXPR_BUILTIN &&
-                   (expr->builtin == BUILTIN_DIVIDE || expr->builtin == BUILTIN_REMAINDER) && is_integer(expr->type);
+    bool divides = (is_builtin(expr, BUILTIN_DIVIDE) || is_builtin(expr, BUILTIN_REMAINDER)) && is_integer(expr->type);
     *(bool *)found |= (divides && expr->operands.items[1]->kind != EXPR_LITERAL) ||
                       (expr->kind == EXPR_ELEMENT && expr->operands.items[0]->type->kind == TYPE_SEQUENCE);
 }
@@ -29,8 +28,7 @@ static bool is_too_short(const Expr *comprehension)
 static bool stays_in_lane(Iterators iterators, int index)
 {
     const Expr *domain = iterators.items[index].domain;
-    bool is_range = domain->kind == EXPR_BUILTIN && domain->builtin == BUILTIN_RANGE;
-    const Expr *last = is_range ? domain->operands.items[1] : NULL;
+    const Expr *last = is_builtin(domain, BUILTIN_RANGE) ? domain->operands.items[1] : NULL;
     bool is_short =
         domain->type->kind == TYPE_FIXED || (last && last->kind == EXPR_LITERAL && last->integer < SHORTEST_LAUNCH);
     return is_short && is_mesh_domain(iterators.items[index - 1].domain->type);

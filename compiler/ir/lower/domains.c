@@ -28,14 +28,13 @@ bool is_domain(const Expr *expr)
 {
     static const Builtin domains[] = {BUILTIN_RANGE, BUILTIN_VOXELS, BUILTIN_SAMPLES,
                                       BUILTIN_TASKS, BUILTIN_LANES,  BUILTIN_SHARE};
-    for (int i = 0; i < COUNT_OF(domains) && expr->kind == EXPR_BUILTIN; i++)
-        if (expr->builtin == domains[i])
+    for (int i = 0; i < COUNT_OF(domains); i++)
+        if (is_builtin(expr, domains[i]))
             return true;
     return false;
 }
 
-/* A fixed sequence need not become a dynamic one to be run over. */
-static const Expr *unconverted(const Expr *sequence)
+const Expr *without_widening(const Expr *sequence)
 {
     bool is_plain =
         sequence->kind == EXPR_CONVERT && sequence->operands.items[0]->type->element == sequence->type->element;
@@ -61,7 +60,7 @@ static Domain share_of(Lowering *l, Domain domain, Node *part, Node *parts)
 
 Domain lower_domain(Lowering *l, const Expr *sequence)
 {
-    sequence = unconverted(sequence);
+    sequence = without_widening(sequence);
     if (!is_domain(sequence))
         return domain_of_value(l, lower_expression(l, sequence));
     Expr *const *operands = sequence->operands.items;
@@ -224,7 +223,7 @@ void iterate_carrying(Lowering *l, Node *sequence, Take *take, void *context, Ce
 
 Iterable lower_iterable(Lowering *l, const Expr *sequence)
 {
-    sequence = unconverted(sequence);
+    sequence = without_widening(sequence);
     return is_domain(sequence) ? (Iterable){.domain = lower_domain(l, sequence)}
                                : (Iterable){.value = lower_expression(l, sequence)};
 }

@@ -18,6 +18,11 @@ Values lower_expressions(Lowering *l, Exprs exprs)
     return values;
 }
 
+Node *first_value(Lowering *l, const Variable *variable)
+{
+    return variable->initial ? lower_expression(l, variable->initial) : filled(l, variable->type, 0);
+}
+
 static Node *pick(Lowering *l, const Type *type, Node *whole, Node *index)
 {
     return build(l->builder, OP_PICK, type, VALUES(index, whole), NO_ATTRIBUTES);

@@ -4,9 +4,7 @@
 
 static bool is_remade(const Variable *variable)
 {
-    TypeKind kind = variable->type->kind;
-    return variable->kind == VARIABLE_CONSTANT ||
-           (variable->kind == VARIABLE_GLOBAL && (kind == TYPE_FIELD || kind == TYPE_KERNEL));
+    return variable->kind == VARIABLE_CONSTANT || (variable->kind == VARIABLE_GLOBAL && is_static(variable->type));
 }
 
 int add_global(Lowering *l, Cell *cell, const Type *type, const char *name)
@@ -56,7 +54,7 @@ void evaluate_fixed_operands(Lowering *l, const Expr *expr)
 {
     if (!expr || expr->kind == EXPR_VARIABLE || expr->kind == EXPR_LITERAL)
         return;
-    if (expr->type->kind != TYPE_FIELD && expr->type->kind != TYPE_KERNEL && !may_change(l, expr)) {
+    if (!is_static(expr->type) && !may_change(l, expr)) {
         evaluate_once(l, expr);
     } else if (expr->kind != EXPR_FIELD_FUNCTION && expr->kind != EXPR_COMPREHENSION &&
                expr->kind != EXPR_CONDITIONAL && expr->kind != EXPR_LET) {
@@ -89,7 +87,7 @@ void declare_global(Lowering *l, const Variable *variable)
         make(l, variable, lower_expression(l, variable->initial));
         return;
     }
-    Node *value = variable->initial ? lower_expression(l, variable->initial) : filled(l, variable->type, 0);
+    Node *value = first_value(l, variable);
     int slot = add_global(l, cell_of(l, variable), variable->type, variable->name);
     bind_variable(l, variable, value);
     if (variable->is_output)

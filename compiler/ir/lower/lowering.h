@@ -91,7 +91,7 @@ typedef struct {
     NodeMap views;
     Table procedures, subroutines;
     LIST(const Function *) cache_builders; /* by the number of the cache */
-    Table caches;                          /* from a mesh and such a number to the last value */
+    Table caches;                          /* from a builder and a mesh to the last value */
     Values written;                        /* the sequences that the loops around write in place */
 
     bool in_lane; /* in a kernel or a field, where comprehensions are loops */
@@ -107,6 +107,9 @@ typedef struct {
 enum { SPARE_VARIABLES = 2 };
 
 /* scopes.c */
+/* A cell for each variable: empty, or with the values that they have now. */
+Cell *new_cells(const Lowering *l);
+Cell *copy_cells(const Lowering *l);
 Cell *cell_of(Lowering *l, const Variable *variable);
 void set_cell(Lowering *l, Cell *cell, Node *value);
 void bind_variable(Lowering *l, const Variable *variable, Node *value);
@@ -122,6 +125,9 @@ Values end_scope(Lowering *l, Scope *scope, Values results);
 /* Ends an `if` that has no other branch. */
 void end_if(Lowering *l, Scope *scope);
 void end_loop(Lowering *l, Scope *scope, Values next_counters);
+
+/* launches.c */
+
 Launch begin_launch(Lowering *l, Axes axes, Attributes attributes);
 Values end_launch(Lowering *l, const Launch *launch, Values results);
 Node *axis_extent(Lowering *l, Axis axis);
@@ -161,6 +167,8 @@ Node *filled(Lowering *l, const Type *type, double value);
 Node *append_to(Lowering *l, Node *sequence, Node *elements);
 Node *length_of(Lowering *l, Node *sequence);
 Node *checked_index(Lowering *l, Node *index, Node *length);
+/* Faults unless `holds`. The two ints stand for the first and the second # of the message. */
+void require_that(Lowering *l, Node *holds, const char *message, Node *first, Node *second);
 Node *convert_value(Lowering *l, const Type *type, Node *value);
 /* Reports what cannot be compiled, and gives a value of the type so that the lowering can go on. */
 Node *cannot_lower(Lowering *l, const Type *type, const char *message);
@@ -170,6 +178,8 @@ Node *cannot_lower(Lowering *l, const Type *type, const char *message);
 Span enter_span(Lowering *l, Span span);
 Node *lower_expression(Lowering *l, const Expr *expr);
 Values lower_expressions(Lowering *l, Exprs exprs);
+/* Its initialiser; or with none, a value that nothing reads. */
+Node *first_value(Lowering *l, const Variable *variable);
 /* A BUILTIN, CALL, AGGREGATE or SLICE of values, with this type. */
 Node *lower_operation(Lowering *l, const Expr *expr, const Type *type, Values operands);
 void lower_assignment(Lowering *l, const Expr *target, Node *value);
@@ -180,7 +190,6 @@ void bind_all(Lowering *l, Variables variables, Values values);
 void set_open(Region *inner, const Region *outer, bool is_open);
 /* These give NULL if the function has no result. `is_shared` says that other places get a copy of the body too. */
 Node *inline_body(Lowering *l, const Function *function, Values arguments, bool is_shared);
-Node *inline_call(Lowering *l, const Function *function, Values arguments);
 Node *lower_call(Lowering *l, const Function *function, Values arguments);
 
 /* subroutines.c: false if the function is better inlined. */
@@ -224,8 +233,11 @@ typedef struct {
 
 /* Whether it is a built-in that lower_domain() takes without making a value. */
 bool is_domain(const Expr *expr);
+/* A fixed sequence need not become a dynamic one to be run over. */
+const Expr *without_widening(const Expr *sequence);
 Domain lower_domain(Lowering *l, const Expr *sequence);
 Domain stored_domain(Lowering *l, Node *sequence);
+Domain slot_domain(Lowering *l);
 Node *domain_length(Lowering *l, const Domain *domain);
 Node *domain_element(Lowering *l, const Domain *domain, Values indices);
 /* The element with a number; and the same, after checking that. */
@@ -344,7 +356,7 @@ Node *variable_value(Lowering *l, const Variable *variable);
 void refresh_fields(Lowering *l);
 void load_globals(Lowering *l);
 
-/* strands.c, state.c */
+/* strands.c, state.c, queries.c */
 void plan_strands(Lowering *l);
 void lower_creation(Lowering *l);
 void lower_advance(Lowering *l);
@@ -352,7 +364,6 @@ void lower_birth(Lowering *l, Exprs arguments);
 void lower_stop(Lowering *l, Status status);
 Node *lower_strand_builtin(Lowering *l, const Expr *expr, Values operands);
 Node *lower_state_read(Lowering *l, const Variable *variable, Node *strand);
-Domain slot_domain(Lowering *l);
 Node *is_member(Lowering *l, Node *strand, StrandSet set);
 /* False if the expression is no strand set. */
 bool is_strand_set(const Expr *expr, StrandSet *set);

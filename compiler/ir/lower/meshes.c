@@ -13,7 +13,7 @@ Node *call_mesh(Lowering *l, const char *function, const Type *type, Values oper
     FOR_NODES (value, operands)
         PUSH(arguments, value->type->kind == TYPE_SEQUENCE ? unchanging(l, value) : value);
     return build(l->builder, is_handle(type) ? OP_MESH_CALL : OP_MESH_FACT, type, arguments,
-                 (Attributes){.data = intern(function, strlen(function))});
+                 (Attributes){.data = intern_string(function)});
 }
 
 static Node *mesh_of(Lowering *l, Node *elements)

@@ -8,12 +8,10 @@ static const Expr *launching_part(const Expr *expr)
     return expr->kind == EXPR_REDUCE ? expr->operands.items[0] : expr;
 }
 
-void require_at_least(Lowering *l, Node *number, int least, const char *message)
+static void require_at_least(Lowering *l, Node *number, int least, const char *message)
 {
     Node *holds = binary(l->builder, OP_LESS_EQUAL, integer(l, least), number);
-    if (!is_number(holds, 1))
-        build(l->builder, OP_REQUIRE, type_void, VALUES(holds, number, integer(l, least)),
-              (Attributes){.data = message});
+    require_that(l, holds, message, number, integer(l, least));
 }
 
 Values block_counts(Lowering *l, const Expr *counts)

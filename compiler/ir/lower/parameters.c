@@ -5,8 +5,8 @@
 
 bool is_remade_parameter(const Variable *parameter)
 {
-    TypeKind kind = parameter->type->kind;
-    return kind == TYPE_FIELD || kind == TYPE_KERNEL || kind == TYPE_IMAGE || kind == TYPE_MESH;
+    const Type *type = parameter->type;
+    return is_static(type) || type->kind == TYPE_IMAGE || type == type_mesh;
 }
 
 bool is_needed_to_remake(const Strand *strand, const Variable *iterator)

@@ -60,7 +60,7 @@ static void lower_function(Lowering *l, FunctionRole role, const Stmt *body)
 void lower_program(Module *module, const Program *program)
 {
     Lowering l = {.program = program, .module = module};
-    l.cells = NEW_ARRAY(Cell, program->variable_count + SPARE_VARIABLES);
+    l.cells = new_cells(&l);
     module->source = program->source;
     for (int i = 0; i < program->globals.count; i++)
         if (program->globals.items[i]->kind == VARIABLE_INPUT)

@@ -14,8 +14,7 @@ static Expr *spare_variable(const Lowering *l, int which, const Type *type)
 /* Any other sequence s is { x | x in s }. */
 static const Expr *as_comprehension(const Lowering *l, const Expr *sequence)
 {
-    if (sequence->kind == EXPR_CONVERT && sequence->operands.items[0]->type->element == sequence->type->element)
-        sequence = sequence->operands.items[0];
+    sequence = without_widening(sequence);
     if (sequence->kind == EXPR_COMPREHENSION)
         return sequence;
     Expr *element = spare_variable(l, 0, sequence->type->element), *comprehension = NEW(Expr);

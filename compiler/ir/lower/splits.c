@@ -67,10 +67,8 @@ static Node *begin_split(Lowering *l, const Expr *expr, Node *image, Values coun
         PUSH(nearest,
              eye ? nearest_block(l, size_along(l, image, axis), count, part(l, type_real, eye, axis)) : integer(l, 0));
     }
-    build(
-        b, OP_REQUIRE, type_void,
-        VALUES(binary(b, OP_LESS_EQUAL, total, constant_real(b, MOST_BLOCKS)), integer(l, MOST_BLOCKS), integer(l, 0)),
-        (Attributes){.data = "an input is split into at most # blocks"});
+    require_that(l, binary(b, OP_LESS_EQUAL, total, constant_real(b, MOST_BLOCKS)),
+                 "an input is split into at most # blocks", integer(l, MOST_BLOCKS), integer(l, 0));
     bool is_dealt = may_be_dealt(expr->operands.items[BODY]);
     return build(b, OP_SPLIT, type_int, values_join(sizes, nearest),
                  (Attributes){.data = beginning(expr, slot, is_dealt), .integer = is_dealt});

@@ -62,7 +62,7 @@ static void lower_serial_loop(Lowering *l, const Stmt *stmt, const Iterable *ite
 static void lower_loop(Lowering *l, const Stmt *stmt)
 {
     const Expr *head = stmt->operands.items[0];
-    bool is_launch = head->kind == EXPR_BUILTIN && (head->builtin == BUILTIN_TASKS || head->builtin == BUILTIN_LANES);
+    bool is_launch = is_builtin(head, BUILTIN_TASKS) || is_builtin(head, BUILTIN_LANES);
     Iterable iterable = stmt->kind == STMT_FOREACH ? lower_iterable(l, head) : (Iterable){0};
     Values written = l->written;
     Cells carried = begin_writing(l, stmt->body, assigned_cells(l, stmt), is_launch);
@@ -91,8 +91,7 @@ static void lower_kind(Lowering *l, const Stmt *stmt)
             end_declaration(l, stmt->statements.items[i]);
         break;
     case STMT_DECLARE:
-        bind_variable(l, variable,
-                      variable->initial ? lower_expression(l, variable->initial) : filled(l, variable->type, 0));
+        bind_variable(l, variable, first_value(l, variable));
         break;
     case STMT_ASSIGN:
         lower_assignment(l, stmt->operands.items[0], lower_expression(l, stmt->operands.items[1]));

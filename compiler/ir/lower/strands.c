@@ -9,8 +9,7 @@ static void create_strand(Lowering *l, Values arguments)
     bind_all(l, strand->parameters, arguments);
     for (int i = 0; i < strand->state.count; i++) {
         const Variable *variable = strand->state.items[i];
-        bind_variable(l, variable,
-                      variable->initial ? lower_expression(l, variable->initial) : filled(l, variable->type, 0));
+        bind_variable(l, variable, first_value(l, variable));
     }
     lower_body(l, strand->initialize);
 }

@@ -24,11 +24,6 @@ static void note_contents(const Expr *expr, void *context)
     contents->leaves_library |= expr->kind == EXPR_CALL && !expr->function->span.source->is_library;
 }
 
-static bool fits_in_slots(const Type *type)
-{
-    return type->kind != TYPE_FIELD && type->kind != TYPE_KERNEL;
-}
-
 static bool is_filter(const Function *function, Contents contents)
 {
     return function->name[0] != '_' && contents.expressions >= SMALLEST_FILTER && !contents.leaves_library;
@@ -40,12 +35,12 @@ static bool suits_subroutine(const Lowering *l, const Function *function, Values
     bool is_library = function->span.source->is_library;
     bool is_shared = function->call_count > 1 || l->in_shared_function;
     if (l->in_lane || l->strand || l->is_repeating || l->block || l->written.count || !is_shared ||
-        !fits_in_slots(function->result))
+        is_static(function->result))
         return false;
     bool has_mesh = function->result == type_mesh, needs_caller = false;
     FOR_NODES (argument, arguments) {
         has_mesh |= argument->type == type_mesh;
-        needs_caller |= !fits_in_slots(argument->type) || (!is_library && map_get(&l->views, argument));
+        needs_caller |= is_static(argument->type) || (!is_library && map_get(&l->views, argument));
     }
     if (!has_mesh || needs_caller)
         return false;
@@ -91,7 +86,7 @@ static Node *lower_subroutine(Lowering *l, const Function *function, int slot)
     Builder builder = {.module = l->module, .span = own_span(function)}, *caller = l->builder;
     Cell *callers_cells = l->cells;
     l->builder = &builder;
-    l->cells = NEW_ARRAY(Cell, l->program->variable_count + SPARE_VARIABLES);
+    l->cells = new_cells(l);
     Node *code = open_construct(&builder, OP_FUNCTION, type_void, NO_VALUES, NO_ATTRIBUTES);
     enter_region(&builder, code, (Types){0});
     Values arguments = {0};

@@ -75,6 +75,12 @@ Node *checked_index(Lowering *l, Node *index, Node *length)
     return build(l->builder, OP_CHECK_INDEX, type_int, VALUES(index, length), NO_ATTRIBUTES);
 }
 
+void require_that(Lowering *l, Node *holds, const char *message, Node *first, Node *second)
+{
+    if (!is_number(holds, 1))
+        build(l->builder, OP_REQUIRE, type_void, VALUES(holds, first, second), (Attributes){.data = message});
+}
+
 static void append_converted(Lowering *l, Node *element, void *context)
 {
     Cell *result = context;
@@ -90,7 +96,7 @@ static Node *saturated(Builder *b, Node *wide)
 Node *convert_value(Lowering *l, const Type *type, Node *value)
 {
     const Type *from = value->type;
-    if (from == type || type->kind == TYPE_FIELD || type->kind == TYPE_KERNEL)
+    if (from == type || is_static(type))
         return value;
     if (from->kind == TYPE_SEQUENCE) {
         Cell result = {.value = filled(l, type, 0)};

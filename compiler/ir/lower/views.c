@@ -52,7 +52,7 @@ void add_comprehension_view(Lowering *l, const Node *value, const Expr *comprehe
     }
     View *view = NEW(View);
     *view = (View){.comprehension = comprehension,
-                   .cells = arena_copy(l->cells, sizeof(Cell) * (size_t)(l->program->variable_count + SPARE_VARIABLES)),
+                   .cells = copy_cells(l),
                    .loop = enclosing(l->builder->region, OP_LOOP),
                    .span = l->builder->span,
                    .is_cheap = cost <= CHEAP_VIEW};
@@ -177,9 +177,7 @@ void require_countable(Lowering *l, const Node *sequence)
         return;
     Builder *b = l->builder;
     Node *fits = binary(b, OP_LESS_EQUAL, axes_extent(l, view->domain.axes), constant_integer(b, type_long, INT32_MAX));
-    if (!is_number(fits, 1))
-        build(b, OP_REQUIRE, type_void, VALUES(fits, integer(l, INT32_MAX), integer(l, 0)),
-              (Attributes){.data = "the length is over #, which is the largest int"});
+    require_that(l, fits, "the length is over #, which is the largest int", integer(l, INT32_MAX), integer(l, 0));
 }
 
 Node *length_of_value(Lowering *l, Node *sequence)
