@@ -2,6 +2,7 @@
 
 import math
 import random
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,12 @@ def viz(pytestconfig, tmp_path):
 def module_viz(pytestconfig, tmp_path_factory):
     """The compiler, for fixtures that build a program once for several tests."""
     return compiler_in(pytestconfig, tmp_path_factory.mktemp("module"))
+
+
+@pytest.fixture(scope="module")
+def copier(module_viz):
+    """By the name of a type, a program that writes its input `a` as its output `b`."""
+    return cache(lambda kind: module_viz.compile(f"input {kind} a; output {kind} b; main {{ b = a; }}"))
 
 
 @pytest.fixture(scope="module")

@@ -4,6 +4,7 @@ import itertools
 from dataclasses import dataclass
 
 import numpy as np
+import pytest
 
 VERTEX, LINE, POLYLINE, TRIANGLE, POLYGON, QUAD, TETRA, HEXAHEDRON, WEDGE, PYRAMID = 1, 3, 4, 5, 7, 9, 10, 12, 13, 14
 CUBE = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 0, 1], [1, 0, 1], [1, 1, 1], [0, 1, 1]])
@@ -130,3 +131,5 @@ def block(sizes, kinds, seed, shuffled=True):
 
 
 KINDS = {"tetrahedra": [TETRA], "hexahedra": [HEXAHEDRON], "mixed": [HEXAHEDRON, WEDGE, PYRAMID]}
+BLOCKS = pytest.mark.parametrize(("kinds", "seed"), list(itertools.product(KINDS, [0, 1])))
+SLOPE = np.array([2, -3, 5])

@@ -8,6 +8,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from meshes import (
+    BLOCKS,
     CUBE,
     EMPTY,
     FACES,
@@ -19,6 +20,7 @@ from meshes import (
     POLYLINE,
     PYRAMID,
     QUAD,
+    SLOPE,
     TETRA,
     TRIANGLE,
     VERTEX,
@@ -37,8 +39,6 @@ SOLIDS = {
     HEXAHEDRON: CUBE,
 }
 FLAT = {LINE: CUBE[:2], TRIANGLE: CUBE[:3], QUAD: CUBE[:4]}
-BLOCKS = pytest.mark.parametrize(("kinds", "seed"), list(itertools.product(KINDS, [0, 1])))
-SLOPE = np.array([2, -3, 5])
 
 
 @pytest.fixture(scope="module")

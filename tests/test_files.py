@@ -13,25 +13,14 @@ from support import NRRD_TYPES, execute, nrrd_header, parse_nrrd, read_nrrd_fiel
 RAMP = np.arange(24).reshape(2, 3, 4)
 
 
-def copier(viz, type_name):
-    return viz.compile(f"input {type_name} a; output {type_name} b; main {{ b = a; }}")
-
-
-@pytest.fixture(scope="module")
-def copiers(module_viz):
-    """By type, a program that writes its input `a` as its output `b`."""
-    built = {}
-    return lambda type_name: built.get(type_name) or built.setdefault(type_name, copier(module_viz, type_name))
+@pytest.fixture
+def volume(copier):
+    return copier("image(3)[]")
 
 
 @pytest.fixture
-def volume(copiers):
-    return copiers("image(3)[]")
-
-
-@pytest.fixture
-def plane(copiers):
-    return copiers("image(2)[]")
+def plane(copier):
+    return copier("image(2)[]")
 
 
 @pytest.fixture
@@ -154,18 +143,18 @@ def test_later_images_take_the_frame_of_the_first(viz, tmp_path):
 @pytest.mark.parametrize("encoding", ["raw", "gzip"])
 @pytest.mark.parametrize("marked_by", ["kinds", "space_directions"])
 @pytest.mark.parametrize("axis", range(4))
-def test_the_component_axis_moves_to_the_front(copiers, file, axis, marked_by, encoding):
+def test_the_component_axis_moves_to_the_front(copier, file, axis, marked_by, encoding):
     samples = np.random.default_rng(1).integers(0, 1000, (60, 50, 64, 3), np.int16)
     marks = ["space"] * 3 if marked_by == "kinds" else vectors(*np.eye(3)).split()
     marks.insert(axis, "list" if marked_by == "kinds" else "none")
     fields = {"encoding": encoding, "space_dimension": 3, marked_by: " ".join(marks)}
-    result = copiers("image(3)[3]").run(a=write_nrrd(file, np.moveaxis(samples, 3, 3 - axis), **fields))["b"]
+    result = copier("image(3)[3]").run(a=write_nrrd(file, np.moveaxis(samples, 3, 3 - axis), **fields))["b"]
     assert result.dtype == np.int16 and np.array_equal(result, samples)
 
 
 @pytest.mark.parametrize("stored", [6, 7, 9])
 @pytest.mark.parametrize("frame", [np.eye(3), np.array([[3, 6, -2], [-2, 3, 6], [6, -2, 3]]) / 7])
-def test_tensors_expand_and_turn_to_world_space(copiers, file, stored, frame):
+def test_tensors_expand_and_turn_to_world_space(copier, file, stored, frame):
     tensors = np.random.default_rng(2).normal(size=(5, 9, 8, 3, 3)).astype(np.float32)
     if stored == 9:
         numbers = tensors.reshape(5, 9, 8, 9)
@@ -174,14 +163,14 @@ def test_tensors_expand_and_turn_to_world_space(copiers, file, stored, frame):
         rows, columns = np.triu_indices(3)
         numbers = np.concatenate([np.ones((5, 9, 8, stored - 6), np.float32), tensors[..., rows, columns]], axis=3)
     write_nrrd(file, numbers, directions=np.eye(3), measurement_frame=vectors(*frame.T))
-    result = copiers("image(3)[3,3]").run(a=file)["b"]
+    result = copier("image(3)[3,3]").run(a=file)["b"]
     assert np.allclose(result.reshape(tensors.shape), frame @ tensors @ frame.T, atol=1e-5)
 
 
-def test_vectors_turn_to_world_space(copiers, file):
+def test_vectors_turn_to_world_space(copier, file):
     samples = np.array([1, 2, 3], np.int8).reshape(1, 1, 1, 3)
     write_nrrd(file, samples, directions=np.eye(3), measurement_frame="(0,0.5,0) (-1,0,0) (0,0,1)")
-    assert copiers("image(3)[3]").run(a=file)["b"].ravel().tolist() == [-2, 0.5, 3]
+    assert copier("image(3)[3]").run(a=file)["b"].ravel().tolist() == [-2, 0.5, 3]
 
 
 HEADER = b"NRRD0004\ntype: uchar\ndimension: 2\nsizes: 2 2\n"
@@ -215,25 +204,25 @@ def test_a_bad_file_gets_one_message(plane, file, content, words):
     assert words in message and "'a'" in message and str(file) in message and message.count("\n") == 1
 
 
-def test_a_wrong_shape_names_both(copiers, volume, tmp_path):
+def test_a_wrong_shape_names_both(copier, volume, tmp_path):
     message = volume.fail(a=RAMP[0])
     assert "4 x 3" in message and "image(3)" in message
-    message = copiers("image(2)[3]").fail(a=RAMP)
+    message = copier("image(2)[3]").fail(a=RAMP)
     assert "4 x 3 x 2" in message and "first of size 3" in message
     assert "components" in volume.fail(a=write_nrrd(tmp_path / "flat.nrrd", RAMP, directions=np.eye(2)))
     assert "directory" in volume.fail(a=tmp_path)
 
 
-def test_sequence_files_convert_as_c_does(copiers):
-    assert copiers("int[]").run(a=np.array([2.9, -2.9, 7]))["b"].tolist() == [2, -2, 7]
-    assert copiers("bool[]").run(a=np.array([0, 256, 0.5]))["b"].tolist() == [0, 1, 1]
-    result = copiers("vec2[]").run(a=np.array([[1, -2], [3, 4]], np.int32))["b"]
+def test_sequence_files_convert_as_c_does(copier):
+    assert copier("int[]").run(a=np.array([2.9, -2.9, 7]))["b"].tolist() == [2, -2, 7]
+    assert copier("bool[]").run(a=np.array([0, 256, 0.5]))["b"].tolist() == [0, 1, 1]
+    result = copier("vec2[]").run(a=np.array([[1, -2], [3, 4]], np.int32))["b"]
     assert result.dtype == np.float32 and result.tolist() == [[1, -2], [3, 4]]
-    assert "first of size 2" in copiers("vec2[]").fail(a=np.zeros((2, 3)))
+    assert "first of size 2" in copier("vec2[]").fail(a=np.zeros((2, 3)))
 
 
-def test_tables(copiers, tmp_path):
-    pairs, table = copiers("vec2[]"), tmp_path / "points.txt"
+def test_tables(copier, tmp_path):
+    pairs, table = copier("vec2[]"), tmp_path / "points.txt"
     table.write_bytes(b"# x y\r\n1 2\r\n\r\n0.1,\t-inf # far\r\n1e10 nan")
     run = pairs.run("-o", "b.txt", a=table)
     assert (run.folder / "b.txt").read_text() == "1 2\n0.100000001 -inf\n1e+10 nan\n"
@@ -242,7 +231,7 @@ def test_tables(copiers, tmp_path):
     table.write_text("1 2\n\n3 four\n")
     assert "line 3: 'four'" in pairs.fail(a=table)
     table.write_text(f"{2**62 + 1}\n-1\n")
-    assert copiers("long[]").run(a=table)["b"].tolist() == [2**62 + 1, -1]
+    assert copier("long[]").run(a=table)["b"].tolist() == [2**62 + 1, -1]
 
 
 @pytest.mark.parametrize("ending", ["\r", "\r\n"])
@@ -251,19 +240,19 @@ def test_text_as_editors_save_it(plane, ending):
     assert plane.run(a="-", stdin=text.encode())["b"].tolist() == [[1, 2], [3, 4]]
 
 
-def test_bare_and_dressed_rows_of_numbers_may_alternate(copiers, tmp_path):
+def test_bare_and_dressed_rows_of_numbers_may_alternate(copier, tmp_path):
     path = tmp_path / "points.csv"
     path.write_bytes(b'x,y\n0.5,1\n2,-3e1\r\n4, 5\n\n6,\n7,"8"\n9,10')
-    found = copiers("vec2[]").run(a=path)["b"]
+    found = copier("vec2[]").run(a=path)["b"]
     assert np.array_equal(found, [[0.5, 1], [2, -30], [4, 5], [6, np.nan], [7, 8], [9, 10]], equal_nan=True)
     path.write_bytes(b"x,y\n0.5,1\n2,3\r\n4,5,6\n")
-    assert "line 4 has 3 cells" in copiers("vec2[]").fail(a=path)
+    assert "line 4 has 3 cells" in copier("vec2[]").fail(a=path)
 
 
-def test_an_empty_sequence_is_an_empty_table_or_a_warning(copiers):
-    run = copiers("vec2[]").run("-o", "b.txt", a=os.devnull)
+def test_an_empty_sequence_is_an_empty_table_or_a_warning(copier):
+    run = copier("vec2[]").run("-o", "b.txt", a=os.devnull)
     assert (run.folder / "b.txt").read_text() == ""
-    run = copiers("vec2[]").run(a=os.devnull)
+    run = copier("vec2[]").run(a=os.devnull)
     assert run.files() == [] and "warning: b.nrrd" in run.stderr
 
 
@@ -272,10 +261,10 @@ def test_an_image_as_a_table_has_a_line_for_each_slice(volume):
 
 
 @pytest.mark.parametrize("components", [1, 3, 4])
-def test_png_scales_reals(copiers, components):
+def test_png_scales_reals(copier, components):
     samples = np.random.default_rng(3).uniform(-0.2, 1.2, (5, 7, components)).astype(np.float32)
     samples[0, 0, 0] = np.nan
-    program = copiers("image(2)[]" if components == 1 else f"image(2)[{components}]")
+    program = copier("image(2)[]" if components == 1 else f"image(2)[{components}]")
     pixels = read_png(program.run("-o", "b.PNG", a=samples).folder / "b.PNG")
     assert np.array_equal(pixels, np.rint(np.nan_to_num(samples).clip(0, 1) * np.float32(255)))
 

@@ -1,10 +1,9 @@
 """The module `filters`, against plain models and against quantities that a filter must preserve."""
 
-import itertools
-
 import numpy as np
 import pytest
 from meshes import (
+    BLOCKS,
     CUBE,
     EMPTY,
     GIVEN,
@@ -14,6 +13,7 @@ from meshes import (
     POLYGON,
     POLYLINE,
     QUAD,
+    SLOPE,
     TETRA,
     TRIANGLE,
     VERTEX,
@@ -23,8 +23,6 @@ from meshes import (
 )
 
 SIZES = (4, 3, 3)
-BLOCKS = pytest.mark.parametrize(("kinds", "seed"), list(itertools.product(KINDS, [0, 1])))
-SLOPE = np.array([2, -3, 5])
 
 
 @pytest.fixture(scope="module")

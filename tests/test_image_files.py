@@ -5,7 +5,6 @@ import io
 import re
 import zlib
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import pytest
@@ -78,11 +77,6 @@ class Files:
 
     def scan(self, samples=SHORTS, space="RAS", origin=ORIGIN):
         return write_nrrd(self.folder / "scan.nrrd", samples, space=space, origin=origin, directions=AXES)
-
-
-@pytest.fixture(scope="module")
-def copier(module_viz):
-    return cache(lambda kind: module_viz.compile(f"input {kind} a; output {kind} b; main {{ b = a; }}"))
 
 
 @pytest.fixture

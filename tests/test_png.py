@@ -2,7 +2,6 @@
 
 import struct
 import zlib
-from functools import cache
 
 import numpy as np
 import pytest
@@ -34,18 +33,10 @@ def noise(depth, channels):
     return np.random.default_rng(depth).integers(0, 2**depth, (9, 11, channels))
 
 
-@pytest.fixture(scope="module")
-def copier(module_viz):
-    def compile_for(channels):
-        kind = f"image(2)[{channels if channels > 1 else ''}]"
-        return module_viz.compile(f"input {kind} u; output {kind} copy = u;")
-
-    return cache(compile_for)
-
-
 def read(copier, content, channels):
     """Standard input has no name, so only the first bytes tell the format."""
-    return np.atleast_3d(copier(channels).run(u="-", stdin=content)["copy"])
+    program = copier(f"image(2)[{channels if channels > 1 else ''}]")
+    return np.atleast_3d(program.run(a="-", stdin=content)["b"])
 
 
 @pytest.mark.parametrize("interlaced", [False, True])
@@ -91,4 +82,4 @@ GOOD = png(noise(8, 1), 8)
     ids=["colour", "cut", "corrupt", "vast"],
 )
 def test_a_bad_file_is_refused_with_its_cause(copier, content, cause):
-    assert cause in copier(1).fail(u="-", stdin=content)
+    assert cause in copier("image(2)[]").fail(a="-", stdin=content)

@@ -116,7 +116,7 @@ static bool make_record(Run *run)
 static bool copy_backup(const Run *run, const Backup *backup, bool restores)
 {
     char *array = viz_array_remote(backup->array), *copy = backup->copy.start;
-    size_t bytes = (size_t)backup->array->length * viz_array_element_bytes(backup->array);
+    size_t bytes = viz_array_bytes(backup->array);
     return viz_remote_copy(run->world, restores ? array : copy, restores ? copy : array, bytes, VIZ_WITHIN);
 }
 
@@ -124,8 +124,7 @@ static bool back_up(Run *run, VizArray *array)
 {
     Backup *backup = &run->backups[run->backup_count++];
     *backup = (Backup){.array = array};
-    return viz_remote_allocate(run->world, (size_t)array->length * viz_array_element_bytes(array), &backup->copy) &&
-           copy_backup(run, backup, false);
+    return viz_remote_allocate(run->world, viz_array_bytes(array), &backup->copy) && copy_backup(run, backup, false);
 }
 
 static bool back_up_all(Run *run)

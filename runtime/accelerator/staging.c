@@ -18,7 +18,7 @@ static double free_bytes(VizWorld *world)
 
 static double bytes_to_upload(const VizArray *array)
 {
-    return viz_array_remote(array) ? 0 : (double)viz_span_bytes(array, viz_whole_span(array));
+    return viz_array_remote(array) ? 0 : (double)viz_array_bytes(array);
 }
 
 bool viz_accelerator_has_room(VizWorld *world, double bytes)

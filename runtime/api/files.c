@@ -1,5 +1,5 @@
 /* What a program loads, saves and gathers as it runs, by the same ways as its inputs and outputs. */
-#include "api/loader.h"
+#include "api/inputs.h"
 #include "api/outputs.h"
 #include "api/rasters.h"
 #include "data/text.h"

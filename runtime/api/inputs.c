@@ -129,6 +129,13 @@ static int member_number(const VizWorld *world, const VizPort *table, int member
     return (int)(table->members - world->program->inputs) + member;
 }
 
+bool viz_world_load(VizWorld *world, VizOrigin origin, const VizPort *port, VizScalar *handles)
+{
+    VizLoader loader = world->loader;
+    return loader.load && origin.path ? loader.load(loader.data, world, origin.path, port, handles)
+                                      : viz_load(world, origin, port, handles);
+}
+
 static bool read_input(VizWorld *world, int input, VizOrigin origin)
 {
     const VizPort *port = &world->program->inputs[input];

@@ -74,12 +74,7 @@ bool viz_view_slots(VizWorld *world, const VizPort *port, const VizScalar *slots
     return true;
 }
 
-bool viz_view_to_save(VizWorld *world, const VizPort *port, VizOutput *view)
-{
-    return (!view->members && view->held[0] && viz_is_partial(view->held[0])) || viz_view_on_host(world, port, view);
-}
-
-bool viz_view_on_host(VizWorld *world, const VizPort *port, VizOutput *view)
+static bool bring_to_host(VizWorld *world, const VizPort *port, VizOutput *view)
 {
     bool ok = !viz_is_broken(world);
     for (int i = 0; i < 2; i++)
@@ -93,6 +88,11 @@ bool viz_view_on_host(VizWorld *world, const VizPort *port, VizOutput *view)
     if (!ok)
         viz_output_release(view);
     return ok;
+}
+
+bool viz_view_to_save(VizWorld *world, const VizPort *port, VizOutput *view)
+{
+    return (!view->members && view->held[0] && viz_is_partial(view->held[0])) || bring_to_host(world, port, view);
 }
 
 static bool hold_port(VizWorld *world, const VizPort *port, bool snapshot, VizOutput *view)
@@ -111,7 +111,7 @@ bool viz_hold_output(VizWorld *world, int output, bool snapshot, VizOutput *view
 
 bool viz_view_port(VizWorld *world, const VizPort *port, bool snapshot, VizOutput *view)
 {
-    return hold_port(world, port, snapshot, view) && viz_view_on_host(world, port, view);
+    return hold_port(world, port, snapshot, view) && bring_to_host(world, port, view);
 }
 
 bool viz_world_output(VizWorld *world, int output, bool snapshot, VizOutput *view)

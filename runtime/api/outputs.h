@@ -4,11 +4,9 @@
 
 /* Views a port that is not the strands', whose own first slot is slots[port->first]. False after a message. */
 bool viz_view_slots(VizWorld *world, const VizPort *port, const VizScalar *slots, VizOutput *view);
-/* Likewise for an output. Neither view has its `data` and `spans`, which may be on a device, until the last call. That
- * releases the view if it fails. */
+/* Likewise for an output. Neither view has its `data` and `spans` yet, since those may be on a device. */
 bool viz_hold_output(VizWorld *world, int output, bool snapshot, VizOutput *view);
-bool viz_view_on_host(VizWorld *world, const VizPort *port, VizOutput *view);
-/* The same, but a partial array stays one, and the view then has no `data`. */
+/* Gives a view those, unless its array is a partial one, or else releases it. */
 bool viz_view_to_save(VizWorld *world, const VizPort *port, VizOutput *view);
 /* As viz_world_output, for any port of the program's. */
 bool viz_view_port(VizWorld *world, const VizPort *port, bool snapshot, VizOutput *view);

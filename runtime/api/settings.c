@@ -9,18 +9,6 @@ static int setting_count(const VizWorld *world)
     return world->program->input_count + world->program->input_member_count;
 }
 
-void viz_world_set_loader(VizWorld *world, VizLoader loader)
-{
-    world->settings[setting_count(world)].loader = loader;
-}
-
-bool viz_world_load(VizWorld *world, VizOrigin origin, const VizPort *port, VizScalar *handles)
-{
-    VizLoader loader = world->settings[setting_count(world)].loader;
-    return loader.load && origin.path ? loader.load(loader.data, world, origin.path, port, handles)
-                                      : viz_load(world, origin, port, handles);
-}
-
 bool viz_is_null_handle(const VizPort *port, VizScalar handle)
 {
     return port->kind == VIZ_IMAGE ? !handle.image : port->kind == VIZ_MESH ? !handle.mesh : !handle.array;

@@ -1,13 +1,12 @@
 /* Keeping a world's inputs from one run to the next. */
 #pragma once
-#include "api/loader.h"
+#include "data/mesh.h"
 
 /* What the caller has given an input. It lasts from one run to the next, whatever the program assigns. */
 typedef struct VizSetting {
     enum { VIZ_UNSET, VIZ_HELD, VIZ_BORROWED } state;
     VizData borrowed;
     VizMeshData *borrowed_mesh; /* its own; or NULL */
-    VizLoader loader;           /* only in the one that follows the inputs', and is the whole world's */
 } VizSetting;
 
 /* A handle is an image, a mesh or an array, as its port says. The last two consume it. */

@@ -105,7 +105,7 @@ static bool move_elements(VizArray *array, int64_t new_capacity)
         return false;
     *(array->data ? &array->handle.buffer : &array->handle.remote) = buffer;
     array->data = array->handle.buffer.start;
-    bool ok = viz_array_move_bytes(array, 0, &old, 0, (size_t)array->length * viz_array_element_bytes(array));
+    bool ok = viz_array_move_bytes(array, 0, &old, 0, viz_array_bytes(array));
     viz_buffer_release(NULL, &old.handle.buffer);
     viz_remote_release(world, &old.handle.remote);
     return ok;

@@ -45,6 +45,11 @@ static inline size_t viz_array_element_bytes(const VizArray *array)
     return viz_sample_bytes(array->type) * (size_t)array->width;
 }
 
+static inline size_t viz_array_bytes(const VizArray *array)
+{
+    return (size_t)array->length * viz_array_element_bytes(array);
+}
+
 /* blocks/assemble.c. False is after a message. With several ranks, all make each call. */
 
 static inline bool viz_is_partial(const VizArray *array)

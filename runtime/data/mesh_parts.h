@@ -4,8 +4,6 @@
 
 /* A mesh with no points, cells or fields. */
 VizMesh *viz_mesh_new(VizWorld *world, VizMeshKind kind);
-/* Sets `*part` to the array, in that type and with that width. False after a message. */
-bool viz_mesh_keep(VizWorld *world, VizArray **part, VizArray *array, VizSampleType type, int width);
 /* The mesh if `ok`. Otherwise it is released. */
 VizMesh *viz_mesh_if(VizMesh *mesh, bool ok);
 

@@ -1,4 +1,4 @@
-/* Text that a program prints, and the messages of faults. None of it depends on the locale. */
+/* Text that a program prints. None of it depends on the locale. */
 #pragma once
 #include "data/world.h"
 #include <locale.h>
@@ -24,9 +24,3 @@ void viz_leave_c_locale(locale_t previous);
 
 /* Hands text to the world's printer. False after a message. */
 bool viz_write_text(VizWorld *world, const char *bytes, size_t length);
-
-/* Puts a site's FILE:LINE before the last message, and returns false. */
-bool viz_blame_site(VizWorld *world, int site);
-/* Leaves the message for a fault at one of the program's sites, and returns false. `culprit` follows the word "in", as
- * "element 12" or "strand 3" would; or it is NULL. */
-bool viz_fail_at_site(VizWorld *world, int site, int64_t value, int64_t bound, const char *culprit);

@@ -9,19 +9,14 @@ enum {
     SMALL_BYTES = 64 << 10 /* so much moves as quickly as one number */
 };
 
-static size_t bytes_of(const VizArray *array)
-{
-    return (size_t)array->length * viz_array_element_bytes(array);
-}
-
 static bool try_download(VizArray *array)
 {
     VizWorld *world = array->handle.world;
     VizBuffer buffer;
-    if (!viz_world_has_room(world, (double)bytes_of(array)) ||
-        !viz_buffer_allocate(&world->pool, bytes_of(array), &buffer))
+    if (!viz_world_has_room(world, (double)viz_array_bytes(array)) ||
+        !viz_buffer_allocate(&world->pool, viz_array_bytes(array), &buffer))
         return false;
-    if (!viz_remote_copy(world, buffer.start, viz_array_remote(array), bytes_of(array), VIZ_DOWNLOAD)) {
+    if (!viz_remote_copy(world, buffer.start, viz_array_remote(array), viz_array_bytes(array), VIZ_DOWNLOAD)) {
         viz_buffer_release(NULL, &buffer);
         return false;
     }
@@ -35,7 +30,7 @@ bool viz_array_to_host(VizArray *array)
     if (!viz_array_complete(array))
         return false;
     return array->data || try_download(array) ||
-           viz_fail(array->handle.world, "out of memory for %zu bytes from the device", bytes_of(array));
+           viz_fail(array->handle.world, "out of memory for %zu bytes from the device", viz_array_bytes(array));
 }
 
 bool viz_array_to_device(VizArray *array)
@@ -45,8 +40,8 @@ bool viz_array_to_device(VizArray *array)
     if (!viz_array_complete(array))
         return false;
     return viz_array_remote(array) ||
-           (viz_remote_allocate(world, bytes_of(array), &array->handle.remote) &&
-            viz_remote_copy(world, viz_array_remote(array), array->data, bytes_of(array), VIZ_UPLOAD));
+           (viz_remote_allocate(world, viz_array_bytes(array), &array->handle.remote) &&
+            viz_remote_copy(world, viz_array_remote(array), array->data, viz_array_bytes(array), VIZ_UPLOAD));
 }
 
 bool viz_array_only_on(VizArray *array, bool device)
@@ -64,7 +59,8 @@ bool viz_array_only_on(VizArray *array, bool device)
 
 bool viz_array_stays_on_device(VizArray *array)
 {
-    return viz_array_remote(array) && (!array->data || bytes_of(array) > SMALL_BYTES) && array->touches++ < FEW_TOUCHES;
+    return viz_array_remote(array) && (!array->data || viz_array_bytes(array) > SMALL_BYTES) &&
+           array->touches++ < FEW_TOUCHES;
 }
 
 bool viz_array_move_bytes(VizArray *to, size_t to_offset, const VizArray *from, size_t from_offset, size_t bytes)
@@ -85,7 +81,7 @@ bool viz_array_move_bytes(VizArray *to, size_t to_offset, const VizArray *from, 
 VizScalar viz_array_get_remote(VizArray *array, int64_t number)
 {
     size_t bytes = viz_sample_bytes(array->type);
-    if ((bytes_of(array) <= SMALL_BYTES || !viz_array_stays_on_device(array)) && try_download(array))
+    if ((viz_array_bytes(array) <= SMALL_BYTES || !viz_array_stays_on_device(array)) && try_download(array))
         return viz_sample_load(array->data, array->type, number);
     VizScalar stored = {0};
     viz_remote_copy(array->handle.world, &stored, viz_array_remote(array) + (size_t)number * bytes, bytes,

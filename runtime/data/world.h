@@ -5,7 +5,7 @@
 #include "viz/world.h"
 #include <stdatomic.h>
 
-/* The first member of an array and of an image. The world lists them, to free those that a failed run leaves behind. */
+/* The first member of an array, an image and a mesh. The world lists them, to free what a failed run leaves behind. */
 typedef struct VizHandle {
     struct VizHandle *previous, *next;
     VizWorld *world;
@@ -19,8 +19,14 @@ typedef enum { VIZ_FRAME_UNKNOWN, VIZ_FRAME_RAS, VIZ_FRAME_LAS, VIZ_FRAME_LPS } 
 
 typedef enum { VIZ_WORLD_NEW, VIZ_WORLD_SET_UP, VIZ_WORLD_FINISHED, VIZ_WORLD_FAILED } VizWorldStage;
 
-/* How a mesh file is to hold its numbers. A format without such a form takes its usual one. */
+/* How a file is to hold its numbers. A format without such a form takes its usual one. */
 typedef enum { VIZ_RAW, VIZ_TEXT, VIZ_BASE64, VIZ_ZLIB, VIZ_LZ4, VIZ_LZMA } VizEncoding;
+
+/* Stands between a world and the files that it reads, as the viewer does to keep them loaded. `load` is as viz_load. */
+typedef struct {
+    bool (*load)(void *data, VizWorld *world, const char *path, const VizPort *port, VizScalar *handles);
+    void *data;
+} VizLoader;
 
 enum { VIZ_ERROR_BYTES = 2048 };
 
@@ -44,6 +50,7 @@ struct VizWorld {
     void *printer_data;
     VizProgressCallback *progress;
     void *progress_data;
+    VizLoader loader;               /* zeroed if it reads files itself */
     struct VizTemporary *temporary; /* where a signal handler finds a file that is being saved; or NULL */
 
     VizHandle *handles;
@@ -84,6 +91,12 @@ static inline bool viz_is_cancelled(const VizWorld *world)
 
 /* Puts a context, such as the name of a file, and a colon before the last message. Returns false. */
 bool viz_fail_within(VizWorld *world, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Puts a site's FILE:LINE before the last message, and returns false. */
+bool viz_blame_site(VizWorld *world, int site);
+/* Leaves the message for a fault at one of the program's sites, and returns false. `culprit` follows the word "in", as
+ * "element 12" or "strand 3" would; or it is NULL. */
+bool viz_fail_at_site(VizWorld *world, int site, int64_t value, int64_t bound, const char *culprit);
 
 /* A zeroed struct of `bytes` that starts with a handle and has one reference, or NULL after viz_fail_memory. */
 void *viz_handle_new(VizWorld *world, size_t bytes);

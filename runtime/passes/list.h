@@ -12,4 +12,4 @@
     VIZ_GRID_PASSES(X)
 
 #define VIZ_PASS_NUMBER(name) VIZ_PASS_##name,
-typedef enum { VIZ_PASSES(VIZ_PASS_NUMBER) VIZ_PASS_COUNT } VizPassNumber; /* NOLINT(readability-identifier-naming) */
+typedef enum { VIZ_PASSES(VIZ_PASS_NUMBER) } VizPassNumber; /* NOLINT(readability-identifier-naming) */

@@ -71,7 +71,8 @@ static bool unshare_columns(const VizStrands *strands)
     return true;
 }
 
-bool viz_strands_start(VizWorld *world)
+/* Before each run of steps. The global start block runs before the first. */
+static bool begin_steps(VizWorld *world)
 {
     VizStrands *strands = world->strands;
     if (!strands)
@@ -87,7 +88,7 @@ bool viz_strands_start(VizWorld *world)
 bool viz_strands_run(VizWorld *world, int64_t limit, int64_t *steps_taken)
 {
     *steps_taken = 0;
-    if (!viz_strands_start(world))
+    if (!begin_steps(world))
         return false;
     VizStrands *strands = world->strands;
     if (!strands || strands->active_count == 0)

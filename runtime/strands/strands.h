@@ -3,9 +3,6 @@
 #include "viz/host.h"
 #include "viz/program.h"
 
-/* Runs the global start block, unless it has run. */
-bool viz_strands_start(VizWorld *world);
-
 /* Takes super-steps until no strand is active or, if `limit` is not 0, until it has taken that many. It starts the
  * strands if need be, and may be called again. */
 bool viz_strands_run(VizWorld *world, int64_t limit, int64_t *steps_taken);

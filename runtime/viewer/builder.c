@@ -1,5 +1,5 @@
 #include "viewer/builder.h"
-#include "viewer/wire.h"
+#include "viewer/texts.h"
 #include <errno.h>
 #include <libgen.h>
 #include <pthread.h>
@@ -91,16 +91,16 @@ static bool run_compiler(char **printed, char **errors)
 
 static void add_source(VizText *sources, const char *path, size_t length)
 {
-    Message line = text_message(0, "\n%.*s\n", (int)length, path);
-    if (!strstr(terminated(sources), line.body.bytes))
-        append(sources, line.body.bytes + 1, line.body.length - 1);
-    viz_text_free(&line.body);
+    VizText line = formatted("\n%.*s\n", (int)length, path);
+    if (!strstr(terminated(sources), line.bytes))
+        append(sources, line.bytes + 1, line.length - 1);
+    viz_text_free(&line);
 }
 
 /* A compiler that fails lists no sources. The mend may be in a file that a message names, or be a new module. */
 static char *suspects(const char *errors)
 {
-    VizText sources = text_message(0, "\n").body;
+    VizText sources = formatted("\n");
     for (const char *line = builder.sources; *line; line = strchrnul(line, '\n'), line += *line != '\0')
         add_source(&sources, line, strcspn(line, "\n"));
     for (const char *line = errors; *line; line = strchrnul(line, '\n'), line += *line != '\0')

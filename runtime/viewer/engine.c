@@ -49,7 +49,7 @@ static Message next_request(Engine *engine)
 
 static Message failure(const Session *session, Status status)
 {
-    return text_message((int)status, "%s", session_error(session));
+    return (Message){(int)status, formatted("%s", session_error(session))};
 }
 
 static Message show(Session *session, const cJSON *request)
@@ -57,13 +57,13 @@ static Message show(Session *session, const cJSON *request)
     const cJSON *settings = cJSON_GetObjectItemCaseSensitive(request, "settings");
     const cJSON *look = cJSON_GetObjectItemCaseSensitive(request, "look");
     if (!cJSON_IsObject(request) || (settings && !cJSON_IsObject(settings)))
-        return text_message(STATUS_BAD_REQUEST, "the request is not a JSON object with an object of settings");
+        return (Message){STATUS_BAD_REQUEST, formatted("the request is not a JSON object with an object of settings")};
     Status status = session_check_settings(session, settings);
     if (status != STATUS_OK)
         return failure(session, status);
     const VizPort *port = find_output(session, json_string(look, "output"));
     if (look && !port)
-        return text_message(STATUS_BAD_REQUEST, "the program has no such output");
+        return (Message){STATUS_BAD_REQUEST, formatted("the program has no such output")};
 
     double start = viz_console_clock();
     int64_t steps = json_integer(request, "steps", 0, ALL_STEPS, ALL_STEPS);

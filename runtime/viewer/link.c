@@ -53,8 +53,9 @@ static Message bury_engine(void)
     close(engine.socket);
     waitpid(engine.process, &status, 0);
     engine.process = 0;
-    return text_message(STATUS_PROGRAM_FAILED, "the program's process ended: %s",
-                        WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it could not go on");
+    return (Message){STATUS_PROGRAM_FAILED,
+                     formatted("the program's process ended: %s",
+                               WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it could not go on")};
 }
 
 static uint64_t take_ticket(void)
@@ -75,7 +76,8 @@ static Message exchange(const Message *request)
     }
     if (!engine.process) {
         if (!start_engine())
-            return text_message(STATUS_PROGRAM_FAILED, "cannot run %s: %s", engine.arguments[0], strerror(errno));
+            return (Message){STATUS_PROGRAM_FAILED,
+                             formatted("cannot run %s: %s", engine.arguments[0], strerror(errno))};
         send_message(engine.socket, request);
     }
     engine.is_busy = true;
@@ -90,14 +92,14 @@ static Message exchange(const Message *request)
 
 Message link_ask(RequestKind kind, const char *library, const char *json)
 {
-    Message request = text_message((int)kind, "%s%c%s", library, '\0', json);
+    Message request = {(int)kind, formatted("%s%c%s", library, '\0', json)};
     pthread_mutex_lock(&engine.lock);
     uint64_t ticket = take_ticket();
     while (engine.is_busy && ticket == engine.newest)
         pthread_cond_wait(&engine.turn, &engine.lock);
     Message answer = ticket == engine.newest && !engine.is_closed
                          ? exchange(&request)
-                         : text_message(STATUS_CANCELLED, "a newer request came");
+                         : (Message){STATUS_CANCELLED, formatted("a newer request came")};
     pthread_mutex_unlock(&engine.lock);
     viz_text_free(&request.body);
     return answer;

@@ -7,9 +7,9 @@ static cJSON *column_name(const VizPort *port, int column)
 {
     if (port->kind == VIZ_TABLE)
         return cJSON_CreateString(port->columns[column].name);
-    Message name = port->width == 1 ? text_message(0, "%s", port->name) : text_message(0, "%s_%d", port->name, column);
-    cJSON *item = cJSON_CreateString(name.body.bytes);
-    viz_text_free(&name.body);
+    VizText name = port->width == 1 ? formatted("%s", port->name) : formatted("%s_%d", port->name, column);
+    cJSON *item = cJSON_CreateString(name.bytes);
+    viz_text_free(&name);
     return item;
 }
 

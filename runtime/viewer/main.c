@@ -27,7 +27,7 @@ static char **joined(char *const *first, char *const *rest, int rest_count)
 
 static char *in_root(const char *root, const char *name)
 {
-    return text_message(0, "%s/%s", root, name).body.bytes;
+    return formatted("%s/%s", root, name).bytes;
 }
 
 /* A mistake in the source can be mended while the viewer runs, but one on the command line cannot. */

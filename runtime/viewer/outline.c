@@ -1,5 +1,5 @@
 #include "viewer/outline.h"
-#include "viewer/wire.h"
+#include "viewer/texts.h"
 #include <stdlib.h>
 #include <string.h>
 

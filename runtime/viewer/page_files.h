@@ -1,6 +1,6 @@
 /* The page's files. They are read once, so no request ever names a path on disk. */
 #pragma once
-#include "viewer/wire.h"
+#include "viewer/texts.h"
 
 typedef struct {
     char *name;

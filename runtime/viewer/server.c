@@ -41,10 +41,10 @@ static void respond(struct mg_connection *connection, int status, const char *ty
 /* What is left of the request's body is not read. */
 static int refuse(struct mg_connection *connection, Status status, const char *reason)
 {
-    Message text = text_message(0, "%s\n", reason);
+    VizText text = formatted("%s\n", reason);
     mg_disable_connection_keep_alive(connection);
-    respond(connection, (int)status, "text/plain; charset=utf-8", &text.body, "Connection: close\r\n");
-    viz_text_free(&text.body);
+    respond(connection, (int)status, "text/plain; charset=utf-8", &text, "Connection: close\r\n");
+    viz_text_free(&text);
     return (int)status;
 }
 
@@ -72,7 +72,7 @@ static int ask_engine(struct mg_connection *connection, RequestKind kind, const 
     Build build = builder_state(-1);
     free(build.errors);
     Message answer = build.version ? link_ask(kind, build.library, json)
-                                   : text_message(STATUS_PROGRAM_FAILED, "the program has not compiled yet");
+                                   : (Message){STATUS_PROGRAM_FAILED, formatted("the program has not compiled yet")};
     char version[64];
     snprintf(version, sizeof version, "Viz-Version: %d\r\n", build.version);
     respond(connection, answer.tag, answer.tag == STATUS_OK ? "application/octet-stream" : "text/plain; charset=utf-8",
@@ -120,9 +120,9 @@ static int take_request(struct mg_connection *connection)
     if (strcmp(path, "/state") == 0)
         return send_state(connection);
     if (!*path) {
-        Message location = text_message(0, "Location: /%s/\r\n", server.token);
-        respond(connection, STATUS_MOVED, "text/plain", &(VizText){0}, location.body.bytes);
-        viz_text_free(&location.body);
+        VizText location = formatted("Location: /%s/\r\n", server.token);
+        respond(connection, STATUS_MOVED, "text/plain", &(VizText){0}, location.bytes);
+        viz_text_free(&location);
         return STATUS_MOVED;
     }
     const PageFile *file = path[0] == '/' ? find_page_file(path[1] ? path + 1 : "index.html") : NULL;

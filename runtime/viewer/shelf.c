@@ -1,9 +1,8 @@
 #include "viewer/shelf.h"
-#include "api/loader.h"
 #include "api/settings.h"
 #include "data/mesh_parts.h"
 #include "io/load.h"
-#include "viewer/wire.h"
+#include "viewer/texts.h"
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -50,12 +49,12 @@ static void free_entries(Shelf *shelf, bool (*is_unwanted)(const Entry *))
 /* All that decides what a file is read as. */
 static char *form_of(const VizWorld *world, const VizPort *port)
 {
-    VizText form = text_message(0, "%d %s", (int)world->frame, port->type_name).body;
+    VizText form = formatted("%d %s", (int)world->frame, port->type_name);
     for (int i = 0; port->kind == VIZ_TABLE && i < port->width; i++) {
         const VizTableColumn *column = &port->columns[i];
-        Message part = text_message(0, ", %s %s", column->name, port->members[column->member].type_name);
-        append(&form, part.body.bytes, part.body.length);
-        viz_text_free(&part.body);
+        VizText part = formatted(", %s %s", column->name, port->members[column->member].type_name);
+        append(&form, part.bytes, part.length);
+        viz_text_free(&part);
     }
     return terminated(&form);
 }
@@ -201,7 +200,7 @@ void shelf_serve(Shelf *shelf, VizWorld *world)
     free_entries(shelf, has_changed);
     for (Entry *entry = shelf->entries; entry; entry = entry->next)
         entry->is_input = false;
-    viz_world_set_loader(world, (VizLoader){load, shelf});
+    world->loader = (VizLoader){load, shelf};
 }
 
 bool shelf_is_stale(const Shelf *shelf)

@@ -1,7 +1,7 @@
 /* Messages between the viewer's two processes. The server owns the socket and the compiler; the engine runs the
  * program, so a crash there costs one picture. */
 #pragma once
-#include "data/text.h"
+#include "viewer/texts.h"
 
 /* The engine's end of their socket. */
 enum { ENGINE_DESCRIPTOR = 3 };
@@ -32,13 +32,3 @@ typedef struct {
 /* False if the other process has gone. */
 bool send_message(int socket, const Message *message);
 bool receive_message(int socket, Message *message);
-
-Message text_message(int tag, const char *format, ...) __attribute__((format(printf, 2, 3)));
-
-/* These end the process if memory has run out. */
-void *allocated(void *memory);
-void append(VizText *text, const void *bytes, size_t length);
-/* Adds room, and returns where it starts. */
-void *extend(VizText *text, size_t length);
-/* Puts a zero after the text, which does not count as part of it. */
-char *terminated(VizText *text);
