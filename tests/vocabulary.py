@@ -53,7 +53,7 @@ def module_files(path):
 
 
 def prelude_files():
-    parts = re.search(r"load_prelude.*?parts\[\] = \{(.*?)\}", (FRONT_END / "frontend.c").read_text("utf-8"), re.S)[1]
+    parts = re.search(r"load_prelude.*?parts\[\] = \{(.*?)\}", (FRONT_END / "modules.c").read_text("utf-8"), re.S)[1]
     return {LIBRARY / f"{name}.viz" for name in ["prelude", *re.findall(r'"(.*?)"', parts)]}
 
 
