@@ -1,6 +1,7 @@
 #include "blocks/division.h"
 #include "blocks/chain.h"
 #include "blocks/ranks.h"
+#include "blocks/writes.h"
 #include <stdlib.h>
 
 enum { STRETCHES_OF_A_RANK = 32, LAYERS_FOR_WHOLE_ONES = 32, UNEVEN_COST = 1000 };
@@ -51,6 +52,19 @@ static bool can_divide(const VizWork *work)
            !(keeps && work->world->program->strand->schedule == VIZ_LOCKSTEP);
 }
 
+/* Writes to any place are found by comparing the whole array. Tasks that fill a new one mostly do so in order. */
+static bool is_worth_watching(const VizLaunch *launch)
+{
+    const VizKernelInfo *kernel = launch->kernel;
+    double written = bytes_accessed(launch, VIZ_SCATTERS);
+    if (bytes_accessed(launch, VIZ_READS) >= LEAST_BYTES + READS_PER_SCATTERED_BYTE * written)
+        return true;
+    bool fills = kernel->over_tasks && written >= LEAST_BYTES;
+    for (int i = 0; fills && i < kernel->array_count; i++)
+        fills = kernel->accesses[i] != VIZ_SCATTERS || (launch->arrays[i]->data && viz_is_blank(launch->arrays[i]));
+    return fills;
+}
+
 bool viz_is_worth_dividing(const VizWork *work)
 {
     const VizLaunch *launch = &work->launch;
@@ -59,10 +73,8 @@ bool viz_is_worth_dividing(const VizWork *work)
         return false;
     if (launch->blocks > 0 || work->world->block_count > 1)
         return true;
-    /* Writes to any place are found by comparing the whole array, and every rank gets them all. */
     if (has_access(kernel, VIZ_SCATTERS))
-        return work->length > 1 && bytes_accessed(launch, VIZ_READS) >=
-                                       LEAST_BYTES + READS_PER_SCATTERED_BYTE * bytes_accessed(launch, VIZ_SCATTERS);
+        return work->length > 1 && is_worth_watching(launch);
     double operations = (double)work->length / kernel->lanes * kernel->cost;
     return has_partial_input(launch) ||
            operations >= LEAST_OPERATIONS + OPERATIONS_PER_BYTE_SENT * bytes_accessed(launch, VIZ_WRITES_OWN) ||
@@ -77,7 +89,7 @@ bool viz_is_worth_dealing(const VizWork *work)
         if (launch->footprints[i].is_bounded)
             return false;
     return launch->blocks == 0 && launch->output_halo == 0 && !has_partial_input(launch) &&
-           !has_access(kernel, VIZ_APPENDS) &&
+           !has_access(kernel, VIZ_APPENDS) && !has_access(kernel, VIZ_SCATTERS) &&
            (kernel->over_strands || (kernel->cost >= UNEVEN_COST && launch->extent[2] == 1));
 }
 

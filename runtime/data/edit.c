@@ -42,6 +42,8 @@ VizArray *viz_array_own(VizWorld *world, VizArray *array)
 void viz_array_set(VizArray *array, int64_t index, int component, VizScalar value)
 {
     int64_t number = index * array->width + component;
+    if (!viz_array_complete(array))
+        viz_break(array->handle.world, "%s", viz_world_error(array->handle.world));
     if (viz_array_remote(array))
         viz_array_set_remote(array, number, value);
     if (array->data)
