@@ -35,6 +35,7 @@ typedef struct {
     Table site_numbers, probe_names, kernel_names;
     NodeMap procedure_names;
     int site_count, probe_count, procedure_count, kernel_count;
+    int line_count; /* of the functions that may be compiled apart */
 } Unit;
 
 /* One C function. */
@@ -67,6 +68,8 @@ void open_brace(Emitter *e, const char *format, ...) PRINTF_LIKE(2, 3);
 void close_brace(Emitter *e);
 void mark_line(Emitter *e, Span span);
 const char *fresh_name(Emitter *e, const char *stem);
+/* Appends a function, with the test of whether the share that is being compiled holds it. */
+void add_to_a_share(Unit *unit, Text *code, const char *function);
 /* A C string literal, or NULL, whatever the text holds. */
 const char *quoted(const char *text);
 /* Appends an item to a list with commas. */

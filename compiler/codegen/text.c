@@ -137,3 +137,12 @@ const char *real_literal(const Module *module, double value)
     }
     return arena_format("%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", module->use_double ? "" : "f");
 }
+
+void add_to_a_share(Unit *unit, Text *code, const char *function)
+{
+    int lines = 0;
+    for (const char *next = function; *next; next++)
+        lines += *next == '\n';
+    text_append(code, "#if VIZ_IS_IN_SHARE(%d)\n%s#endif\n\n", unit->line_count + lines / 2, function);
+    unit->line_count += lines;
+}

@@ -4,6 +4,7 @@
 #include <ftw.h>
 #include <libgen.h>
 #include <limits.h>
+#include <sched.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -91,7 +92,8 @@ bool write_text_file(const char *path, const char *text)
     return (fclose(stream) == 0 && written) || complain_of_errno("write", path);
 }
 
-bool run_command(Words command, bool verbose)
+/* Gives the process, or 0 after a complaint. */
+static pid_t start_command(Words command, bool verbose)
 {
     if (verbose)
         fprintf(stderr, "%s\n", joined(command));
@@ -106,12 +108,36 @@ bool run_command(Words command, bool verbose)
     pid_t child;
     errno = posix_spawnp(&child, command.items[0], NULL, &attributes, (char *const *)command.items, environ);
     posix_spawnattr_destroy(&attributes);
-    int status;
-    if (errno || waitpid(child, &status, 0) < 0)
-        return complain_of_errno("run", command.items[0]);
+    return errno ? complain_of_errno("run", command.items[0]) : child;
+}
+
+static bool succeeded(const char *name, int status)
+{
     if (WIFSIGNALED(status))
-        return WTERMSIG(status) != SIGINT && complain("%s ended: %s", command.items[0], strsignal(WTERMSIG(status)));
-    return WEXITSTATUS(status) == 0 || complain("%s could not build the generated C", command.items[0]);
+        return WTERMSIG(status) != SIGINT && complain("%s ended: %s", name, strsignal(WTERMSIG(status)));
+    return WEXITSTATUS(status) == 0 || complain("%s could not build the generated C", name);
+}
+
+bool run_commands(const Words *commands, int count, bool verbose)
+{
+    pid_t *children = NEW_ARRAY(pid_t, count);
+    int started = 0;
+    while (started < count && (children[started] = start_command(commands[started], verbose)))
+        started++;
+    bool ok = started == count;
+    for (int i = 0; i < started; i++) {
+        int status;
+        const char *name = commands[i].items[0];
+        bool has_ended = waitpid(children[i], &status, 0) >= 0;
+        ok = ok && (has_ended ? succeeded(name, status) : complain_of_errno("run", name));
+    }
+    return ok;
+}
+
+int usable_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : (int)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 bool open_workshop(Workshop *workshop, const char *parent)

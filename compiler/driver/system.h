@@ -27,8 +27,9 @@ const char *file_to_replace(const char *path, const char *source);
 /* In one step, or else it leaves the file as it was. */
 bool replace_with_text(const char *path, const char *text);
 bool write_text_file(const char *path, const char *text);
-/* Waits for a command, and says whether it succeeded. No shell is involved. */
-bool run_command(Words command, bool verbose);
+/* Runs commands side by side, and says whether all succeeded. No shell is involved. */
+bool run_commands(const Words *commands, int count, bool verbose);
+int usable_cores(void);
 
 /* A private folder in which a file is made, to be renamed into the folder above. While one is open, signals that would
  * end vizc wait, so it is not left behind. */

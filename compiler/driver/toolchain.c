@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { MOST_SHARES = 16, LEAST_SHARE_BYTES = 100000 };
+
 /* The generated code places its own fused multiply-adds, so that results do not depend on the C compiler. */
 static const char *const compile_flags[] = {
     "-std=gnu11",
@@ -129,6 +131,10 @@ bool find_toolchain(const char *root, const Options *options, Product product, T
         append(&toolchain->compile_device, toolchain->compile.items, toolchain->compile.count);
         append(&toolchain->compile_device, mock_flags, COUNT_OF(mock_flags));
     }
+    /* gold links the runtime in half the time. */
+    if (product == PRODUCT_EXECUTABLE && !getenv("CC") && !sanitizers.count && !toolchain->adapter_library &&
+        find_command("ld.gold"))
+        PUSH(toolchain->link, "-fuse-ld=gold");
     if (product == PRODUCT_SHARED)
         append(&toolchain->link, shared_flags, COUNT_OF(shared_flags));
     if (options->soname) {
@@ -149,17 +155,27 @@ static bool hide_runtime(const Toolchain *toolchain, const char *object)
     const char *const words[] = {"objcopy", "--localize-hidden", object};
     Words command = {0};
     append(&command, words, COUNT_OF(words));
-    return run_command(command, toolchain->verbose);
+    return run_commands(&command, 1, toolchain->verbose);
 }
 
-static bool compile(const Toolchain *toolchain, Words compiler, const char *include, const char *source,
-                    const char *object)
+static Words compile_command(Words compiler, const char *include, const char *source, const char *object)
 {
     const char *const files[] = {"-I", include, "-c", source, "-o", object};
     Words command = {0};
     append(&command, compiler.items, compiler.count);
     append(&command, files, COUNT_OF(files));
-    return run_command(command, toolchain->verbose);
+    return command;
+}
+
+/* Each share pays for parsing the headers. In an object with `main`, the names that join the shares would stay global. */
+static int share_count(const Toolchain *toolchain, const char *c_text)
+{
+    if (toolchain->compile_device.count || toolchain->product == PRODUCT_MAIN_OBJECT)
+        return 1;
+    int shares = 1, cores = usable_cores();
+    for (size_t bytes = strlen(c_text); shares < cores && shares < MOST_SHARES && bytes / (shares + 1) >= LEAST_SHARE_BYTES;)
+        shares++;
+    return shares;
 }
 
 static bool link_objects(const Toolchain *toolchain, Words objects, const char *product)
@@ -175,7 +191,7 @@ static bool link_objects(const Toolchain *toolchain, Words objects, const char *
     PUSH(link, toolchain->runtime_library);
     if (!is_object(toolchain->product))
         append(&link, toolchain->libraries.items, toolchain->libraries.count);
-    return run_command(link, toolchain->verbose) &&
+    return run_commands(&link, 1, toolchain->verbose) &&
            (toolchain->product != PRODUCT_OBJECT || hide_runtime(toolchain, product));
 }
 
@@ -183,14 +199,17 @@ static bool compile_and_link(const Toolchain *toolchain, const char *c_text, con
                              const char *product)
 {
     const char *source = arena_format("%s/program.c", folder);
-    bool ok = write_text_file(source, c_text);
-    const Words compilers[] = {toolchain->compile, toolchain->compile_device};
-    Words objects = {0};
-    for (int i = 0; ok && i < COUNT_OF(compilers) && compilers[i].count > 0; i++) {
+    int shares = share_count(toolchain, c_text), count = shares + (toolchain->compile_device.count > 0);
+    Words *commands = NEW_ARRAY(Words, count), objects = {0};
+    for (int i = 0; i < count; i++) {
         PUSH(objects, arena_format("%s/program%d.o", folder, i));
-        ok = compile(toolchain, compilers[i], include, source, objects.items[i]);
+        commands[i] = compile_command(i < shares ? toolchain->compile : toolchain->compile_device, include, source, objects.items[i]);
+        if (shares > 1) {
+            PUSH(commands[i], arena_format("-DVIZ_SHARES=%d", shares));
+            PUSH(commands[i], arena_format("-DVIZ_SHARE=%d", i));
+        }
     }
-    return ok && link_objects(toolchain, objects, product);
+    return write_text_file(source, c_text) && run_commands(commands, count, toolchain->verbose) && link_objects(toolchain, objects, product);
 }
 
 /* nvcc hands its paths to a shell, so it must see none that hold the user's names. */

@@ -1,5 +1,6 @@
 /* Constant folding and identities on scalars. No rule changes a result: NaN, infinity and -0 all survive. */
 #include "ir/builder.h"
+#include "ir/meshes.h"
 #include <math.h>
 
 static Node *fold_reals(Builder *builder, Op op, double a, double b)
@@ -262,6 +263,8 @@ Node *fold_op(Builder *builder, Op op, const Type *type, Values operands, const 
         return NULL;
     case OP_IMAGE_LIKE:
         return fold_model(builder, type, a, b, attributes);
+    case OP_MESH_FACT:
+        return fold_mesh_fact(builder, type, attributes->data, a);
     case OP_CHECK_DIVISOR:
         return is_constant(a) && !is_number(a, 0) ? a : NULL;
     case OP_CHECK_INDEX:
@@ -277,6 +280,8 @@ Node *fold_op(Builder *builder, Op op, const Type *type, Values operands, const 
     case OP_LESS_EQUAL:
         if (a == b && is_integer(a->type))
             return constant_bool(op != OP_LESS);
+        if (op == OP_EQUAL && is_impossible_fact(a, b))
+            return constant_bool(false);
         break;
     case OP_NEGATE:
     case OP_NOT:

@@ -1,11 +1,12 @@
 /* The cells and the points of a mesh as domains. Each has three axes: those of a structured mesh, whose elements so
  * know their indices with no division, or else one long axis and two of size 1. */
 #include "ir/lower/lowering.h"
+#include "ir/meshes.h"
 #include "support/text.h"
 #include <string.h>
 
 enum { ON_POINTS, ON_CELLS };      /* as in VizAssociation */
-enum { STRUCTURED, ALIKE, MIXED }; /* as in VizMeshLayout */
+
 
 Node *call_mesh(Lowering *l, const char *function, const Type *type, Values operands)
 {
@@ -47,7 +48,7 @@ static Axes mesh_axes(Lowering *l, Node *elements)
 
 Domain mesh_domain(Lowering *l, Node *elements)
 {
-    Values layouts = VALUES(layout_of(l, elements), integer(l, STRUCTURED), integer(l, ALIKE), integer(l, MIXED));
+    Values layouts = VALUES(layout_of(l, elements), integer(l, MESH_STRUCTURED), integer(l, MESH_ALIKE), integer(l, MESH_MIXED));
     return (Domain){.kind = DOMAIN_MESH,
                     .element = elements->type->element,
                     .source = elements,

@@ -2,13 +2,14 @@
 #pragma once
 #include "viz/kernel.h"
 #include "viz/lanes.h"
+#include "viz/shares.h"
 
 /* The declaration of a VizKernel. On an accelerator it is part of its entry, which gives each thread a box. */
 #define VIZ_KERNEL_PARAMETERS const VizArguments *arguments, const VizBox *box, VizWorker *worker, VizScalar *partials
 #ifdef VIZ_ON_DEVICE
 #define VIZ_KERNEL(name) VIZ_INLINE void name(VIZ_KERNEL_PARAMETERS)
 #else
-#define VIZ_KERNEL(name) static void name(VIZ_KERNEL_PARAMETERS)
+#define VIZ_KERNEL(name) VIZ_ACROSS_SHARES void name(VIZ_KERNEL_PARAMETERS)
 #define viz_must_stop(arguments) (*(arguments)->is_cancelled)
 #endif
 
