@@ -1,5 +1,7 @@
 /* Ops on numbers, for one value or across lanes. */
 #include "codegen/emitter.h"
+
+enum { LEAST_NORMAL_EXPONENT = -87 };
 #include <string.h>
 
 static const char *const infix[OP_COUNT] = {
@@ -35,6 +37,17 @@ static const char *infix_expression(Emitter *e, const Node *node)
     return compares && is_varying(node) ? arena_format("VIZ_MASK(%s)", expression) : expression;
 }
 
+/* Whether it is an `exp` that cannot underflow, in any lane. */
+static bool is_bounded_exp(const Node *node)
+{
+    if (node->op != OP_EXP || !is_varying(node) || operand(node, 0)->op != OP_MAX)
+        return false;
+    FOR_NODES (bound, operand(node, 0)->operands)
+        if (is_constant(bound) && bound->attributes.real >= LEAST_NORMAL_EXPONENT)
+            return true;
+    return false;
+}
+
 /* A function of lanes.h or functions.h, which has the op's name. */
 static const char *call(Emitter *e, const Node *node)
 {
@@ -48,8 +61,8 @@ static const char *call(Emitter *e, const Node *node)
                  is_varying(node) && node->op == OP_POWI && input->type != type_real
                      ? across_as(e, input, "vlong")
                      : spelled(e, input, is_varying(node)));
-    return arena_format("%s%s_%s(%s)", is_varying(node) ? "v" : "", family(e, node->type), op_info[node->op].text,
-                        text_string(&arguments));
+    return arena_format("%s%s_%s(%s)", is_varying(node) ? "v" : "", family(e, node->type),
+                        is_bounded_exp(node) ? "bounded_exp" : op_info[node->op].text, text_string(&arguments));
 }
 
 const char *converted(Emitter *e, const char *expression, const Type *from, const Type *to, bool is_varying)

@@ -234,6 +234,7 @@ static void choose_inlined(Emitter *e, const Region *region)
 static void emit_node(Emitter *e, const Node *node)
 {
     mark_line(e, node->span);
+    emit_settling(e, node);
     emit_counting(e, "retain", node->retained);
     if (node->op == OP_EXIT)
         emit_exit(e, node);

@@ -54,6 +54,7 @@ typedef struct {
     const char *mask;    /* the lanes that run the present statement, of which there is always one */
     const char *retry;   /* the label to go to after a fault, once one is possible */
     Values plain_images; /* those that viz_plain_row can read in the present loop */
+    bool is_amid_row;    /* in that loop every lane runs, and no read passes a row's end */
 } Emitter;
 
 static inline Text *kernel_code(const Emitter *e)
@@ -157,6 +158,8 @@ typedef struct {
 
 /* Emits a launch's kernel, and the host's call. */
 void emit_launch(Emitter *e, const Node *launch);
+/* Before host code that may see the samples of an image whose launch still waits. */
+void emit_settling(Emitter *e, const Node *node);
 /* Adds a function NAME and a type NAME_scalars to the device code, unless it has their like, and gives the name. */
 const char *emit_kernel(Unit *unit, const Node *launch, const Captures *captures);
 /* The initialiser of a VizFootprint. */

@@ -37,6 +37,8 @@ static const char *narrow_index(Emitter *e, const char *view, const Node *sample
 /* Whether a stencil's read can lie beyond that side of a row. */
 static const char *passes_end(const Emitter *e, const Node *sample, int side)
 {
+    if (e->is_amid_row)
+        return "false";
     Bound offset;
     sample_offset(e->launch, sample, 0, side, &offset);
     return offset.added.count || offset.subtracted.count || side * offset.constant > 0 ? "true" : "false";

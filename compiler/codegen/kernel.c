@@ -120,7 +120,9 @@ static void emit_packet(Emitter *e)
 {
     line(e, "const int64_t element = x + extent_x * (y + extent_y * z);");
     const char *mask = e->launch->packs_squares ? "viz_packet_mask(shape, bounds, x, y)" : "viz_row_mask(bounds, x)";
-    line(e, "vbool mask = %s;", e->launch->attributes.is_scalar ? "vbool_from_bits(1)" : mask);
+    if (e->launch->attributes.is_scalar || e->is_amid_row)
+        mask = e->is_amid_row ? "vbool_splat(true)" : "vbool_from_bits(1)";
+    line(e, "vbool mask = %s;", mask);
     if (sorts_seeds(e->launch)) {
         line(e,
              "const vint ordered = arguments->order ? vint_load(arguments->order + x, mask) : vint_ramp((int32_t)x);");
@@ -155,17 +157,6 @@ static void begin_body(Emitter *e, Values plain_images)
     e->unit->needs[HEADER_STENCILS] |= plain_images.count > 0;
 }
 
-static void emit_row(Emitter *e, Values plain_images, const char *const *footprints)
-{
-    begin_body(e, plain_images);
-    open_brace(e, "for (int64_t x = bounds.lo[0]; x < bounds.hi[0]; x += %s) ",
-               e->launch->attributes.is_scalar ? "1" : "shape.width");
-    for (int i = 0; i < plain_images.count; i++)
-        line(e, "viz_prefetch_row(&%s, %s, x, y, z);", value(e, plain_images.items[i]), footprints[i]);
-    emit_packet(e);
-    close_brace(e);
-}
-
 static void count_node(Node *node, void *count)
 {
     (void)node;
@@ -177,6 +168,60 @@ static int size_of(const Node *launch)
     int size = 0;
     visit_nodes(launch, count_node, &size);
     return size;
+}
+
+static void emit_packet_of_row(Emitter *e, Values plain_images, const char *const *footprints)
+{
+    begin_body(e, plain_images);
+    for (int i = 0; i < plain_images.count; i++)
+        line(e, "viz_prefetch_row(&%s, %s, x, y, z, %d);", value(e, plain_images.items[i]), footprints[i],
+             element_width(plain_images.items[i]->type));
+    emit_packet(e);
+}
+
+static bool reads_along_rows(const Node *launch, Values images)
+{
+    FOR_NODES (image, images) {
+        Footprint footprint = find_footprint(launch, image);
+        for (int side = 0; side < 2; side++) {
+            Bounds bounds = side ? footprint.hi[0] : footprint.lo[0];
+            for (const Bound *bound = bounds.items; bound < bounds.items + bounds.count; bound++)
+                if (bound->constant || bound->added.count || bound->subtracted.count)
+                    return true;
+        }
+    }
+    return false;
+}
+
+/* The packets whose reads pass neither end of the row get a loop of their own. */
+static void emit_middle_of_row(Emitter *e, Values images, const char *const *footprints)
+{
+    const char *end = "bounds.hi[0]";
+    Text test = {0};
+    for (int i = 0; i < images.count; i++) {
+        end =
+            arena_format("long_min(%s, (int64_t)%s.size[0] - %s.hi[0])", end, value(e, images.items[i]), footprints[i]);
+        text_append(&test, "%sx + %s.lo[0] >= 0", i ? " && " : "", footprints[i]);
+    }
+    open_brace(e, "if (%s) ", text_string(&test));
+    open_brace(e, "for (const int64_t last = %s - VIZ_LANES; x <= last; x += VIZ_LANES) ", end);
+    e->is_amid_row = true;
+    emit_packet_of_row(e, images, footprints);
+    e->is_amid_row = false;
+    close_brace(e);
+    line(e, "if (x >= bounds.hi[0])");
+    line(e, "    break;");
+    close_brace(e);
+}
+
+static void emit_row(Emitter *e, Values plain_images, const char *const *footprints)
+{
+    open_brace(e, "for (int64_t x = bounds.lo[0]; x < bounds.hi[0]; x += %s) ",
+               e->launch->attributes.is_scalar ? "1" : "shape.width");
+    if (reads_along_rows(e->launch, plain_images) && size_of(e->launch) <= LARGEST_LIGHT_BODY)
+        emit_middle_of_row(e, plain_images, footprints);
+    emit_packet_of_row(e, plain_images, footprints);
+    close_brace(e);
 }
 
 /* The images that a stencil reads. A large body is not worth compiling twice. */

@@ -128,6 +128,40 @@ static const char *footprint_list(Emitter *e, const Node *launch, Values images)
     return text_string(&list);
 }
 
+/* Whether the launch's one result only becomes an image, which lets the runtime put it off and fuse it with the next.
+ */
+static bool may_wait(const Emitter *e, const Node *launch)
+{
+    if (e->unit->module->target != TARGET_CPU || launch->results.count != 1 || launch->results.items[0]->uses != 1 ||
+        !is_quiet(launch))
+        return false;
+    FOR_NODES (node, launch->parent->nodes)
+        if ((node->op == OP_IMAGE_LIKE || node->op == OP_IMAGE_SHAPED) && operand(node, 0) == launch->results.items[0])
+            return true;
+    return false;
+}
+
+static bool may_see_samples(Op op)
+{
+    static const Op blind[] = {OP_SIZE,   OP_ORIGIN,    OP_TO_WORLD, OP_TO_INDEX, OP_BORDER, OP_FRAME,  OP_IMAGE_LIKE,
+                               OP_PLACED, OP_REGRIDDED, OP_BORDERED, OP_SELECT,   OP_LOOP,   OP_REPEAT, OP_EXIT};
+    for (int i = 0; i < COUNT_OF(blind); i++)
+        if (op == blind[i])
+            return false;
+    return true;
+}
+
+void emit_settling(Emitter *e, const Node *node)
+{
+    if (e->launch || e->unit->module->target != TARGET_CPU || !may_see_samples(node->op))
+        return;
+    FOR_NODES (image, node->operands)
+        if (image->type->kind == TYPE_IMAGE && image->op != OP_LOAD_SLOT && !is_constant(image)) {
+            line(e, "if (!viz_image_settle(%s))", value(e, image));
+            line(e, "    return false;");
+        }
+}
+
 static void emit_record(Emitter *e, const Node *launch, const Captures *captures, const Reach *reach, const char *name)
 {
     open_brace(e, "const VizLaunch launch = ");
@@ -144,6 +178,8 @@ static void emit_record(Emitter *e, const Node *launch, const Captures *captures
     if (captures->arrays.count)
         line(e, ".arrays = (VizArray *[]){%s},", value_list(e, captures->arrays, 0));
     emit_record_for_parts(e, launch, reach);
+    if (may_wait(e, launch))
+        line(e, ".makes_image = true,");
     e->indent--;
     line(e, "};");
 }

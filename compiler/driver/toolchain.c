@@ -167,13 +167,15 @@ static Words compile_command(Words compiler, const char *include, const char *so
     return command;
 }
 
-/* Each share pays for parsing the headers. In an object with `main`, the names that join the shares would stay global. */
+/* Each share pays for parsing the headers. In an object with `main`, the names that join the shares would stay global.
+ */
 static int share_count(const Toolchain *toolchain, const char *c_text)
 {
     if (toolchain->compile_device.count || toolchain->product == PRODUCT_MAIN_OBJECT)
         return 1;
     int shares = 1, cores = usable_cores();
-    for (size_t bytes = strlen(c_text); shares < cores && shares < MOST_SHARES && bytes / (shares + 1) >= LEAST_SHARE_BYTES;)
+    for (size_t bytes = strlen(c_text);
+         shares < cores && shares < MOST_SHARES && bytes / (shares + 1) >= LEAST_SHARE_BYTES;)
         shares++;
     return shares;
 }
@@ -203,13 +205,15 @@ static bool compile_and_link(const Toolchain *toolchain, const char *c_text, con
     Words *commands = NEW_ARRAY(Words, count), objects = {0};
     for (int i = 0; i < count; i++) {
         PUSH(objects, arena_format("%s/program%d.o", folder, i));
-        commands[i] = compile_command(i < shares ? toolchain->compile : toolchain->compile_device, include, source, objects.items[i]);
+        commands[i] = compile_command(i < shares ? toolchain->compile : toolchain->compile_device, include, source,
+                                      objects.items[i]);
         if (shares > 1) {
             PUSH(commands[i], arena_format("-DVIZ_SHARES=%d", shares));
             PUSH(commands[i], arena_format("-DVIZ_SHARE=%d", i));
         }
     }
-    return write_text_file(source, c_text) && run_commands(commands, count, toolchain->verbose) && link_objects(toolchain, objects, product);
+    return write_text_file(source, c_text) && run_commands(commands, count, toolchain->verbose) &&
+           link_objects(toolchain, objects, product);
 }
 
 /* nvcc hands its paths to a shell, so it must see none that hold the user's names. */

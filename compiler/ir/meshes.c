@@ -20,7 +20,8 @@ static bool calls_any(const Node *node, const char *const *functions, int count)
 static const Node *maker_of(const Node *mesh, bool may_have_moved)
 {
     static const char *const on_fields[] = {"mesh_with_point_field", "mesh_with_cell_field", "mesh_without",
-                                            "mesh_shared", "mesh_gathered", "mesh_blended", "mesh_averaged", "mesh_caching"};
+                                            "mesh_shared",           "mesh_gathered",        "mesh_blended",
+                                            "mesh_averaged",         "mesh_caching"};
     while (calls_any(mesh, on_fields, COUNT_OF(on_fields)) || (may_have_moved && calls(mesh, "mesh_moved")))
         mesh = operand(mesh, 0);
     return mesh;
@@ -51,7 +52,8 @@ bool is_impossible_fact(const Node *fact, const Node *value)
 {
     if (!is_constant(value) || !is_integer(value->type))
         return false;
-    while (fact->op == OP_SELECT && is_constant(operand(fact, 1)) && operand(fact, 1)->attributes.integer != value->attributes.integer)
+    while (fact->op == OP_SELECT && is_constant(operand(fact, 1)) &&
+           operand(fact, 1)->attributes.integer != value->attributes.integer)
         fact = operand(fact, 2);
     if (calls(fact, "mesh_shape"))
         return is_number(value, MESH_TETRAHEDRON) && calls(maker_of(operand(fact, 0), true), "mesh_of_image");

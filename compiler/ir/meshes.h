@@ -4,7 +4,7 @@
 
 enum { MESH_STRUCTURED, MESH_ALIKE, MESH_MIXED };                             /* as in VizMeshLayout */
 enum { MESH_UNIFORM, MESH_RECTILINEAR, MESH_CURVILINEAR, MESH_UNSTRUCTURED }; /* as in VizMeshKind */
-enum { MESH_TETRAHEDRON = 10 }; /* as in VizShape */
+enum { MESH_TETRAHEDRON = 10 };                                               /* as in VizShape */
 
 /* The value of a MESH_FACT, or NULL if only the run can tell. */
 Node *fold_mesh_fact(Builder *builder, const Type *type, const char *fact, const Node *mesh);

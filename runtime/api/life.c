@@ -8,6 +8,7 @@
 #include "blocks/splits.h"
 #include "data/remote.h"
 #include "data/strings.h"
+#include "fusion/queue.h"
 #include "strands/strands.h"
 #include <stdlib.h>
 
@@ -29,6 +30,7 @@ bool viz_require_stage(VizWorld *world, VizWorldStage earliest, VizWorldStage la
  * once the host program has control, since it may then free what it lent. */
 static bool settle(VizWorld *world, bool succeeded, VizWorldStage next)
 {
+    viz_drop_queue(world);
     succeeded &= viz_remote_wait(world);
     succeeded = viz_conclude(world, succeeded);
     world->stage = succeeded ? next : VIZ_WORLD_FAILED;

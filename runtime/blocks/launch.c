@@ -7,6 +7,7 @@
 #include "blocks/ranks.h"
 #include "blocks/run.h"
 #include "blocks/windows.h"
+#include "fusion/queue.h"
 
 /* A result below this share of the budget is never worth putting off. */
 static const double DEFERRED_SHARE = 1.0 / 64;
@@ -86,8 +87,19 @@ static bool decide_to_defer(const VizWork *work, bool *defers)
     return viz_vote(world, defers);
 }
 
+/* Only where memory is plenty and nothing is divided. */
+static bool should_wait(VizWorld *world, const VizLaunch *launch)
+{
+    return viz_can_wait(world, launch) && viz_rank_count(world) == 1 && !world->parts && world->memory == 0 &&
+           world->block_count == 1 && !needs_parts(world, launch) && viz_may_hold(world, 2 * result_bytes(launch));
+}
+
 bool viz_launch(VizWorld *world, const VizLaunch *launch, VizScalar *results)
 {
+    if (should_wait(world, launch))
+        return viz_enqueue(world, launch, results);
+    if (!viz_settle_inputs(world, launch))
+        return false;
     if (launch->kernel->stays_whole || !viz_is_sound_domain(launch->extent) ||
         (viz_rank_count(world) == 1 && !viz_may_exceed_share(world, result_bytes(launch), DEFERRED_SHARE) &&
          !needs_parts(world, launch)))

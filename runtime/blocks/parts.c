@@ -58,13 +58,7 @@ void viz_drop_recipe(VizArray *array)
 {
     VizWork *recipe = array->parts->recipe;
     array->parts->recipe = NULL;
-    for (int input = 0; recipe && input < viz_input_count(&recipe->launch); input++) {
-        if (input < recipe->launch.kernel->image_count)
-            viz_image_release(recipe->launch.images[input]);
-        else
-            viz_array_release(viz_input_array(&recipe->launch, input));
-    }
-    free(recipe);
+    viz_free_work(recipe);
 }
 
 void viz_make_whole(VizArray *array)

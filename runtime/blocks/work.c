@@ -78,6 +78,15 @@ VizWork *viz_keep_work(const VizWork *work)
     return kept;
 }
 
+void viz_free_work(VizWork *kept)
+{
+    for (int i = 0; kept && i < kept->launch.kernel->image_count; i++)
+        viz_image_release(kept->launch.images[i]);
+    for (int i = 0; kept && i < kept->launch.kernel->array_count; i++)
+        viz_array_release(kept->launch.arrays[i]);
+    free(kept);
+}
+
 static int64_t task_after(const VizWork *work, int64_t element)
 {
     int64_t low = 0, high = work->tiling.task_count;

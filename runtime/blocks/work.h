@@ -18,6 +18,7 @@ typedef struct VizWork {
 VizWork viz_plan_work(VizWorld *world, const VizLaunch *launch, VizScalar *results);
 /* A copy of one with a single result, in one allocation, which retains the inputs. NULL after a message. */
 VizWork *viz_keep_work(const VizWork *work);
+void viz_free_work(VizWork *kept);
 
 /* The elements of one step along the domain's slowest axis, and the bytes of all results for one element. */
 int64_t viz_layer_length(const VizLaunch *launch);

@@ -234,6 +234,12 @@ VizBorder viz_image_border(const VizImage *image)
     return image->window.border;
 }
 
+void viz_image_follow_samples(VizImage *image)
+{
+    if (!image->window.origin && image->samples->data)
+        viz_point_window_at(&image->window, image->samples, false);
+}
+
 const VizWindow *viz_image_window(VizImage *image)
 {
     if (viz_array_remote(image->samples) || viz_is_partial(image->samples)) {

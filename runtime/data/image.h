@@ -44,3 +44,5 @@ void viz_point_window_at(VizWindow *window, const VizArray *array, bool on_devic
 /* A window on a dense copy of such a box, as a device with memory of its own would hold it. `*copy` gets the array
  * that the window reads, which is the caller's to release. False after a message. */
 bool viz_image_copy_part(VizWorld *world, const VizImage *image, const VizBox *box, VizWindow *window, VizArray **copy);
+/* For an image that was made before its samples had memory. */
+void viz_image_follow_samples(VizImage *image);

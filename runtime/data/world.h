@@ -62,6 +62,8 @@ struct VizWorld {
     struct VizParts *parts; /* of all the partial arrays */
     struct VizSplit *split; /* the latest input split, or NULL */
 
+    struct VizQueue *queue; /* of stencils that wait, or NULL */
+
     /* Both start as NULL, and belong to the folders that they are named after. */
     struct VizDevice *device;
     struct VizStrands *strands;

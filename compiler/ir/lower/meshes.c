@@ -1,12 +1,11 @@
 /* The cells and the points of a mesh as domains. Each has three axes: those of a structured mesh, whose elements so
  * know their indices with no division, or else one long axis and two of size 1. */
-#include "ir/lower/lowering.h"
 #include "ir/meshes.h"
+#include "ir/lower/lowering.h"
 #include "support/text.h"
 #include <string.h>
 
-enum { ON_POINTS, ON_CELLS };      /* as in VizAssociation */
-
+enum { ON_POINTS, ON_CELLS }; /* as in VizAssociation */
 
 Node *call_mesh(Lowering *l, const char *function, const Type *type, Values operands)
 {
@@ -48,7 +47,8 @@ static Axes mesh_axes(Lowering *l, Node *elements)
 
 Domain mesh_domain(Lowering *l, Node *elements)
 {
-    Values layouts = VALUES(layout_of(l, elements), integer(l, MESH_STRUCTURED), integer(l, MESH_ALIKE), integer(l, MESH_MIXED));
+    Values layouts =
+        VALUES(layout_of(l, elements), integer(l, MESH_STRUCTURED), integer(l, MESH_ALIKE), integer(l, MESH_MIXED));
     return (Domain){.kind = DOMAIN_MESH,
                     .element = elements->type->element,
                     .source = elements,

@@ -65,30 +65,46 @@ VIZ_DEFINE_UNARY(erfc)
 
 VIZ_INLINE vreal viz_exp_lanes(vreal a){VIZ_UNARY_BODY(exp)}
 
-/* Gaussians and opacities call this in their inner loops, mostly far below where it underflows. For floats it is in
- * line, since a call would spill every vector register: a Taylor series about the nearest power of two. */
-VIZ_INLINE vreal vreal_exp(vbool mask, vreal x)
+/* Gaussians and opacities call `exp` in their inner loops. For floats it is in line, since a call would spill every
+ * vector register. This part takes nothing below -104. */
+VIZ_INLINE vreal vreal_bounded_exp(vbool mask, vreal a)
 {
-    vbool vanishes = VIZ_MASK(x < (real)(VIZ_REAL_BITS == 32 ? -104 : -746));
-    vreal a = VIZ_HARMLESS(mask & vbool_not(vanishes), x);
-#if VIZ_LANES > 1 && VIZ_REAL_BITS == 32
-    const real whole = 0x1.8p23F, terms[] = {1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1, 1};
+#if VIZ_LANES == 1 || VIZ_REAL_BITS != 32
+    return viz_exp_lanes(VIZ_HARMLESS(mask, a));
+#else
+    (void)mask;
+    /* The argument is `n` times log 2, plus a rest. Adding `whole` rounds n: to a sixteenth if one instruction can
+     * look up 2^n's digits, and else to a whole number. */
+    enum { HAS_TABLE = VIZ_CPU_BITS == 512 && VIZ_LANES == 16, DEGREE = HAS_TABLE ? 3 : 7 };
+    const real whole = HAS_TABLE ? 0x1.8p19F : 0x1.8p23F;
+    const real terms[] = {1, 1, 0.5F, 1.0F / 6, 1.0F / 24, 1.0F / 120, 1.0F / 720, 1.0F / 5040};
     a = vreal_min(a, vreal_splat(89));
     vreal shifted = vreal_fma(a, vreal_splat(1.44269504F), vreal_splat(whole)), n = shifted - whole;
-    vreal rest = vreal_fma(n, vreal_splat(-1.42860682e-6F), vreal_fma(n, vreal_splat(-0.693145752F), a));
-    vreal sum = vreal_splat(1.0F / 5040);
-    VIZ_UNROLLED for (int i = 0; i < 7; i++) sum = vreal_fma(sum, rest, vreal_splat(terms[i]));
+    vreal rest = vreal_fma(n, vreal_splat(2.12194442e-4F), vreal_fma(n, vreal_splat(-0.693359375F), a));
+    vreal sum = vreal_splat(terms[DEGREE]);
+    VIZ_UNROLLED for (int i = DEGREE - 1; i > 0; i--) sum = vreal_fma(sum, rest, vreal_splat(terms[i]));
 #if VIZ_CPU_BITS == 512 && VIZ_LANES == 16
-    a = VIZ_X86(scalef, 512_mask)(sum, n, sum, -1, VIZ_PRESENT_ROUNDING);
+    const vreal sixteenths = {1,          1.0442737F, 1.0905077F, 1.1387886F, 1.1892071F, 1.2418578F,
+                              1.2968396F, 1.3542556F, 1.4142135F, 1.4768262F, 1.5422108F, 1.6104903F,
+                              1.6817929F, 1.7562522F, 1.8340081F, 1.9152066F};
+    vreal digits;
+    __asm__("vpermps %2, %1, %0" : "=v"(digits) : "v"(shifted), "v"(sixteenths));
+    return VIZ_X86(scalef, 512_mask)(vreal_fma(digits * rest, sum, digits), n, sum, -1, VIZ_PRESENT_ROUNDING);
 #else
     /* The power goes on in two halves, which each have an exponent even where the result overflows or is subnormal. */
     vint power = (vint)shifted - (vint)vreal_splat(whole), half = power >> 1;
-    a = sum * (vreal)((vunsigned)(half + 127) << 23) * (vreal)((vunsigned)(power - half + 127) << 23);
+    return vreal_fma(sum, rest, vreal_splat(terms[0])) * (vreal)((vunsigned)(half + 127) << 23) *
+           (vreal)((vunsigned)(power - half + 127) << 23);
 #endif
-#else
-    a = viz_exp_lanes(a);
 #endif
-    return vreal_select(vanishes, vreal_splat(0), a);
+}
+
+/* Most of its arguments in a renderer lie far below where it underflows, which is slow. */
+VIZ_INLINE vreal vreal_exp(vbool mask, vreal x)
+{
+    vbool vanishes = VIZ_MASK(x < (real)(VIZ_REAL_BITS == 32 ? -104 : -746));
+    vreal kept = VIZ_HARMLESS(mask & vbool_not(vanishes), x);
+    return vreal_select(vanishes, vreal_splat(0), vreal_bounded_exp(vbool_splat(true), kept));
 }
 
 #define real_atan2 VIZ_LIBM(atan2)

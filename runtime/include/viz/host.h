@@ -70,6 +70,9 @@ double viz_image_to_index(const VizImage *image, int row, int column);
 VizBorder viz_image_border(const VizImage *image);
 /* 0 if it has no anatomical frame, and then RAS, LAS and LPS. */
 int32_t viz_image_frame(const VizImage *image);
+/* Runs any launch that is still to make its samples. Host code calls this before all but a launch gets to see them.
+ * False after a message. */
+bool viz_image_settle(VizImage *image);
 /* The whole image, for a read or a probe by host code. It lasts as long as the handle. NULL after a message. */
 const VizWindow *viz_image_window(VizImage *image);
 /* The same for a read of one sample, at this index on the last axis. The window need hold no other. */
@@ -142,6 +145,7 @@ typedef struct {
     const double *reach_values;
     /* From its modifiers, or 0: how many blocks, how many of those along the slowest axis, and the extra layers. */
     int64_t blocks, layer_blocks, output_halo;
+    bool makes_image; /* its one result becomes an image's samples and nothing else, so it may wait */
 } VizLaunch;
 
 /* How many threads a launch may use. */

@@ -19,10 +19,11 @@ VIZ_INLINE bool viz_rows_are_plain(const VizView *view, VizFootprint reads, VizB
 
 #ifndef VIZ_ON_DEVICE
 /* Asks for memory a page ahead of a stencil's foremost read, since the CPU's own prefetching stops at each page. */
-VIZ_INLINE void viz_prefetch_row(const VizView *view, VizFootprint reads, int64_t x, int64_t y, int64_t z)
+VIZ_INLINE void viz_prefetch_row(const VizView *view, VizFootprint reads, int64_t x, int64_t y, int64_t z,
+                                 int components)
 {
-    const int64_t page = 4096, offset = x * view->components + (y + reads.hi[1]) * view->stride[1] +
-                                        (z + reads.hi[2]) * view->stride[2];
+    const int64_t page = 4096,
+                  offset = x * components + (y + reads.hi[1]) * view->stride[1] + (z + reads.hi[2]) * view->stride[2];
     __builtin_prefetch(VIZ_POINTER(const char, (intptr_t)view->origin + offset * (int64_t)sizeof(real) + page));
 }
 #endif
@@ -34,13 +35,16 @@ VIZ_INLINE vreal viz_plain_row(const VizView *view, int64_t packet_x, int32_t x,
     const real *row = (const real *)view->origin + component +
                       int_max(0, int_min(y, view->size[1] - 1)) * view->stride[1] +
                       int_max(0, int_min(z, view->size[2] - 1)) * view->stride[2];
-    /* This is x, but in a form that cannot wrap, so the C compiler steps one pointer along the row. */
-    const int64_t first = packet_x + (x - (int32_t)packet_x);
+    /* The shift is mostly a constant, so the C compiler steps one pointer along the row, and each test is one
+     * comparison. */
+    const int32_t shift = x - (int32_t)packet_x;
+    const int64_t first = packet_x + shift;
+    const vint own = vint_ramp((int32_t)packet_x);
     vreal samples = viz_component_row((const char *)row, VIZ_REAL_TYPE, first * components, components, INT64_MAX);
-    if (passes_start && first < 0)
-        samples = vreal_select(VIZ_MASK(vint_ramp(x) < 0), vreal_splat(row[0]), samples);
-    if (passes_end && first > (int64_t)view->size[0] - VIZ_LANES)
-        samples = vreal_select(VIZ_MASK(vint_ramp(x) >= view->size[0]),
+    if (passes_start)
+        samples = vreal_select(VIZ_MASK(own < -shift), vreal_splat(row[0]), samples);
+    if (passes_end)
+        samples = vreal_select(VIZ_MASK(own >= view->size[0] - shift),
                                vreal_splat(row[(int64_t)(view->size[0] - 1) * components]), samples);
     return samples;
 }

@@ -1,0 +1,112 @@
+"""Stencils that follow each other run in one pass over memory, and give what they would give one by one."""
+
+import sys
+
+import numpy as np
+import pytest
+
+from convolution import PAD_MODES
+from support import execute, write_nrrd
+
+# Each step reads lopsidedly, as far as the inputs say, and also reads an image that no step makes.
+STEPS = """
+    input image(3)[] initial;
+    input int[3] reach;
+    input int steps;
+    input int mode;
+    input int kept;
+    output image(3)[] result;
+    output image(3)[] snapshot;
+    output real[] peeks;
+    main {
+        auto u = initial;
+        snapshot = initial;
+        peeks = {0};
+        foreach (step in 1..steps) {
+            auto v = u if mode == 0 else wrap(u) if mode == 1 else mirror(u) if mode == 2
+                else reflect(u) if mode == 3 else pad(u, 7);
+            u = [ (v[p - reach] + v[p + {1, 0, 0}] + v[p + {0, reach[1], 0}]) / 4 + initial[p] / step | p in voxels(v) ];
+            if (step == kept) snapshot = u;
+            if (step == kept + 2) peeks = peeks @ u[1, 2, 0];
+        }
+        result = u;
+    }"""
+
+
+def shifted(u, offset, mode):
+    """u[p + offset], with the offset's x first."""
+    margin = max(map(abs, offset))
+    padded = np.pad(u, margin, list(PAD_MODES.values())[mode]) if mode < 4 else np.pad(u, margin, constant_values=7)
+    return padded[tuple(slice(margin + k, margin + k + n) for k, n in zip(offset[::-1], u.shape, strict=True))]
+
+
+@pytest.mark.parametrize("flags", [[], ["--lanes=4", "--double"]])
+def test_steps_with_any_reach_and_border(viz, flags):
+    program = viz.compile(STEPS, *flags)
+    random = np.random.default_rng(len(flags))
+    for number, shape in enumerate([(70, 64, 64), (23, 170, 75), (3, 301, 300), (65, 129, 33), (1, 700, 401)] * 2):
+        initial = random.uniform(0, 100, shape).astype(np.float32)
+        reach = [int(k) for k in random.integers(-2, 3, 3)]
+        mode, steps, kept = (0 if number < 5 else number - 5), int(random.integers(4, 12)), int(random.integers(0, 9))
+        states = [initial.astype(float)]
+        for step in range(1, steps + 1):
+            offsets = [-k for k in reach], [1, 0, 0], [0, reach[1], 0]
+            states.append(sum(shifted(states[-1], offset, mode) for offset in offsets) / 4 + states[0] / step)
+        inputs = {"initial": write_nrrd(viz.folder / "initial.nrrd", initial), "reach": reach, "mode": mode}
+        fused, shared, apart = (
+            program.run(*split, steps=steps, kept=kept, **inputs) for split in (("-n", 1), ("-n", 2), ("--blocks", 2))
+        )
+        np.testing.assert_allclose(fused["result"], states[-1], 1e-5)
+        np.testing.assert_allclose(fused["snapshot"], states[kept if kept <= steps else 0], 1e-5)
+        np.testing.assert_allclose(fused["peeks"][1:], [state[0, 2, 1] for state in states[kept + 2 :][:1]], 1e-5)
+        assert fused["result"].tobytes() == shared["result"].tobytes() == apart["result"].tobytes()
+
+
+def test_results_of_several_types_and_with_several_readers(viz):
+    program = viz.compile("""
+        input image(2)[] u;
+        output image(2)[] divergence;
+        output image(2)[] wave;
+        output real total;
+        main {
+            auto slope = [ [u[p + {1, 0}] - u[p], u[p + {0, 1}] - u[p]] * exp(u[p]) | p in voxels(u) ];
+            auto signs = [ int(slope[p - {1, 0}][0] < slope[p][1] + slope[p - {0, 1}][1]) | p in voxels(slope) ];
+            divergence = [ signs[p + {0, 1}] - signs[p - {0, 1}] + signs[p + {2, 0}] | p in voxels(signs) ];
+            auto before = u;
+            auto now = u;
+            foreach (step in 1..5) {
+                auto next = [ now[p + {0, 1}] + now[p - {0, 1}] - before[p] | p in voxels(now) ];
+                before = now;
+                now = next;
+            }
+            total = sum(samples(before));
+            wave = now;
+        }""")
+    u = np.random.default_rng(0).integers(0, 2, (611, 517)).astype(np.float32)
+
+    def at(image, x, y):
+        return shifted(image, [x, y], 0)
+
+    across, down = ((at(u, *offset) - u) * np.exp(u) for offset in ((1, 0), (0, 1)))
+    signs = (at(across, -1, 0) < down + at(down, 0, -1)).astype(int)
+    before = now = u
+    for _ in range(5):
+        before, now = now, at(now, 0, 1) + at(now, 0, -1) - before
+    run = program.run(u=u)
+    np.testing.assert_array_equal(run["divergence"], at(signs, 0, 1) - at(signs, 0, -1) + at(signs, 2, 0))
+    np.testing.assert_array_equal(run["wave"], now)
+    assert run["total"].item() == before.sum()
+
+
+def test_images_between_stencils_take_no_memory(viz):
+    program = viz.compile("""
+        import "volume";
+        input image(3)[] u;
+        output image(3)[] result;
+        main { result = gaussian(u, 1.5); }""")
+    u = np.ones((240, 240, 240), np.float32)
+    # A child's peak counts its parent's, so the parent is a small process.
+    meter = "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
+    arguments = ["-n", 2, "-u", write_nrrd(viz.folder / "u.nrrd", u)]
+    run = execute([sys.executable, "-S", "-c", meter, program.path, *arguments], viz.folder).succeeded()
+    assert 2 * u.nbytes < 1024 * int(run.stdout) < 2.6 * u.nbytes
