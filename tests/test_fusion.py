@@ -25,7 +25,8 @@ STEPS = """
         foreach (step in 1..steps) {
             auto v = u if mode == 0 else wrap(u) if mode == 1 else mirror(u) if mode == 2
                 else reflect(u) if mode == 3 else pad(u, 7);
-            u = [ (v[p - reach] + v[p + {1, 0, 0}] + v[p + {0, reach[1], 0}]) / 4 + initial[p] / step | p in voxels(v) ];
+            u = [ (v[p - reach] + v[p + {1, 0, 0}] + v[p + {0, reach[1], 0}]) / 4 + initial[p] / step
+                | p in voxels(v) ];
             if (step == kept) snapshot = u;
             if (step == kept + 2) peeks = peeks @ u[1, 2, 0];
         }

@@ -292,6 +292,12 @@ def test_label(apply, dimension, threads):
             assert_array_equal(result, label_model(u))
 
 
+@pytest.mark.parametrize("width", [63, 64, 65, 128, 200])
+def test_label_joins_runs_along_wide_rows(apply, width):
+    u = (noise((4, 5, width)) < np.array([0.2, 0.55, 1, 0, 0.97])[:, None]).astype(np.uint8)
+    assert_array_equal(apply("label", u, "-n", 2), label_model(u))
+
+
 def test_label_follows_a_snake_and_a_comb(apply):
     snake = np.zeros((601, 600), np.uint8)
     snake[::2], snake[1::4, -1], snake[3::4, 0] = 1, 1, 1

@@ -66,9 +66,12 @@ static void emit_range(Emitter *e, const Node *node)
 {
     int d = operand(node, 0)->type->dimension;
     const char *range = fresh_name(e, "range");
+    const char *low = fresh_name(e, "low");
+    bool is_point = values_equal(values_slice(node->operands, 1, d), values_slice(node->operands, 1 + d, d));
     line(e, "vreal %s[2];", range);
+    line(e, "const vreal *%s = %s;", low, corner(e, node, 1, d));
     line(e, "viz_find_range(&%s, %s, %d, %d, %s, %s, %s);", value(e, operand(node, 0)), e->mask, d,
-         (int)node->attributes.integer, corner(e, node, 1, d), corner(e, node, 1 + d, d), range);
+         (int)node->attributes.integer, low, is_point ? low : corner(e, node, 1 + d, d), range);
     define_results(e, node, range);
 }
 

@@ -7,7 +7,8 @@ enum {
     CHUNK = 256,            /* blocks or samples of a row that are worked on at a time */
     LONGEST_SIDE = 1 << 22, /* a kernel finds its block through reals */
     MOST_BLOCKS = 1 << 28,
-    ROWS_OF_A_TASK = 64
+    ROWS_OF_A_TASK = 64,
+    CACHE_LINE = 64
 };
 
 static const VizRange EMPTY = {-INFINITY, -INFINITY}, UNBOUNDED = {INFINITY, INFINITY};
@@ -119,8 +120,16 @@ static void find_row(const Step *step, int32_t y, int32_t z)
         rows[r] = window->origin + (least(y * BLOCK + r % BLOCK, window->size[1] - 1) * window->stride[1] +
                                     least(z * BLOCK + r / BLOCK, window->size[2] - 1) * window->stride[2]) *
                                        (int64_t)viz_sample_bytes(window->type);
-    for (int32_t x = 0; x < window->size[0]; x += CHUNK)
-        step->find(rows, row_count, x, least(CHUNK, window->size[0] - x), row_of(step->to, y, z) + x / BLOCK);
+    int64_t sample_bytes = (int64_t)viz_sample_bytes(window->type), ahead = BLOCK * window->stride[1];
+    for (int32_t x = 0; x < window->size[0]; x += CHUNK) {
+        int32_t count = least(CHUNK, window->size[0] - x);
+        /* So many short streams defeat the CPU's own prefetching. */
+        for (int r = 0; r < row_count; r++)
+            for (int64_t byte = 0; byte < count * sample_bytes; byte += CACHE_LINE)
+                __builtin_prefetch((const char *)((uintptr_t)rows[r] + (uintptr_t)((ahead + x) * sample_bytes + byte)),
+                                   0, 2);
+        step->find(rows, row_count, x, count, row_of(step->to, y, z) + x / BLOCK);
+    }
 }
 
 static bool touches_edge(const Step *step, int axis, int32_t index)

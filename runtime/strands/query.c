@@ -80,6 +80,7 @@ static void read_shapes(Table table, VizSearch *search, VizThreadLog *log)
 bool viz_query(VizWorker *worker, VizQueryShape shape, unsigned lanes, int lane_count, int32_t first_slot,
                const void *shapes, VizSlice *found)
 {
+    static const int32_t end_of_list = 0;
     const VizStrands *strands = worker->device->world->strands;
     const VizGrid *grid = strands->grid;
     Table table = {shapes, lane_count, grid->positions.dimension, grid->positions.is_double};
@@ -92,8 +93,8 @@ bool viz_query(VizWorker *worker, VizQueryShape shape, unsigned lanes, int lane_
     memset(search.half_widths, 0, sizeof search.half_widths);
     read_centres(table, &search);
     read_shapes(table, &search, &strands->logs[worker->thread]);
-    for (unsigned idle = lanes & ~search.lanes; idle != 0; idle &= idle - 1)
-        found[__builtin_ctz(idle)] = (VizSlice){.data = grid->starts->data};
+    for (unsigned idle = ((1U << lane_count) - 1) & ~search.lanes; idle != 0; idle &= idle - 1)
+        found[__builtin_ctz(idle)] = (VizSlice){.data = (void *)&end_of_list};
     return grid->searcher(grid, &search, &worker->scratch, found);
 }
 

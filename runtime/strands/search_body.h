@@ -70,6 +70,7 @@ INLINED bool search_group(const VizGrid *grid, const VizSearch *search, int firs
     (grid->positions.is_double ? filter_doubles : filter_floats)(&group, ends);
     for (int lane = 0; lane < GROUP; lane++) {
         int32_t *list = slots + offsets[lane];
+        *ends[lane] = 0;
         if (search->lanes >> (first_lane + lane) & 1U)
             found[first_lane + lane] = (VizSlice){.data = list, .length = (int32_t)(ends[lane] - list)};
     }

@@ -17,12 +17,29 @@ VIZ_INLINE void vseq_set_lane(vseq *sequences, int lane, VizSlice slice)
     ((int32_t *)&sequences->growable)[lane] = slice.growable;
 }
 
+/* The numbers have just been stored one by one, and a wider load would wait for those stores to finish. */
+VIZ_INLINE void viz_copy_fresh(char *to, const char *from, size_t bytes)
+{
+    enum { MOST_BYTES = 64 };
+    int32_t word;
+    if (bytes % sizeof word || bytes > MOST_BYTES) {
+        VIZ_COPY(to, from, bytes);
+        return;
+    }
+    for (size_t done = 0; done < bytes; done += sizeof word) {
+        VIZ_COPY(&word, from + done, sizeof word);
+        VIZ_IN_REGISTER(word);
+        VIZ_COPY(to + done, &word, sizeof word);
+    }
+}
+
 VIZ_INLINE bool vseq_append(VizWorker *worker, vseq *sequences, int lane, const void *elements, int32_t count,
                             size_t element_bytes)
 {
     VizSlice slice = vseq_lane(sequences, lane);
     if (VIZ_LANES > 1 && VIZ_LIKELY(count > 0 && viz_has_room(slice, count))) {
-        VIZ_COPY((char *)slice.data + (size_t)slice.length * element_bytes, elements, (size_t)count * element_bytes);
+        viz_copy_fresh((char *)slice.data + (size_t)slice.length * element_bytes, (const char *)elements,
+                       (size_t)count * element_bytes);
         ((int32_t *)&sequences->length)[lane] = viz_header_of(slice)->length = slice.length + count;
         return true;
     }

@@ -119,6 +119,7 @@ typedef enum {
 
 /* Finds, for each lane, the slots of the strands strictly within a shape, but for its own slot `first_slot + lane`.
  * `shapes` holds rows of `lane_count` reals, of the program's precision: one for each axis of the centre, and then one
- * for each number of the measure. `found` gets sequences of int32_t in scratch memory. False if memory ran out. */
+ * for each number of the measure. `found` gets sequences of int32_t in scratch memory, which on the CPU a 0 follows;
+ * the other lanes get empty ones. False if memory ran out. */
 VIZ_SERVICE bool viz_query(VizWorker *worker, VizQueryShape shape, unsigned lanes, int lane_count, int32_t first_slot,
                            const void *shapes, VizSlice *found);

@@ -37,15 +37,14 @@ VIZ_INLINE void viz_addresses(VizAddresses *out, vlong start, vlong index, int64
     __builtin_prefetch(VIZ_POINTER(char, (intptr_t)(data) + (index) * (int64_t)(bytes)))
 
 /* Strands visit their neighbours with scalar loads alone, which run ahead of the vector work. Past a list's end, or in
- * a lane with none, the entry is 0. */
+ * a lane with none, the entry is 0, which viz_query leaves there. */
 VIZ_INLINE int64_t viz_listed(const VizSlice *list, int64_t index)
 {
     if (VIZ_LANES == 1)
         return index < list->length ? ((const int32_t *)list->data)[index] : 0;
-    const int32_t none = 0;
-    intptr_t is_there = (index - list->length) >> 63, entry = (intptr_t)list->data + index * (intptr_t)sizeof none;
-    VIZ_IN_REGISTER(is_there); /* a branch would be mispredicted for each list */
-    return *VIZ_POINTER(const int32_t, (intptr_t)&none + ((entry - (intptr_t)&none) & is_there));
+    uint32_t place = (uint32_t)index < (uint32_t)list->length ? (uint32_t)index : (uint32_t)list->length;
+    VIZ_IN_REGISTER(place); /* a branch would be mispredicted for each list */
+    return ((const int32_t *)list->data)[place];
 }
 
 VIZ_INLINE vint vint_listed(const VizSlice *lists, int64_t index)

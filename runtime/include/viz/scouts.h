@@ -7,7 +7,8 @@
 
 enum { VIZ_LONGEST_REST = 128, VIZ_SHORTEST_LEAP = 8, VIZ_LONGEST_LEAP = 64 };
 
-/* The least and the greatest sample that probes from `low` to `high` read, if their kernel has this support. */
+/* The least and the greatest sample that probes from `low` to `high` read, if their kernel has this support. For one
+ * probe they are the same array. */
 VIZ_INLINE void viz_find_range(const VizView *view, vbool mask, int dimension, int support, const vreal *low,
                                const vreal *high, vreal *range)
 {
@@ -28,7 +29,7 @@ VIZ_INLINE void viz_find_range(const VizView *view, vbool mask, int dimension, i
         total += low[a] + high[a];
     }
     int level = 0, bits = VIZ_FINEST_BLOCK_BITS;
-    for (;; bits++) {
+    for (const bool always_fits = low == high && 2 * support - 1 <= 1 << bits; !always_fits; bits++) {
         vint apart = vint_splat(0);
         VIZ_UNROLLED for (int a = 0; a < 3; a++) if (a < dimension) apart |= (last[a] >> bits) - (first[a] >> bits);
         if (!vbool_any(mask & VIZ_MASK((vunsigned)apart > 1)))
@@ -89,7 +90,7 @@ VIZ_INLINE bool viz_leap_shortens(VizScout *scout, bool is_blocked)
     const bool grows = scout->grows && !is_blocked;
     scout->grows = !is_blocked;
     if (is_blocked && scout->turns > VIZ_SHORTEST_LEAP) {
-        scout->turns = int_max(scout->turns / 4, VIZ_SHORTEST_LEAP);
+        scout->turns = int_max(scout->turns / 2, VIZ_SHORTEST_LEAP);
         return true;
     }
     viz_scout_learns(scout, !is_blocked, VIZ_SHORTEST_LEAP);
