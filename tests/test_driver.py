@@ -301,3 +301,12 @@ def test_a_grid_that_cannot_be_a_png_is_refused_before_setting_up(viz):
     source = DIDEROT.replace("strand s", 'initialize { print("set up"); }\nstrand s')
     run = viz.compile(source).attempt("-o", "square.png")
     assert "this is 1-D" in run.refusal() and run.stdout == ""
+
+
+def test_a_filter_has_no_code_for_kinds_of_mesh_that_cannot_reach_it(viz):
+    def kernels(declarations):
+        source = f'import "filters"; {declarations} output mesh cut = slice(m, [1, 1, 1], [0, 1, 1]); main {{ }}'
+        viz.command("--emit-c", viz.write(source), "-o", "prog.c").succeeded()
+        return (viz.folder / "prog.c").read_text().count("VIZ_KERNEL(")
+
+    assert 0 < kernels("input image(3)[] u; mesh m = mesh(u);") < kernels("input mesh m;") / 2

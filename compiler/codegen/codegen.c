@@ -12,7 +12,8 @@ static void emit_function(Unit *unit, FunctionRole role)
         line(&e, "VizScalar *slots = viz_slots(world);");
     emit_region(&e, function->regions[0]);
     line(&e, "return true;");
-    add_to_a_share(unit, &unit->host_code, arena_format("bool host_%s(VizWorld *world)\n{\n%s}\n", function_name(role), text_string(&e.text)));
+    add_to_a_share(unit, &unit->host_code,
+                   arena_format("bool host_%s(VizWorld *world)\n{\n%s}\n", function_name(role), text_string(&e.text)));
 }
 
 const char *generate_c(Module *module, int lanes, bool marks_lines, const char *more_host_code)
@@ -60,7 +61,9 @@ const char *generate_c(Module *module, int lanes, bool marks_lines, const char *
     text_append(&file, module->target == TARGET_CPU ? "\n%s%s" : "\n%s#ifdef VIZ_ON_DEVICE\n%s#else\n",
                 text_string(&unit.shared_code), text_string(&unit.device_code));
     text_append(&file, "%s", text_string(&unit.cpu_code));
-    text_append(&file, "#include \"viz/host.h\"\n#include \"viz/program.h\"\n\n%s#if VIZ_IS_IN_SHARE(0)\n%s%s#endif\n%s", text_string(&unit.host_code),
-                text_string(&table.text), more_host_code, module->target == TARGET_CPU ? "" : "#endif\n");
+    text_append(&file,
+                "#include \"viz/host.h\"\n#include \"viz/program.h\"\n\n%s#if VIZ_IS_IN_SHARE(0)\n%s%s#endif\n%s",
+                text_string(&unit.host_code), text_string(&table.text), more_host_code,
+                module->target == TARGET_CPU ? "" : "#endif\n");
     return text_string(&file);
 }

@@ -327,7 +327,9 @@ static void add_kernel(const Emitter *e, const Captures *captures, const char *m
         arena_format("    const %s_scalars *scalars = (const %s_scalars *)arguments->scalars;\n", name, name);
     if (!e->is_on_device)
         text_append(kernel_code(e), "VIZ_KERNEL(%s);\n", name);
-    add_to_a_share(unit, kernel_code(e), arena_format("VIZ_KERNEL(%s)\n{\n%s%s}\n", name, captures->scalars.count ? scalars : "", text_string(&e->text)));
+    add_to_a_share(unit, kernel_code(e),
+                   arena_format("VIZ_KERNEL(%s)\n{\n%s%s}\n", name, captures->scalars.count ? scalars : "",
+                                text_string(&e->text)));
     if (e->is_on_device)
         text_append(kernel_code(e), "VIZ_ENTRY(%s, %s, %d, %d, %d, %d, %d, %d)\n\n", name,
                     captures->scalars.count ? arena_format("%s_scalars", name) : "int", captures->images.count,
