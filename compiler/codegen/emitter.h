@@ -187,6 +187,8 @@ const char *probe_function(Unit *unit, const Node *probes);
 /* scouts.c */
 /* At the start of a kernel or a procedure. */
 void declare_scouts(Emitter *e, const Node *body);
+/* At the end of a kernel. */
+void dismiss_scouts(Emitter *e);
 /* The member of a VizKernelInfo. It may declare what it needs. */
 const char *bounded_supports(Emitter *e, const Node *launch, Values images);
 

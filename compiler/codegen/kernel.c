@@ -353,6 +353,7 @@ const char *emit_kernel(Unit *unit, const Node *launch, const Captures *captures
     declare_scouts(e, launch);
     (e->is_on_device ? emit_thread : emit_rows)(e, captures->images);
     close_results(e);
+    dismiss_scouts(e);
     if (contains_op(launch, OP_COLLECT))
         line(e, "viz_end_streaming(streams);");
 

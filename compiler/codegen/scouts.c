@@ -2,26 +2,45 @@
 #include "codegen/emitter.h"
 
 typedef struct {
-    Emitter *e;
     const Node *body;
-} Declarations;
+    Values found;
+} Search;
 
-static void declare_scout(Node *node, void *context)
+static void note_scout(Node *node, void *context)
 {
-    const Declarations *declarations = context;
+    Search *search = context;
     const Node *procedure = enclosing(node->parent, OP_PROCEDURE);
-    if ((node->op != OP_SCOUT && node->op != OP_LEAP) || (procedure && procedure != declarations->body))
-        return;
-    Emitter *e = declarations->e;
-    const char *name = fresh_name(e, op_info[node->op].text);
-    line(e, "VizScout %s = VIZ_FRESH_SCOUT;", name);
-    map_put(&e->scouts, node, (char *)name);
-    e->unit->needs[HEADER_SCOUTS] = true;
+    if ((node->op == OP_SCOUT || node->op == OP_LEAP) && (!procedure || procedure == search->body))
+        PUSH(search->found, node);
+}
+
+static Values scouts_in(const Node *body)
+{
+    Search search = {.body = body};
+    visit_nodes(body, note_scout, &search);
+    return search.found;
 }
 
 void declare_scouts(Emitter *e, const Node *body)
 {
-    visit_nodes(body, declare_scout, &(Declarations){e, body});
+    Values scouts = scouts_in(body);
+    for (int i = 0; i < scouts.count; i++) {
+        const char *name = fresh_name(e, op_info[scouts.items[i]->op].text);
+        if (e->is_procedure)
+            line(e, "VizScout %s = VIZ_FRESH_SCOUT;", name);
+        else
+            line(e, "VizScout %s = viz_scout_for_box(viz_scout_record(worker, %d));", name, i);
+        map_put(&e->scouts, scouts.items[i], (char *)name);
+        e->unit->needs[HEADER_SCOUTS] = true;
+    }
+}
+
+void dismiss_scouts(Emitter *e)
+{
+    Values scouts = scouts_in(e->launch);
+    for (int i = 0; i < scouts.count; i++)
+        line(e, "viz_scout_reports(viz_scout_record(worker, %d), &%s);", i,
+             (char *)map_get(&e->scouts, scouts.items[i]));
 }
 
 static void emit_test(Emitter *e, const Node *node)

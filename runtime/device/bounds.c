@@ -7,8 +7,7 @@ enum {
     CHUNK = 256,            /* blocks or samples of a row that are worked on at a time */
     LONGEST_SIDE = 1 << 22, /* a kernel finds its block through reals */
     MOST_BLOCKS = 1 << 28,
-    ROWS_OF_A_TASK = 64,
-    CACHE_LINE = 64
+    ROWS_OF_A_TASK = 64
 };
 
 static const VizRange EMPTY = {-INFINITY, -INFINITY}, UNBOUNDED = {INFINITY, INFINITY};
@@ -125,7 +124,7 @@ static void find_row(const Step *step, int32_t y, int32_t z)
         int32_t count = least(CHUNK, window->size[0] - x);
         /* So many short streams defeat the CPU's own prefetching. */
         for (int r = 0; r < row_count; r++)
-            for (int64_t byte = 0; byte < count * sample_bytes; byte += CACHE_LINE)
+            for (int64_t byte = 0; byte < count * sample_bytes; byte += VIZ_CACHE_LINE)
                 __builtin_prefetch((const char *)((uintptr_t)rows[r] + (uintptr_t)((ahead + x) * sample_bytes + byte)),
                                    0, 2);
         step->find(rows, row_count, x, count, row_of(step->to, y, z) + x / BLOCK);

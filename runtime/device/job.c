@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <omp.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Less work than this is done sooner than other threads can join in and leave again. */
 static const double SECONDS_WORTH_SHARING = 10e-6;
@@ -165,6 +166,7 @@ bool viz_job_begin(VizJob *job, VizWorld *world, const VizLaunch *launch, VizSca
     for (int thread = 0; thread < device->thread_count; thread++) {
         device->workers[thread].ranks = job->ranks;
         device->workers[thread].fault.rank = VIZ_NO_RANK;
+        memset(device->workers[thread].scouts, 0, sizeof device->workers->scouts);
     }
     viz_transcript_begin(&device->transcript, launch->kernel->prints_phases, job->element_count == 1);
     return true;

@@ -58,6 +58,8 @@ DEFINE_SUMMER(sum_floats, float, double, real)
 DEFINE_SUMMER(sum_doubles, double, double, real)
 
 #ifdef __x86_64__
+enum { PREFETCH_BYTES = 4096 }; /* the CPU's own prefetching stops at each page */
+
 typedef uint32_t EightInts __attribute__((vector_size(32)));
 
 /* Ints are the one type whose scalar loop is slower than memory. */
@@ -73,6 +75,7 @@ __attribute__((target("avx2"))) static Sum sum_ints_avx2(void *sums, const void 
     EightInts before = zeros + (uint32_t)offset.integer;
     for (; chunk.begin + 8 <= chunk.end; chunk.begin += 8) {
         EightInts group;
+        __builtin_prefetch((const char *)((uintptr_t)((const uint32_t *)values + chunk.begin) + PREFETCH_BYTES));
         memcpy(&group, (const uint32_t *)values + chunk.begin, sizeof group);
         group += __builtin_shufflevector(zeros, group, 3, 8, 9, 10, 7, 12, 13, 14);
         group += __builtin_shufflevector(zeros, group, 2, 3, 8, 9, 6, 7, 12, 13);

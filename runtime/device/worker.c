@@ -16,6 +16,11 @@ void viz_begin_packet(VizWorker *worker)
     worker->packet_start = worker->printed.length;
 }
 
+VizScoutRecord *viz_scout_record(VizWorker *worker, int number)
+{
+    return &worker->scouts[number % VIZ_SCOUT_RECORDS];
+}
+
 void viz_fault(VizWorker *worker, int site, int64_t element, int64_t value, int64_t bound)
 {
     int64_t rank = viz_rank_of(worker, element);

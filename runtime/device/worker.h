@@ -5,7 +5,7 @@
 
 #include <stdalign.h>
 
-enum { VIZ_CACHE_LINE = 64 };
+enum { VIZ_CACHE_LINE = 64, VIZ_SCOUT_RECORDS = 16 };
 
 struct VizWorker {
     alignas(VIZ_CACHE_LINE) struct VizDevice *device;
@@ -16,6 +16,7 @@ struct VizWorker {
     VizFault fault;
     VizText printed;     /* the running task's pieces of the transcript */
     size_t packet_start; /* where the running packet's begin */
+    VizScoutRecord scouts[VIZ_SCOUT_RECORDS];
 };
 
 static inline int64_t viz_rank_of(const VizWorker *worker, int64_t element)

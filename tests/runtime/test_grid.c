@@ -179,9 +179,11 @@ static uint64_t query_scene(const Scene *scene, bool checks)
         viz_begin_packet(&device->workers[0]);
         assert_true(viz_query(&device->workers[0], shape, lanes, lane_count, first, rows, found));
         for (int lane = 0; lane < lane_count; lane++) {
-            assert_int_equal(found[lane].data != NULL, lanes >> lane & 1U);
-            if (!found[lane].data)
+            assert_int_equal(((const int32_t *)found[lane].data)[found[lane].length], 0);
+            if (!(lanes >> lane & 1U)) {
+                assert_int_equal(found[lane].length, 0);
                 continue;
+            }
             if (checks)
                 check_list(scene, shape, reals[lane], first + lane, found[lane]);
             for (int32_t i = 0; i < found[lane].length; i++)

@@ -108,6 +108,14 @@ VIZ_SERVICE void viz_clear_scratch(VizWorker *worker);
  * strands make queries, until the step ends. False if memory ran out. */
 VIZ_SERVICE bool viz_slice_keep(VizWorker *worker, VizSlice *home, VizSlice value, size_t element_bytes);
 
+/* What a thread has learnt in this launch about one of the tests of viz/scouts.h, from one box to the next. */
+typedef struct {
+    int32_t futile; /* the boxes since it last saved anything */
+    int32_t rest;   /* those that it will still sit out */
+} VizScoutRecord;
+
+VizScoutRecord *viz_scout_record(VizWorker *worker, int number);
+
 /* Buffers a new strand. `state` has a value for each column but the status. False if memory ran out. */
 VIZ_SERVICE bool viz_birth(VizWorker *worker, int phase, int64_t parent, const VizScalar *state);
 

@@ -6,6 +6,7 @@
 #include "viz/probes.h"
 
 enum { VIZ_LONGEST_REST = 128, VIZ_SHORTEST_LEAP = 8, VIZ_LONGEST_LEAP = 64 };
+enum { VIZ_FUTILE_BOXES = 8 /* for each one that is then sat out */, VIZ_MOST_BOXES_OUT = 15 };
 
 /* The least and the greatest sample that probes from `low` to `high` read, if their kernel has this support. For one
  * probe they are the same array. */
@@ -58,12 +59,31 @@ typedef struct {
     int32_t wasted; /* those since it last saved anything */
     int32_t turns;  /* of the next leap */
     bool grows;     /* the last leap passed */
+    bool has_saved;
 } VizScout;
 
 #define VIZ_FRESH_SCOUT \
     { \
-        0, 0, VIZ_LONGEST_LEAP, false \
+        0, 0, VIZ_LONGEST_LEAP, false, false \
     }
+
+/* A box is often one packet, which is too short for failures to teach much. So a test that saves nothing in many boxes
+ * also sits out whole ones. */
+VIZ_INLINE VizScout viz_scout_for_box(VizScoutRecord *record)
+{
+    VizScout scout = VIZ_FRESH_SCOUT;
+    if (record->rest > 0 && record->rest--)
+        scout.rest = INT32_MAX;
+    return scout;
+}
+
+VIZ_INLINE void viz_scout_reports(VizScoutRecord *record, const VizScout *scout)
+{
+    if (!scout->has_saved && scout->wasted == 0)
+        return;
+    record->futile = scout->has_saved ? 0 : int_min(record->futile + 1, VIZ_FUTILE_BOXES * VIZ_MOST_BOXES_OUT);
+    record->rest = record->futile / VIZ_FUTILE_BOXES;
+}
 
 VIZ_INLINE bool viz_scout_rests(VizScout *scout)
 {
@@ -73,6 +93,7 @@ VIZ_INLINE bool viz_scout_rests(VizScout *scout)
 /* After a test of so many turns. */
 VIZ_INLINE void viz_scout_learns(VizScout *scout, bool has_saved, int32_t turns)
 {
+    scout->has_saved |= has_saved;
     scout->rest = has_saved ? 0 : turns - 1 + scout->wasted / 3;
     scout->wasted = has_saved ? 0 : int_min(scout->wasted + scout->rest + 1, 3 * VIZ_LONGEST_REST);
 }
