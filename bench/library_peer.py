@@ -32,6 +32,8 @@ def load_peers(path: Path, shrink: int) -> Any:
 def input_of(peers: Any, job: str) -> Any:
     if job in ("sort", "sort-real", "order", "scan"):
         return peers.keys("float32" if job == "sort-real" else "int32")
+    if job == "render":
+        return ((peers.gyroid(peers.SIDE) + 1.5) * 85).astype(np.uint8)
     if job == "label":
         return (peers.noisy(peers.SIDE) > 1).astype(np.uint8)
     if job == "distance":

@@ -14,20 +14,25 @@ from pathlib import Path
 import nrrd
 import numpy as np
 from agreement import Verdict, close_arrays, close_number, same_bits
+from limits import file_bytes, shares_of_limits
 from measure import Contender, Timing, Words, execute, time_once
 from nrrd import Reals
 from report import MEGABYTE, Report
 from shared_workloads import SHARED
+from standings import Standing
 from variants import check_variants
 from workshop import FOLDER, PROGRAMS, ROOT, Benchmark, Workshop, fresh_output, viz_contender
 
 PEERS = SHARED / "peers.py"
-SHRINKS = {"": 1, "-small": 4}
+SHRINK = 4
 SERIAL_PEERS = ("numpy", "scipy")
+LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "numba": "Numba", "itk": "ITK", "vtk": "VTK"}
+ENOUGH_OF_A_COPY = 0.8
 TOLERANCE = 2e-5
 
-# These compute something a little different: another border, a recursive Gaussian, or another sigma.
+# These compute something a little different: another border, kind of Gaussian, sigma or arithmetic.
 APPROXIMATE = {("gaussian", "vtk"), ("gaussian", "itk_recursive"), ("median", "vtk"), ("bilateral", "itk")}
+APPROXIMATE |= {("render", "vtk"), ("render", "vtk_shaded")}
 APPROXIMATE_TOLERANCE = 0.1
 
 
@@ -39,28 +44,42 @@ def middle(result: Reals) -> float:
     return float(result[len(result) // 2])
 
 
+def mean(result: Reals) -> float:
+    return float(result.mean(dtype=np.float64))
+
+
 @dataclass(frozen=True)
 class Job:
-    """`target` is a multiple of the fastest library's speed, and `summary` is the figure that the libraries give."""
+    """`target` is a multiple of the fastest library's speed, and `summary` is the figure that the libraries give.
+
+    `sweeps` is how often a library reads and writes the data. A job that names its `peer` is timed at one size only.
+    """
 
     name: str
     target: float
     summary: Callable[[Reals], float] = spread
     has_halide: bool = False
+    sweeps: int = 1
+    peer: str | None = None
+    arguments: Words = ()
 
 
 JOBS = (
-    Job("heat", 1.5, has_halide=True),
+    Job("heat", 2, has_halide=True, sweeps=10),
     Job("gaussian", 5, has_halide=True),
     Job("median", 20, has_halide=True),
     Job("bilateral", 4, has_halide=True),
-    Job("label", 1, lambda result: float(result.max())),
+    Job("label", 2, lambda result: float(result.max())),
     Job("distance", 4),
-    Job("sort", 1, middle),
-    Job("sort-real", 1, middle),
+    Job("sort", 2, middle),
+    Job("sort-real", 2, middle),
     Job("order", 5, middle),
-    Job("scan", 1.5, middle),
+    Job("scan", 2, middle),
 )
+RENDERS = {
+    "render": Job("render", 2, mean, peer="vtk"),
+    "render-shaded": Job("render", 2, mean, peer="vtk_shaded", arguments=("-shaded", "true")),
+}
 
 
 @cache
@@ -99,28 +118,41 @@ def measure(job: Job, shrink: int, shop: Workshop, report: Report) -> None:
     command: Words = [peer_python(), "-B", ROOT / "bench/library_peer.py", PEERS, job.name, shrink]
     peers = execute([*command, "input", data], FOLDER).split() + ["halide"] * job.has_halide
     executable, rounds = shop.compile_viz(source), shrink**3
-    arguments: Words = ["-data", data, "-rounds", rounds]
+    arguments: Words = ["-data", data, "-rounds", rounds, *job.arguments]
     outputs = {threads: fresh_output(f"library-{threads}") for threads in (1, 2)}
 
     ours = shop.race([viz_contender(executable, arguments, threads, output) for threads, output in outputs.items()])
     rivals = [
         time_peer(command, peer, threads, shop)
-        for peer in peers
+        for peer in ([job.peer] if job.peer else peers)
         for threads in outputs
         if threads == 1 or not peer.startswith(SERIAL_PEERS)
     ]
     rivals = [replace(rival, steps=rival.steps * rounds) for rival in rivals]
     report.timings(ours + rivals)
 
+    moved = rounds * job.sweeps * file_bytes(data, outputs[1])
+    shares = shares_of_limits(shop, source, arguments, moved, ours[0].steps)
+    # Nothing can be much quicker than a copy of its data.
+    target = None if shrink == 1 and shares[0] >= ENOUGH_OF_A_COPY else job.target
+    baselines, speedups, over_halide = [], [], []
     for timing in ours:
         threads = timing.contender.threads
         allowed = [rival for rival in rivals if rival.contender.threads <= threads]
         fastest = min((rival for rival in allowed if rival.contender.label != "halide"), key=lambda rival: rival.steps)
-        what = f"speed over {fastest.contender.label}'s, -n {threads}"
-        report.figure(what, fastest.steps / timing.steps, at_least=job.target)
+        baselines.append(fastest.contender.label)
+        speedups.append(fastest.steps / timing.steps)
+        report.figure(f"speed over {baselines[-1]}'s, -n {threads}", speedups[-1], at_least=target)
         if job.has_halide:
-            halide = min(rival.steps for rival in allowed if rival.contender.label == "halide")
-            report.figure(f"speed over halide's, -n {threads}", halide / timing.steps)
+            over_halide.append(
+                min(rival.steps for rival in allowed if rival.contender.label == "halide") / timing.steps
+            )
+            report.figure(f"speed over halide's, -n {threads}", over_halide[-1], at_least=1)
+    group, library = "Pipelines" if shrink == 1 else "Small pipelines", LIBRARIES[baselines[0].partition("_")[0]]
+    seconds, peak = ours[0].steps / rounds, ours[0].peak_bytes
+    report.stand(
+        Standing(group, report.benchmark, seconds, peak, library, speedups, shares, next(iter(over_halide), None))
+    )
     for peer, rival in {rival.contender.label: rival for rival in rivals}.items():
         report.check(f"result against {peer}'s", judge(job, rival, outputs[1]))
     report.check("bits on 1 and 2 threads", same_bits(*outputs.values()))
@@ -141,7 +173,7 @@ def measure_loop_memory(shop: Workshop, report: Report) -> None:
 
 
 def benchmarks() -> dict[str, Benchmark]:
-    races: dict[str, Benchmark] = {
-        job.name + suffix: partial(measure, job, shrink) for job in JOBS for suffix, shrink in SHRINKS.items()
-    }
+    races: dict[str, Benchmark] = {job.name: partial(measure, job, 1) for job in JOBS}
+    races |= {name: partial(measure, job, 1) for name, job in RENDERS.items()}
+    races |= {f"{job.name}-small": partial(measure, job, SHRINK) for job in JOBS}
     return (races if PEERS.exists() else {}) | {"heat-memory": measure_loop_memory}

@@ -9,9 +9,11 @@ from pathlib import Path
 
 from agreement import Verdict, close_number
 from library_workloads import peer_python
+from limits import file_bytes, shares_of_limits
 from measure import Contender, Timing, Words, execute, time_once
 from mesh_jobs import JOBS, QUERIES, Job
 from report import Report
+from standings import Standing
 from workshop import FOLDER, ROOT, Benchmark, Workshop
 
 SHRINK = 10
@@ -111,11 +113,17 @@ def measure(job: Job, shop: Workshop, report: Report) -> None:
     rivals = [time_peer(job, peer.name, threads, shop) for peer in job.peers for threads in (1, 2)]
     report.timings([*ours, small, *rivals])
 
+    baselines, speedups = [], []
     for timing in ours if rivals else ():
         threads = timing.contender.threads
         fastest = min((rival for rival in rivals if rival.contender.threads <= threads), key=lambda rival: rival.steps)
-        what = f"speed over {fastest.contender.label}'s, -n {threads}"
-        report.figure(what, fastest.steps / timing.steps, at_least=job.target)
+        baselines.append(fastest.contender.label)
+        speedups.append(fastest.steps / timing.steps)
+        report.figure(f"speed over {baselines[-1]}'s, -n {threads}", speedups[-1], at_least=job.target)
+    if rivals:
+        arguments, seconds = viz_command(executable, job, 1)[1:], ours[0].steps
+        shares = shares_of_limits(shop, FOLDER / f"mesh-{job.name}.viz", arguments, file_bytes(*arguments), seconds)
+        report.stand(Standing("Meshes", job.name, seconds, ours[0].peak_bytes, baselines[0], speedups, shares))
     report.figure("time for ten times the cells", ours[0].steps / small.steps, at_most=13)
     report.figure("memory for ten times the cells", ours[0].peak_bytes / small.peak_bytes, at_most=11)
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 Reals = NDArray[np.float32]
 Integers = NDArray[np.int32]
 
-TYPE_NAMES = {"float32": "float", "int32": "int", "uint8": "unsigned char"}
+TYPE_NAMES = {"float32": "float", "int32": "int", "int16": "short", "uint8": "unsigned char"}
 
 
 def read(path: Path) -> Reals:
@@ -18,10 +18,10 @@ def read(path: Path) -> Reals:
     return np.frombuffer(data, dtype).reshape([int(size) for size in reversed(sizes)])
 
 
-def write(path: Path, array: Reals | Integers) -> None:
+def write(path: Path, array: Reals | Integers | NDArray[np.int16], *fields: str) -> None:
     sizes = " ".join(map(str, reversed(array.shape)))
     layout = f"type: {TYPE_NAMES[array.dtype.name]}\ndimension: {array.ndim}\nsizes: {sizes}"
-    header = f"NRRD0004\n{layout}\nendian: little\nencoding: raw\n\n"
+    header = "\n".join(["NRRD0004", layout, *fields, "endian: little", "encoding: raw", "\n"])
     with path.open("wb") as file:
         file.write(header.encode())
         array.astype(array.dtype.newbyteorder("<"), copy=False).tofile(file)

@@ -4,11 +4,13 @@ import math
 import os
 import platform
 import re
+import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
 from agreement import Verdict
 from measure import Timing
+from standings import Standing
 
 MEGABYTE = 1e6
 
@@ -29,6 +31,7 @@ class Report:
         self.benchmark = ""
         self.missed: list[str] = []
         self.wrong: list[str] = []
+        self.standings: list[Standing] = []
         print(f"{cpu_name()}, {len(os.sched_getaffinity(0))} cores. Times are the least of {runs} runs.")
 
     def begin(self, benchmark: str) -> None:
@@ -55,6 +58,18 @@ class Report:
         if not met:
             self.missed.append(f"{self.benchmark}: {what} is {shown}, not {target}")
 
+    def stand(self, standing: Standing) -> None:
+        self.standings.append(standing)
+        for what, share in zip(("copy bandwidth", "peak arithmetic"), standing.limit_shares, strict=True):
+            self.figure(f"share of one core's {what}", 100 * share, "%")
+
+    def means(self) -> None:
+        self.begin("geometric means of the speed-ups")
+        for group in dict.fromkeys(standing.group for standing in self.standings):
+            speedups = [standing.speedups for standing in self.standings if standing.group == group]
+            for threads, column in enumerate(zip(*speedups, strict=True), 1):
+                self.figure(f"{group}, {len(column)} workloads, -n {threads}", statistics.geometric_mean(column))
+
     def check(self, what: str, verdict: Verdict) -> None:
         print(f"  {what:<48}{'agrees' if verdict.agrees else 'DISAGREES':>14}   {verdict.detail}".rstrip(), flush=True)
         if not verdict.agrees:
@@ -66,6 +81,8 @@ class Report:
 
     def finish(self) -> int:
         """Prints the summary, and gives the exit status."""
+        if self.standings:
+            self.means()
         for title, lines in (("Missed targets", self.missed), ("Wrong results", self.wrong)):
             print(f"\n{title}: {len(lines) or 'none'}", *lines, sep="\n  ")
         return 1 if self.wrong else 0

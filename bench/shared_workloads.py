@@ -9,8 +9,10 @@ from pathlib import Path
 import nrrd
 import numpy as np
 from agreement import Verdict, close_arrays, close_number, close_pictures, close_points, same_bits
+from limits import file_bytes, shares_of_limits
 from measure import Contender, execute
 from report import MEGABYTE, Report
+from standings import Standing
 from variants import check_variants
 from workshop import FOLDER, ROOT, Benchmark, Workshop, fresh_output, viz_contender
 
@@ -26,6 +28,7 @@ REFERENCE_OVER_TUNED = {
     "ridges": 4.7,
     "boids": 13.3,
 }
+LEAST_SPEEDUPS = {"dvr": 15, "boids": 10, "repel": 7}
 PICTURES = ("mip", "dvr", "curvature", "lic")
 
 # A tuned result is within half of these of Diderot's, and ours may be as far to the other side.
@@ -65,9 +68,6 @@ class Workload:
         if self.name in ("dvr", "curvature"):
             return close_pictures(result, tuned, NUMBER_TOLERANCE, STRAY_RAYS, RAY_CUT_OFF) & mean
         return close_arrays(result, tuned, NUMBER_TOLERANCE) & mean
-
-    def input_bytes(self) -> int:
-        return sum((FOLDER / word).stat().st_size for word in self.arguments if word.endswith(".nrrd"))
 
 
 def read_workloads() -> dict[str, Workload]:
@@ -111,14 +111,20 @@ def measure(workload: Workload, shop: Workshop, report: Report) -> None:
     report.timings(timings)
 
     if has_tuned:
-        report.figure("CPU time over the tuned program's", one.cpu / tuned.cpu, at_most=1.5)
+        report.figure("CPU time over the tuned program's", one.cpu / tuned.cpu, at_most=1.15)
     ratio = REFERENCE_OVER_TUNED.get(workload.name, workload.reference_over_tuned_dvr)
-    report.figure("speed-up over Diderot, estimated", ratio * tuned.cpu / one.cpu, at_least=None if has_tuned else 7)
+    speedup, moved = ratio * tuned.cpu / one.cpu, file_bytes(*workload.arguments, serial)
+    report.figure("speed-up over Diderot, estimated", speedup, at_least=LEAST_SPEEDUPS.get(workload.name, 3.5))
+    shares = shares_of_limits(shop, workload.source, workload.arguments, moved, one.cpu)
+    over_tuned = tuned.cpu / one.cpu if has_tuned else None
+    report.stand(
+        Standing("Strands", workload.name, one.cpu, one.peak_bytes, "Diderot, derived", [speedup], shares, over_tuned)
+    )
     scaling = 1.8 if workload.name in PICTURES else 1.7
     report.figure("speed-up on 2 threads, whole process", one.wall / two.wall, at_least=scaling)
     report.figure("speed-up on 2 threads, steps alone", one.steps / two.steps, at_least=scaling)
     if workload.name in PICTURES:
-        allowed = 1.2 * (workload.input_bytes() + serial.stat().st_size) / MEGABYTE + 10
+        allowed = 1.2 * moved / MEGABYTE + 10
         report.figure("peak memory", max(one.peak_bytes, two.peak_bytes) / MEGABYTE, " MB", at_most=allowed)
 
     judge = partial(workload.judge, tuned_output)
