@@ -170,7 +170,7 @@ static VizSpan share(int64_t size, int64_t index, int64_t count)
 
 static void report(Sweep *sweep, const Task *task)
 {
-    int64_t rows = sweep->rows_done += viz_span_length(task->rows);
+    int64_t rows = atomic_fetch_add(&sweep->rows_done, viz_span_length(task->rows)) + viz_span_length(task->rows);
     if (task->thread == 0)
         viz_device_report(sweep->device, rows * sweep->extent[0],
                           sweep->extent[0] * sweep->extent[1] * sweep->extent[2]);

@@ -29,7 +29,8 @@ static inline void call_method(const VizArguments *arguments, const VizBox *box,
 /* Runs a method for every slot, whatever its status. */
 static inline bool run_method(VizWorld *world, Method *method, const void *context)
 {
-    static const VizKernelInfo kernel = {.run = call_method, .lanes = 1, .cost = HEAVY, .over_strands = true};
+    static const VizKernelInfo kernel = {
+        .run = call_method, .lanes = 1, .cost = HEAVY, .over_strands = true, .prints = true};
     Step step = {.method = method,
                  .context = context,
                  .budget = viz_strands_fact(world, VIZ_STRAND_BUDGET),
