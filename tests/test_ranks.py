@@ -110,6 +110,12 @@ def test_a_bad_command_line_gets_one_message(trouble):
     assert len(trouble.on_ranks(3).fail("-table", "missing.csv").splitlines()) == 1
 
 
+@pytest.mark.parametrize("path", ["-", "/dev/stdin", "pipe"])
+def test_an_input_that_only_one_rank_could_read_is_refused(trouble, tmp_path, path):
+    os.mkfifo(tmp_path / "pipe")
+    assert "has to be a file" in trouble.on_ranks(2).fail("-table", tmp_path / path if path == "pipe" else path)
+
+
 def test_a_killed_rank_ends_the_job_and_leaves_no_output(trouble, tmp_path):
     command = [*MPIRUN, "-n", "2", trouble.path, "--blocks", "2", "-spins", "1000000"]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as job:

@@ -1,4 +1,5 @@
 #include "io/input.h"
+#include "blocks/ranks.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -25,8 +26,11 @@ static int spool(int source)
 
 bool viz_open_input(VizWorld *world, const char *path, VizInputFile *file)
 {
-    int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     struct stat status;
+    bool is_standard = strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0;
+    if (viz_rank_count(world) > 1 && (is_standard || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))))
+        return viz_fail(world, "every rank must read all of an input, so it has to be a file");
+    int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor >= 0 && fstat(descriptor, &status) == 0 && !S_ISREG(status.st_mode))
         descriptor = spool(descriptor);
     FILE *stream = descriptor >= 0 && fstat(descriptor, &status) == 0 ? fdopen(descriptor, "rb") : NULL;
