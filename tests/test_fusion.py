@@ -5,40 +5,8 @@ import sys
 import numpy as np
 import pytest
 
-from convolution import PAD_MODES
+from stencils import STEPS, shifted, states_of_steps
 from support import execute, write_nrrd
-
-# Each step reads lopsidedly, as far as the inputs say, and also reads an image that no step makes.
-STEPS = """
-    input image(3)[] initial;
-    input int[3] reach;
-    input int steps;
-    input int mode;
-    input int kept;
-    output image(3)[] result;
-    output image(3)[] snapshot;
-    output real[] peeks;
-    main {
-        auto u = initial;
-        snapshot = initial;
-        peeks = {0};
-        foreach (step in 1..steps) {
-            auto v = u if mode == 0 else wrap(u) if mode == 1 else mirror(u) if mode == 2
-                else reflect(u) if mode == 3 else pad(u, 7);
-            u = [ (v[p - reach] + v[p + {1, 0, 0}] + v[p + {0, reach[1], 0}]) / 4 + initial[p] / step
-                | p in voxels(v) ];
-            if (step == kept) snapshot = u;
-            if (step == kept + 2) peeks = peeks @ u[1, 2, 0];
-        }
-        result = u;
-    }"""
-
-
-def shifted(u, offset, mode):
-    """u[p + offset], with the offset's x first."""
-    margin = max(map(abs, offset))
-    padded = np.pad(u, margin, list(PAD_MODES.values())[mode]) if mode < 4 else np.pad(u, margin, constant_values=7)
-    return padded[tuple(slice(margin + k, margin + k + n) for k, n in zip(offset[::-1], u.shape, strict=True))]
 
 
 @pytest.mark.parametrize("flags", [[], ["--lanes=4", "--double"]])
@@ -49,10 +17,7 @@ def test_steps_with_any_reach_and_border(viz, flags):
         initial = random.uniform(0, 100, shape).astype(np.float32)
         reach = [int(k) for k in random.integers(-2, 3, 3)]
         mode, steps, kept = (0 if number < 5 else number - 5), int(random.integers(4, 12)), int(random.integers(0, 9))
-        states = [initial.astype(float)]
-        for step in range(1, steps + 1):
-            offsets = [-k for k in reach], [1, 0, 0], [0, reach[1], 0]
-            states.append(sum(shifted(states[-1], offset, mode) for offset in offsets) / 4 + states[0] / step)
+        states = states_of_steps(initial, reach, mode, steps)
         inputs = {"initial": write_nrrd(viz.folder / "initial.nrrd", initial), "reach": reach, "mode": mode}
         fused, shared, apart = (
             program.run(*split, steps=steps, kept=kept, **inputs) for split in (("-n", 1), ("-n", 2), ("--blocks", 2))

@@ -12,6 +12,8 @@ import pytest
 from blocks import IMAGES, SEQUENCES, assert_same_bits, check_images, check_sequences, image_inputs
 from libraries import CLIENTS, STRICT, is_sanitized
 
+from stencils import STEPS, states_of_steps
+
 from support import MPIRUN, ROOT, TIMEOUT, execute
 
 DIVIDED = ("--blocks", 2)
@@ -74,6 +76,42 @@ def test_primitives_work_across_ranks(sequences, ranks, count, values):
         np.arange(count, dtype=np.int32) % 3 == 1
     )
     check_sequences(sequences.on_ranks(ranks).run(*DIVIDED, xs=xs), xs)
+
+
+@pytest.fixture(scope="module")
+def stencil_steps(module_viz):
+    return module_viz.compile(STEPS, "--mpi")
+
+
+@pytest.mark.parametrize("mode", range(5))
+def test_chains_of_stencils_trade_one_deep_halo(stencil_steps, mode):
+    random = np.random.default_rng(mode)
+    ranks, reach = 2 + mode % 2, [int(k) for k in random.choice([-2, -1, 1, 2], 3)]
+    initial = random.uniform(0, 100, (int(random.integers(100, 150)), 70, 61)).astype(np.float32)
+    inputs = {"initial": initial, "reach": reach, "mode": mode, "steps": 13, "kept": int(random.integers(1, 6))}
+    together, alone = (stencil_steps.on_ranks(count).run(**inputs) for count in (ranks, 1))
+    states = states_of_steps(initial, reach, mode, 13)
+    np.testing.assert_allclose(together["result"], states[-1], 1e-5)
+    for name in "result", "snapshot", "peeks":
+        assert together[name].tobytes() == alone[name].tobytes()
+
+
+def test_stencils_that_wait_run_before_the_ranks_take_their_blocks(viz):
+    source = """
+        import "render";
+        input image(3)[] u;
+        output image(2)[] picture;
+        main {
+            auto v = [ u[p + {0, 0, 1}] - u[p] | p in voxels(u) ];
+            auto w = [ v[p - {0, 0, 1}] + v[p] | p in voxels(v) ];
+            Camera camera = framing(u, 20, 20);
+            picture = [ max{ (tent ⊛ clamp(w))(at) | at in march(w, camera, x, y, 1) } | y in 0..19, x in 0..19 ]
+                .split(w, 1, 1, 3).merge(max);
+        }"""
+    u = np.random.default_rng(0).random((70, 64, 64), np.float32)
+    program = viz.compile(source, "--mpi")
+    together, alone = (program.on_ranks(count).run(u=u)["picture"] for count in (2, 1))
+    assert together.tobytes() == alone.tobytes() and 0.5 < alone.max() < 1
 
 
 def test_independent_strands_are_dealt_out(viz):

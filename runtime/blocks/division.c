@@ -93,6 +93,11 @@ bool viz_is_worth_dealing(const VizWork *work)
            (kernel->over_strands || (kernel->cost >= UNEVEN_COST && launch->extent[2] == 1));
 }
 
+bool viz_has_ample_layers(int64_t layers, int rank_count)
+{
+    return layers >= (int64_t)LAYERS_FOR_WHOLE_ONES * rank_count;
+}
+
 /* Whole layers make the smallest halos, if there are enough of them to share evenly. */
 int64_t viz_slab_cut(const VizWork *work, int rank, int count)
 {
@@ -101,7 +106,7 @@ int64_t viz_slab_cut(const VizWork *work, int rank, int count)
     int64_t blocks = viz_least(launch->layer_blocks, layers), element;
     if (blocks >= count)
         element = layers * (blocks * rank / count) / blocks * layer;
-    else if (layers % count == 0 || layers >= (int64_t)LAYERS_FOR_WHOLE_ONES * count || launch->output_halo > 0)
+    else if (layers % count == 0 || viz_has_ample_layers(layers, count) || launch->output_halo > 0)
         element = layers * rank / count * layer;
     else
         element = work->length / count * rank + work->length % count * rank / count;

@@ -11,3 +11,5 @@ bool viz_is_worth_dealing(const VizWork *work);
 int64_t viz_slab_cut(const VizWork *work, int rank, int count);
 /* Its cuts are the caller's to free, even if it fails. */
 bool viz_divide_work(const VizWork *work, bool deals, VizDivision *division);
+/* Whether slabs of whole layers are even enough, however many are left over. */
+bool viz_has_ample_layers(int64_t layers, int rank_count);

@@ -87,17 +87,36 @@ static bool decide_to_defer(const VizWork *work, bool *defers)
     return viz_vote(world, defers);
 }
 
-/* Only where memory is plenty and nothing is divided. */
-static bool should_wait(VizWorld *world, const VizLaunch *launch)
+/* What every rank can tell alike. */
+static bool may_wait(VizWorld *world, const VizLaunch *launch)
 {
-    return viz_can_wait(world, launch) && viz_rank_count(world) == 1 && !world->parts && world->memory == 0 &&
-           world->block_count == 1 && !needs_parts(world, launch) && viz_may_hold(world, 2 * result_bytes(launch));
+    if (!viz_can_wait(world, launch) || world->memory > 0 || world->block_count > 1)
+        return false;
+    if (viz_rank_count(world) == 1)
+        return !world->parts;
+    return launch->output_halo == 0 && launch->layer_blocks == 0 && launch->extent[2] > 1 &&
+           viz_has_ample_layers(launch->extent[2], viz_rank_count(world));
+}
+
+static bool has_room_to_wait(VizWorld *world, const VizLaunch *launch)
+{
+    int ranks = viz_rank_count(world);
+    for (int input = 0; input < viz_input_count(launch); input++)
+        if (viz_streams_from(launch, input) ||
+            (viz_is_partial(viz_input_array(launch, input)) && !viz_is_read_in_parts(launch, input)))
+            return false;
+    return (ranks > 1 || !needs_parts(world, launch)) && viz_may_hold(world, 2 * result_bytes(launch) / ranks);
 }
 
 bool viz_launch(VizWorld *world, const VizLaunch *launch, VizScalar *results)
 {
-    if (should_wait(world, launch))
-        return viz_enqueue(world, launch, results);
+    if (may_wait(world, launch)) {
+        int64_t cache_bytes = has_room_to_wait(world, launch) ? viz_cache_bytes() : 0;
+        if (!viz_agree_on_least(world, &cache_bytes))
+            return false;
+        if (cache_bytes > 0)
+            return viz_enqueue(world, launch, results, cache_bytes);
+    }
     if (!viz_settle_inputs(world, launch))
         return false;
     if (launch->kernel->stays_whole || !viz_is_sound_domain(launch->extent) ||

@@ -100,13 +100,21 @@ bool viz_agree(VizWorld *world, int64_t number)
     return true;
 }
 
-bool viz_vote(VizWorld *world, bool *vote)
+bool viz_agree_on_least(VizWorld *world, int64_t *number)
 {
-    if (!viz_agree(world, *vote))
+    if (!viz_agree(world, *number))
         return false;
     for (int rank = 0; viz_rank_count(world) > 1 && rank < viz_rank_count(world); rank++)
-        *vote |= world->ranks->notes[rank].number != 0;
+        *number = viz_least(*number, world->ranks->notes[rank].number);
     return true;
+}
+
+bool viz_vote(VizWorld *world, bool *vote)
+{
+    int64_t abstains = !*vote;
+    bool ok = viz_agree_on_least(world, &abstains);
+    *vote = !abstains;
+    return ok;
 }
 
 bool viz_agree_on_threads(VizWorld *world)
@@ -114,10 +122,8 @@ bool viz_agree_on_threads(VizWorld *world)
     if (viz_rank_count(world) == 1)
         return true;
     int64_t least = viz_threads(world);
-    if (!viz_agree(world, least))
+    if (!viz_agree_on_least(world, &least))
         return false;
-    for (int rank = 0; rank < world->ranks->self.count; rank++)
-        least = viz_least(least, world->ranks->notes[rank].number);
     world->ranks->least_threads = (int)least;
     return true;
 }

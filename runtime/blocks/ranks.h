@@ -56,6 +56,8 @@ bool viz_meet(VizWorld *world, VizNote note);
 void viz_await_transfers(VizWorld *world);
 /* Serves the other ranks until all have arrived here. Their numbers are then in the notes. */
 bool viz_agree(VizWorld *world, int64_t number);
+/* Replaces a number by the least of any rank's. */
+bool viz_agree_on_least(VizWorld *world, int64_t *number);
 /* Replaces a vote by whether any rank has made it. */
 bool viz_vote(VizWorld *world, bool *vote);
 bool viz_agree_on_threads(VizWorld *world);

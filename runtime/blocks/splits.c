@@ -6,6 +6,7 @@
 #include "blocks/ranks.h"
 #include "data/image.h"
 #include "data/remote.h"
+#include "fusion/queue.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,6 +44,9 @@ int32_t viz_split_begin(VizWorld *world, const char *kinds, int first_slot, bool
 {
     int32_t count = nx * ny * nz;
     bool is_dealt = may_deal && count > 1 && viz_rank_count(world) > 1;
+    /* Stencils that wait may need every rank. */
+    if (is_dealt && !viz_run_queue(world))
+        return FAILED;
     size_t slot_count = strlen(kinds);
     VizSplit *split = calloc(1, sizeof *split + (is_dealt ? (size_t)count * slot_count : 0) * sizeof(VizScalar));
     if (!split) {

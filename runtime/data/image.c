@@ -236,7 +236,7 @@ VizBorder viz_image_border(const VizImage *image)
 
 void viz_image_follow_samples(VizImage *image)
 {
-    if (!image->window.origin && image->samples->data)
+    if (!image->window.origin && viz_array_base(image->samples))
         viz_point_window_at(&image->window, image->samples, false);
 }
 

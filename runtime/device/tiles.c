@@ -4,6 +4,9 @@ enum {
     LEAST_TILE_COST = 1 << 13, /* below this, handing out a tile costs too much of its time */
     MOST_TILE_COST = 1 << 16,
     WANTED_TILES = 256,
+    /* A kernel with loops may cost far less than the compiler's guess, so a large domain has larger tiles anyway. */
+    AMPLE_TILES = 1 << 14,
+    AMPLE_PACKETS = 64,
     SQUARE_ELEMENTS = 256,
     /* These bound the memory of reductions, and still let a large domain be taken in small steps. */
     USUAL_TASKS = 4096,
@@ -53,7 +56,8 @@ static int square_packet_width(const int32_t extent[3], int lanes)
 static int64_t packets_per_tile(int64_t packets, int cost)
 {
     int64_t each = most(cost, 1);
-    return most(1, most(LEAST_TILE_COST / each, least(packets / WANTED_TILES, MOST_TILE_COST / each)));
+    int64_t by_cost = most(LEAST_TILE_COST / each, least(packets / WANTED_TILES, MOST_TILE_COST / each));
+    return most(1, most(by_cost, least(packets / AMPLE_TILES, AMPLE_PACKETS)));
 }
 
 /* The largest size up to `limit` that cuts a length into nearly equal parts. */

@@ -1,5 +1,7 @@
 #include "fusion/queue.h"
+#include "blocks/ranks.h"
 #include "device/job.h"
+#include "fusion/slab.h"
 #include "fusion/sweep.h"
 #include <stdlib.h>
 #include <unistd.h>
@@ -64,9 +66,9 @@ static int find_source(const VizQueue *queue, const VizLaunch *launch)
     return source;
 }
 
-static VizWaiting describe(const VizLaunch *launch, int source)
+static VizWaiting describe(const VizWorld *world, const VizLaunch *launch, int source)
 {
-    VizWaiting waiting = {.source = source};
+    VizWaiting waiting = {.source = source, .rank_count = viz_rank_count(world)};
     for (int i = 0; i < launch->kernel->image_count; i++)
         for (int axis = 0; axis < 3 && (source < 0 || i == source); axis++)
             waiting.radius[axis] = (int32_t)viz_most(waiting.radius[axis], radius_of(&launch->footprints[i], axis));
@@ -88,14 +90,14 @@ static bool is_only_reader(const VizWaiting *reader)
     return image->handle.references == 1 && image->samples->handle.references == 2;
 }
 
-static bool run_queue(VizWorld *world)
+bool viz_run_queue(VizWorld *world)
 {
     VizQueue *queue = world->queue;
     bool ok = true;
     for (int first = 0, end = 1; queue && first < queue->count; end++) {
         if (end < queue->count && is_only_reader(&queue->launches[end]))
             continue;
-        ok = ok && viz_sweep(queue->launches + first, end - first, queue->cache_bytes, &queue->slots);
+        ok = ok && viz_run_slab_of_chain(queue, queue->launches + first, end - first);
         empty(queue, first, end);
         first = end;
     }
@@ -104,31 +106,32 @@ static bool run_queue(VizWorld *world)
     return ok;
 }
 
-static VizQueue *queue_of(VizWorld *world)
+/* Some CPUs take microseconds to say. */
+int64_t viz_cache_bytes(void)
 {
-    if (!world->queue && (world->queue = calloc(1, sizeof *world->queue))) {
-        long bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
-        world->queue->cache_bytes = bytes > 0 ? bytes : USUAL_CACHE_BYTES;
-    }
-    return world->queue;
+    static _Thread_local long bytes;
+    if (bytes <= 0 && (bytes = sysconf(_SC_LEVEL2_CACHE_SIZE)) <= 0)
+        bytes = USUAL_CACHE_BYTES;
+    return bytes;
 }
 
-bool viz_enqueue(VizWorld *world, const VizLaunch *launch, VizScalar *results)
+bool viz_enqueue(VizWorld *world, const VizLaunch *launch, VizScalar *results, int64_t cache_bytes)
 {
-    VizQueue *queue = queue_of(world);
-    if (!queue)
+    if (!world->queue && !(world->queue = calloc(1, sizeof *world->queue)))
         return viz_fail_memory(world);
+    VizQueue *queue = world->queue;
+    queue->cache_bytes = cache_bytes;
     int source = queue->count > 0 && queue->count < VIZ_LONGEST_QUEUE ? find_source(queue, launch) : -1;
     if (source >= 0) {
-        queue->launches[queue->count] = describe(launch, source);
+        queue->launches[queue->count] = describe(world, launch, source);
         if (!viz_sweep_pays(queue->launches, queue->count + 1, queue->cache_bytes))
             source = -1;
     }
-    if (source < 0 && !run_queue(world))
+    if (source < 0 && !viz_run_queue(world))
         return false;
     const VizResult *result = launch->kernel->results;
     const VizWork work = viz_plan_work(world, launch, results);
-    VizWaiting waiting = describe(launch, source);
+    VizWaiting waiting = describe(world, launch, source);
     waiting.result = viz_array_adopt(world, result->type, result->width, work.length, NULL, (VizBuffer){0});
     waiting.work = waiting.result ? viz_keep_work(&work) : NULL;
     if (!waiting.work)
@@ -142,7 +145,7 @@ bool viz_image_settle(VizImage *image)
 {
     if (!image)
         return true;
-    if (is_waiting(image->samples) && !run_queue(image->handle.world))
+    if (is_waiting(image->samples) && !viz_run_queue(image->handle.world))
         return false;
     viz_image_follow_samples(image);
     return true;
@@ -152,7 +155,7 @@ bool viz_settle_inputs(VizWorld *world, const VizLaunch *launch)
 {
     if (!world->queue)
         return true;
-    if (!run_queue(world))
+    if (!viz_run_queue(world))
         return false;
     for (int i = 0; i < launch->kernel->image_count; i++)
         viz_image_follow_samples(launch->images[i]);

@@ -33,6 +33,7 @@ typedef struct {
     int count;
     Stage stages[VIZ_LONGEST_QUEUE];
     int64_t extent[3], row_bytes; /* the most of any result in between */
+    VizSpan planes;               /* that it is to make */
     int64_t live_slots, planes_read;
     int64_t band_count, slab_count;
 
@@ -85,14 +86,16 @@ static int64_t least_band(const Sweep *sweep)
 
 static int64_t most_slabs(const Sweep *sweep)
 {
-    return viz_most(1, sweep->extent[2] / viz_most(1, BAND_OVER_HALO * sweep->stages->halo_planes));
+    return viz_most(1, viz_span_length(sweep->planes) / viz_most(1, BAND_OVER_HALO * sweep->stages->halo_planes));
 }
 
 bool viz_sweep_pays(const VizWaiting *launches, int count, int64_t cache_bytes)
 {
     Sweep sweep = measure(launches, count);
     int64_t threads = viz_threads(launches->work->world);
-
+    sweep.planes.end = sweep.extent[2] / launches->rank_count;
+    if (launches->rank_count > 1 && sweep.planes.end < BAND_OVER_HALO * sweep.stages->halo_planes)
+        return false;
     return rows_that_fit(&sweep, sweep.live_slots + 1, cache_bytes) >= least_band(&sweep) &&
            sweep.extent[1] / least_band(&sweep) * most_slabs(&sweep) >= threads;
 }
@@ -163,9 +166,10 @@ static void run_plane(const Sweep *sweep, const Task *task, const Stage *stage, 
     launch->kernel->run(&arguments, &box, &sweep->device->workers[task->thread], NULL);
 }
 
-static VizSpan share(int64_t size, int64_t index, int64_t count)
+static VizSpan share(VizSpan all, int64_t index, int64_t count)
 {
-    return (VizSpan){size * index / count, size * (index + 1) / count};
+    int64_t size = viz_span_length(all);
+    return (VizSpan){all.begin + size * index / count, all.begin + size * (index + 1) / count};
 }
 
 static void report(Sweep *sweep, const Task *task)
@@ -173,15 +177,15 @@ static void report(Sweep *sweep, const Task *task)
     int64_t rows = atomic_fetch_add(&sweep->rows_done, viz_span_length(task->rows)) + viz_span_length(task->rows);
     if (task->thread == 0)
         viz_device_report(sweep->device, rows * sweep->extent[0],
-                          sweep->extent[0] * sweep->extent[1] * sweep->extent[2]);
+                          sweep->extent[0] * sweep->extent[1] * viz_span_length(sweep->planes));
 }
 
 static void run_task(void *context, int64_t index, int thread)
 {
     Sweep *sweep = context;
     char *start = sweep->slots + thread * sweep->thread_bytes;
-    Task task = {share(sweep->extent[1], index % sweep->band_count, sweep->band_count),
-                 share(sweep->extent[2], index / sweep->band_count, sweep->slab_count), thread, start};
+    Task task = {share((VizSpan){0, sweep->extent[1]}, index % sweep->band_count, sweep->band_count),
+                 share(sweep->planes, index / sweep->band_count, sweep->slab_count), thread, start};
     int64_t step = task.planes.begin - 2 * sweep->stages->halo_planes;
     for (; step < task.planes.end && !viz_is_cancelled(sweep->device->world); step++) {
         for (const Stage *stage = sweep->stages; stage < sweep->stages + sweep->count; stage++)
@@ -209,7 +213,7 @@ static bool prepare_stage(Sweep *sweep, Stage *stage, const VizWaiting *waiting)
     for (int i = 0; i < kernel->array_count; i++) {
         if (launch->arrays[i]->length > INT32_MAX)
             return viz_fail_at_site(world, launch->site, 0, 0, NULL);
-        slices[i] = (VizSlice){.data = launch->arrays[i]->data, .length = (int32_t)launch->arrays[i]->length};
+        slices[i] = (VizSlice){.data = viz_array_base(launch->arrays[i]), .length = (int32_t)launch->arrays[i]->length};
     }
     for (int i = 0; i < kernel->image_count; i++)
         viz_image_follow_samples(launch->images[i]);
@@ -250,33 +254,26 @@ static bool make_slots(Sweep *sweep, VizBuffer *memory)
     return true;
 }
 
-static bool give_memory(const VizWaiting *last)
+bool viz_sweep(VizQueue *queue, const VizWaiting *launches, int count, VizSpan planes)
 {
-    VizWorld *world = last->work->world;
-    VizArray *array = last->result;
-    size_t bytes = (size_t)(array->length + VIZ_MAX_LANES) * viz_array_element_bytes(array);
-    if (!viz_world_has_room(world, (double)bytes) || !viz_buffer_allocate(&world->pool, bytes, &array->handle.buffer))
-        return viz_fail_at_site(world, last->work->launch.site, 0, 0, NULL);
-    array->data = array->handle.buffer.start;
-    return true;
-}
-
-bool viz_sweep(const VizWaiting *launches, int count, int64_t cache_bytes, VizBuffer *slots)
-{
+    if (viz_span_is_empty(planes))
+        return true;
     const VizWaiting *last = &launches[count - 1];
     VizWorld *world = last->work->world;
     Sweep sweep = measure(launches, count);
+    sweep.planes = planes;
     sweep.device = viz_device(world);
-    if (!sweep.device || !give_memory(last))
+    if (!sweep.device)
         return false;
     viz_scratch_clear(&sweep.device->bookkeeping);
     for (int number = 0; number < count; number++)
         if (!prepare_stage(&sweep, &sweep.stages[number], &launches[number]))
             return false;
-    sweep.stages[count - 1].arguments.results = &last->result->data;
-    sweep.stages[count - 1].arguments.streams = viz_outgrows_caches(world, last->result->length);
-    cut(&sweep, cache_bytes);
-    if (!make_slots(&sweep, slots))
+    void *result = viz_array_base(last->result);
+    sweep.stages[count - 1].arguments.results = &result;
+    sweep.stages[count - 1].arguments.streams = viz_outgrows_caches(world, last->result->length / last->rank_count);
+    cut(&sweep, queue->cache_bytes);
+    if (!make_slots(&sweep, &queue->slots))
         return false;
     viz_parallel_for(sweep.device, VIZ_BY_RANGES, 0, sweep.band_count * sweep.slab_count, run_task, &sweep);
     return viz_may_go_on(world);
