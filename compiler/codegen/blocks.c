@@ -42,9 +42,9 @@ static int starts_among(Values arrays)
 static void emit_reach(Emitter *e, const Reach *reach)
 {
     Text steps = {0}, reads = {0};
-    for (const Step *step = reach->steps.items; step < reach->steps.items + reach->steps.count; step++)
+    FOR_ITEMS (Step, step, reach->steps)
         add_item(&steps, "{VIZ_STEP_%s, %d, %d, %d}", step->kind, step->bits, step->a, step->b);
-    for (const Read *read = reach->reads.items; read < reach->reads.items + reach->reads.count; read++)
+    FOR_ITEMS (Read, read, reach->reads)
         add_item(&reads, "{%d, %d, {%d, %d, %d}}", read->input, read->support, read->steps[0], read->steps[1],
                  read->steps[2]);
     line(e, "static const VizStep steps[] = {%s};", text_string(&steps));
@@ -79,7 +79,7 @@ const char *members_for_parts(Emitter *e, const Node *launch, const Captures *ca
 void emit_record_for_parts(Emitter *e, const Node *launch, const Reach *reach)
 {
     Text values = {0};
-    for (const StepValue *at = reach->values.items; at < reach->values.items + reach->values.count; at++)
+    FOR_ITEMS (StepValue, at, reach->values)
         add_item(&values, "%s",
                  at->other ? arena_format("viz_images_alike(%s, %s)", value(e, at->node), value(e, at->other))
                            : value(e, at->node));

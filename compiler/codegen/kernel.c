@@ -185,7 +185,7 @@ static bool reads_along_rows(const Node *launch, Values images)
         Footprint footprint = find_footprint(launch, image);
         for (int side = 0; side < 2; side++) {
             Bounds bounds = side ? footprint.hi[0] : footprint.lo[0];
-            for (const Bound *bound = bounds.items; bound < bounds.items + bounds.count; bound++)
+            FOR_ITEMS (Bound, bound, bounds)
                 if (bound->constant || bound->added.count || bound->subtracted.count)
                     return true;
         }

@@ -45,3 +45,7 @@ void *arena_make_room(void *items, int count, int *capacity, size_t item_size) _
         (list).items = arena_make_room((list).items, (list).count, &(list).capacity, sizeof pushed_); \
         (list).items[(list).count++] = pushed_; \
     } while (0)
+
+/* An empty list's items may be NULL, to which C forbids adding even 0. */
+#define FOR_ITEMS(Item, item, list) \
+    for (const Item *item = (list).items; item && item < (list).items + (list).count; item++)

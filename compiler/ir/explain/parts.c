@@ -19,7 +19,7 @@ static const char *describe_stencil(Footprint footprint, int dimension)
 static const char *describe_reach(const Reach *reach, int input, int dimension)
 {
     bool is_bounded = false, follows = false, is_declared = false;
-    for (const Read *read = reach->reads.items; read < reach->reads.items + reach->reads.count; read++) {
+    FOR_ITEMS (Read, read, reach->reads) {
         is_bounded |= read->input == input;
         for (int axis = 0; read->input == input && axis < dimension; axis++) {
             follows |= reach->steps.items[read->steps[axis]].follows_element;
