@@ -44,6 +44,11 @@ CLOSE = {
     "atan2(a, b)": np.arctan2,
     "pow(a, b)": np.power,
 }
+# An array of exponents keeps NumPy from taking a square root, which treats -inf otherwise.
+CLOSE |= {
+    f"pow(a, {power})": lambda a, b, power=power: np.power(a, np.full_like(a, power))
+    for power in (0.5, -0.5, 1.5, -2.5, 3.0, -1.0, -4.0, 7.5)
+}
 SOURCE = f"""
     input real[] xs;
     input int[] ns;

@@ -1,8 +1,10 @@
 /* Ops on numbers, for one value or across lanes. */
 #include "codegen/emitter.h"
-
-enum { LEAST_NORMAL_EXPONENT = -87 };
+#include <math.h>
 #include <string.h>
+
+/* Up to this power, multiplying rounds about as well as libmvec's `pow`. */
+enum { LEAST_NORMAL_EXPONENT = -87, HIGHEST_MULTIPLIED_POWER = 8 };
 
 static const char *const infix[OP_COUNT] = {
     [OP_ADD] = "+",  [OP_SUBTRACT] = "-",    [OP_MULTIPLY] = "*",    [OP_DIVIDE] = "/",
@@ -48,12 +50,23 @@ static bool is_bounded_exp(const Node *node)
     return false;
 }
 
+static bool is_power_of_halves(const Node *node)
+{
+    if (node->op != OP_POW || !is_varying(node) || !is_constant(operand(node, 1)))
+        return false;
+    double power = operand(node, 1)->attributes.real;
+    return fabs(power) <= HIGHEST_MULTIPLIED_POWER && 2 * power == floor(2 * power);
+}
+
 /* A function of lanes.h or functions.h, which has the op's name. */
 static const char *call(Emitter *e, const Node *node)
 {
     bool is_library = node->op >= OP_EXP && node->op <= OP_FMOD;
     Text arguments = {0};
     e->unit->needs[HEADER_FUNCTIONS] |= is_library;
+    if (is_power_of_halves(node))
+        return arena_format("vreal_pow_halves(%s, %d)", across(e, operand(node, 0)),
+                            (int)(2 * operand(node, 1)->attributes.real));
     if (is_library && is_varying(node))
         add_item(&arguments, "%s", e->mask);
     FOR_NODES (input, node->operands)

@@ -130,6 +130,19 @@ VIZ_INLINE vreal vreal_pow(vbool mask, vreal a, vreal b)
 #endif
 }
 
+/* a^(halves / 2), for a small constant, with pow's results for zeros, infinities and negative numbers. */
+VIZ_INLINE vreal vreal_pow_halves(vreal a, int halves)
+{
+    vreal result = vreal_splat(1);
+    if (halves % 2) {
+        vbool is_imaginary = VIZ_MASK(a < 0) & VIZ_MASK(a > -VIZ_INFINITY);
+        result = vreal_sqrt(vreal_select(is_imaginary, a, vreal_abs(a)));
+        a = vreal_abs(a);
+    }
+    VIZ_UNROLLED for (int rest = halves / 2; rest != 0; rest /= 2, a *= a) if (rest % 2) result *= a;
+    return halves < 0 ? 1 / result : result;
+}
+
 /* The remainder of a rounded quotient is exact, given a fused multiply-add, whenever it falls in the right range. */
 VIZ_FUNCTION vreal vreal_fmod(vbool mask, vreal a, vreal b)
 {
