@@ -104,6 +104,21 @@ def test_ordinary_and_special_values(viz, compiler, flags):
     assert run["whole"].tolist() == [whole_results(a, b) for a in INTEGERS for b in INTEGERS]
 
 
+def test_powers_that_underflow(viz):
+    random = np.random.default_rng(0)
+    logs = random.choice([-1, 1], 20000) * 2 ** random.uniform(-22, 6.9, 20000)
+    bases = (2**logs).astype(np.float32)
+    powers = (random.uniform(-260, -60, 20000) / logs).astype(np.float32)
+    source = "input real[] a; input real[] b; output real[] ys = { pow(a[i], b[i]) | i in indices(a) }; main { }"
+    precision = np.finfo(np.float32)
+    np.testing.assert_allclose(
+        viz.compile(source).run(a=bases, b=powers)["ys"],
+        bases.astype(float) ** powers,
+        8 * precision.eps,
+        precision.smallest_subnormal,
+    )
+
+
 @pytest.mark.parametrize("flags", ["", "--lanes=1"])
 def test_exp_over_its_whole_range(viz, flags):
     xs = np.concatenate([np.linspace(-110, 95, 100001), np.random.default_rng(1).normal(0, 0.01, 1000)]).astype(

@@ -91,6 +91,22 @@ def test_a_small_image_probed_often_and_far_outside(viz, kernel, dimension, comp
                 np.testing.assert_allclose(run[name][:1500].reshape(expected.shape), expected, rtol=0, atol=0.02)
 
 
+@pytest.mark.parametrize("components", [1, 2])
+def test_unusual_types_give_the_same_bits_with_no_room_to_convert_them(viz, components):
+    program = viz.compile(source("ctmr", 3, components))
+    rng = np.random.default_rng(components)
+    origin, directions = np.zeros(3), np.eye(3)
+    points = rng.integers(-3, 50, (20000, 3)) + rng.uniform(0.01, 0.99, (20000, 3))
+    for mode, dtype in enumerate(["int8", "int32", "uint32", "int64"]):
+        limits = np.iinfo(dtype)
+        samples = rng.integers(limits.min // 2, limits.max, [60, 61, 59, *[2] * (components > 1)], dtype)
+        path = write_nrrd(viz.folder / "u.nrrd", samples, origin=origin, directions=directions)
+        ample, scant = (program.run(*more, u=path, points=points, mode=mode) for more in ((), ("--memory", "3M")))
+        expected = jet(samples, "ctmr", origin, directions, points[:300], 0, BORDERS[mode])
+        np.testing.assert_allclose(ample["value"][:300].reshape(expected.shape), expected, atol=2e-4 * limits.max)
+        assert ample["value"].tobytes() == scant["value"].tobytes()
+
+
 @pytest.mark.parametrize("kernel", ["tent", "bspln3"])
 def test_wild_positions_harm_no_other_lane(viz, kernel):
     program = viz.compile(source(kernel, 3, 1))

@@ -1,4 +1,5 @@
 #include "blocks/windows.h"
+#include "blocks/as_reals.h"
 #include "blocks/footprints.h"
 #include "blocks/margins.h"
 #include "blocks/parts.h"
@@ -42,9 +43,10 @@ static bool open_window(const VizJob *job, VizSpan tasks, int number, VizWindow 
             (samples_in(&box) < image->samples->length && !viz_span_is_empty(viz_mapped_span(image->samples))))
             return true;
     }
+    double work = (double)job->element_count * launch->kernel->cost;
     if (!launch->footprints[number].is_bounded && launch->kernel->probes &&
-        viz_margin_pays(image, (double)job->element_count * launch->kernel->cost) &&
-        !viz_copy_with_margin(world, image, window, copy))
+        !(viz_margin_pays(image, work) ? viz_copy_with_margin(world, image, window, copy)
+                                       : viz_read_as_reals(image, work, window)))
         return false;
     window->bounds = viz_bounds_for(job, number, window);
     return true;

@@ -30,7 +30,7 @@ VIZ_INLINE void put_few(Transfer transfer, int64_t to, int64_t from, int count)
             if (transfer.is_double) \
                 ((double *)transfer.out)[to + i] = (double)numbers[i]; \
             else \
-                ((float *)transfer.out)[to + i] = (float)numbers[i]; \
+                ((float *)transfer.out)[to + i] = (float)(double)numbers[i]; \
         break; \
     }
         VIZ_SAMPLE_TYPES(PUT)

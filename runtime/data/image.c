@@ -104,6 +104,7 @@ void viz_image_release(VizImage *image)
 {
     if (image && --image->handle.references == 0) {
         viz_array_release(image->samples);
+        viz_array_release(image->as_reals);
         viz_handle_free(&image->handle);
     }
 }

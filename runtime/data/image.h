@@ -15,6 +15,8 @@ struct VizImage {
     VizArray *samples;
     /* The whole image: its sizes, type and border rule. Only viz_image_window makes sure of its origin. */
     VizWindow window;
+    VizArray *as_reals; /* see blocks/as_reals.h; or NULL */
+    int64_t as_reals_run;
     VizOrientation orientation;
     double to_index[3][3];
     double pad[]; /* one for each component */

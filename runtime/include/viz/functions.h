@@ -119,13 +119,25 @@ VIZ_INLINE vreal vreal_atan2(vbool mask, vreal y, vreal x)
 
 VIZ_INLINE vreal viz_pow_lanes(vreal a, vreal b){VIZ_BINARY_BODY(pow)}
 
-/* Shading raises many a +0 to a positive power, which need not take the slow path. */
+/* Shading raises many a +0 or small number to a high power, which need not take the slow path. A result that may be
+ * subnormal is the square of half the power. */
 VIZ_INLINE vreal vreal_pow(vbool mask, vreal a, vreal b)
 {
 #if VIZ_LANES == 1
     return mask ? viz_pow_lanes(a, b) : a;
 #else
     mask &= ~(VIZ_MASK((vbool)a == 0) & VIZ_MASK(b > 0));
+#if VIZ_REAL_BITS == 32
+    /* A float's bits rise nearly as its logarithm does. This is at most 1.39 times the result's. */
+    vreal rough_log = b * VIZ_CONVERT((vint)((vunsigned)a - (vunsigned)vreal_splat(1)), vreal) * 0x1p-23F;
+    vbool is_tiny = mask & VIZ_MASK(a > 0) & VIZ_MASK(a < VIZ_INFINITY) & VIZ_MASK(rough_log < -120);
+    if (vbool_any(is_tiny)) {
+        vbool vanishes = is_tiny & VIZ_MASK(rough_log < -215), needed = mask & ~vanishes;
+        vreal root = viz_pow_lanes(VIZ_HARMLESS(needed, a), VIZ_HARMLESS(needed, vreal_select(is_tiny, b / 2, b)));
+        vreal result = vreal_select(is_tiny, root * root, root);
+        return vreal_select(needed, result, vreal_select(vanishes, vreal_splat(0), a));
+    }
+#endif
     return vreal_select(mask, viz_pow_lanes(VIZ_HARMLESS(mask, a), VIZ_HARMLESS(mask, b)), a);
 #endif
 }
