@@ -28,6 +28,21 @@ def test_steps_with_any_reach_and_border(viz, flags):
         assert fused["result"].tobytes() == shared["result"].tobytes() == apart["result"].tobytes()
 
 
+@pytest.mark.parametrize("flags", [[], ["--double"]])
+def test_a_stencil_reads_every_stored_type(viz, flags):
+    source = """
+        input image(3)[] u;
+        input int[3] far;
+        output image(3)[] v;
+        main { v = [ u[p + far] - u[p - {1, 0, 0}] | p in voxels(u) ]; }"""
+    program, random = viz.compile(source, *flags), np.random.default_rng(0)
+    for dtype in "uint8", "int8", "int16", "uint16", "int32", "int64", "float32", "float64":
+        u = random.integers(0 if dtype[0] == "u" else -100, 100, (45, 77, 83)).astype(dtype)
+        far = [int(k) for k in random.integers(-3, 4, 3) * random.choice([1, 9])]
+        expected = shifted(u.astype(float), far, 0) - shifted(u, [-1, 0, 0], 0)
+        np.testing.assert_array_equal(program.run(u=u, far=far)["v"], expected)
+
+
 def test_results_of_several_types_and_with_several_readers(viz):
     program = viz.compile("""
         input image(2)[] u;

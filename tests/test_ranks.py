@@ -108,10 +108,10 @@ def test_stencils_that_wait_run_before_the_ranks_take_their_blocks(viz):
             picture = [ max{ (tent ⊛ clamp(w))(at) | at in march(w, camera, x, y, 1) } | y in 0..19, x in 0..19 ]
                 .split(w, 1, 1, 3).merge(max);
         }"""
-    u = np.random.default_rng(0).random((70, 64, 64), np.float32)
+    u = np.random.default_rng(0).integers(0, 100, (70, 64, 64), np.int16)
     program = viz.compile(source, "--mpi")
     together, alone = (program.on_ranks(count).run(u=u)["picture"] for count in (2, 1))
-    assert together.tobytes() == alone.tobytes() and 0.5 < alone.max() < 1
+    assert together.tobytes() == alone.tobytes() and 50 < alone.max() < 100
 
 
 def test_independent_strands_are_dealt_out(viz):

@@ -7,6 +7,7 @@
 #include "blocks/ranks.h"
 #include "blocks/run.h"
 #include "blocks/windows.h"
+#include "fusion/conversion.h"
 #include "fusion/queue.h"
 
 /* A result below this share of the budget is never worth putting off. */
@@ -115,7 +116,7 @@ bool viz_launch(VizWorld *world, const VizLaunch *launch, VizScalar *results)
         if (!viz_agree_on_least(world, &cache_bytes))
             return false;
         if (cache_bytes > 0)
-            return viz_enqueue(world, launch, results, cache_bytes);
+            return viz_enqueue_with_conversion(world, launch, results, cache_bytes);
     }
     if (!viz_settle_inputs(world, launch))
         return false;

@@ -34,8 +34,7 @@ bool viz_can_wait(VizWorld *world, const VizLaunch *launch)
            extent[1] * extent[2] >= (int64_t)LEAST_ROWS_OF_A_THREAD * viz_threads(world);
 }
 
-/* A border rule then finds each sample within the radius too. */
-static bool reads_nearby(const VizLaunch *launch, int number)
+bool viz_reads_nearby(const VizLaunch *launch, int number)
 {
     const VizWindow *window = &launch->images[number]->window;
     for (int axis = 0; axis < 3; axis++) {
@@ -59,7 +58,7 @@ static int find_source(const VizQueue *queue, const VizLaunch *launch)
         const VizArray *samples = launch->images[i]->samples;
         if (!is_waiting(samples))
             continue;
-        if (source >= 0 || samples != latest->result || !reads_nearby(launch, i))
+        if (source >= 0 || samples != latest->result || !viz_reads_nearby(launch, i))
             return -1;
         source = i;
     }
