@@ -96,6 +96,10 @@ def label_of(name: str) -> str:
     return (f"Viskores {name[4:]}" if name.startswith("vtkm") else name.removeprefix("vtk"))[:23]
 
 
+def library_of(label: str) -> str:
+    return "Viskores" if label.startswith("Viskores") else "SciPy" if label.startswith("scipy") else "VTK"
+
+
 def time_peer(job: Job, name: str, threads: int, shop: Workshop) -> Timing:
     command = peer_command("time", job.name, name, threads, shop.runs, *data_files(job).values())
     return time_once(Contender(label_of(name), command, threads), shop.meter, FOLDER)
@@ -123,7 +127,8 @@ def measure(job: Job, shop: Workshop, report: Report) -> None:
     if rivals:
         arguments, seconds = viz_command(executable, job, 1)[1:], ours[0].steps
         shares = shares_of_limits(shop, FOLDER / f"mesh-{job.name}.viz", arguments, file_bytes(*arguments), seconds)
-        report.stand(Standing("Meshes", job.name, seconds, ours[0].peak_bytes, baselines[0], speedups, shares))
+        library = library_of(baselines[0])
+        report.stand(Standing("Meshes", job.name, seconds, ours[0].peak_bytes, library, speedups, shares))
     report.figure("time for ten times the cells", ours[0].steps / small.steps, at_most=13)
     report.figure("memory for ten times the cells", ours[0].peak_bytes / small.peak_bytes, at_most=11)
 
