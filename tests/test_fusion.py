@@ -4,8 +4,8 @@ import sys
 
 import numpy as np
 import pytest
-
 from stencils import STEPS, shifted, states_of_steps
+
 from support import execute, write_nrrd
 
 

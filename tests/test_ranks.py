@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 from blocks import IMAGES, SEQUENCES, assert_same_bits, check_images, check_sequences, image_inputs
 from libraries import CLIENTS, STRICT, is_sanitized
-
 from stencils import STEPS, states_of_steps
 
 from support import MPIRUN, ROOT, TIMEOUT, execute

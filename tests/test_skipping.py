@@ -221,8 +221,10 @@ def test_a_fault_in_empty_space_is_not_leapt_over(viz):
 def test_borrowed_samples_may_change_between_runs(viz):
     source = """input image(2)[] u; field#0(2)[] F = tent ⊛ u;
                 output real[] rows = { max{ max(1, F([x, y])) | x in 0..99 } | y in 0..99 }; main { }"""
-    samples = np.zeros((100, 100), np.float32)
-    world = import_program(viz, viz.folder / viz.write(source)).World(u=samples)
-    assert world.run().rows.max() == 1
-    samples[30, 70] = 5
-    assert world.run().rows[30] == 5
+    module = import_program(viz, viz.folder / viz.write(source))
+    # The second has gaps between its rows, and is probed from a copy in reals.
+    for samples in np.zeros((100, 100), np.float32), np.zeros((300, 310), np.int32)[:, :300]:
+        world = module.World(u=samples)
+        assert world.run().rows.max() == 1
+        samples[30, 70] = 5
+        assert world.run().rows[30] == 5
