@@ -341,6 +341,13 @@ def test_nrrd_is_written_as_gzip_on_request(files):
     assert b"encoding: gzip" in header and gzip.decompress(data) == SHORTS.tobytes()
 
 
+@pytest.mark.parametrize(("count", "greatest"), [(1, 255), (70_001, 255), (3_000_000, 255), (3_000_000, 0)])
+def test_noise_and_zeros_of_any_length_survive_compression(files, count, greatest):
+    samples = np.random.default_rng(count).integers(0, greatest, (1, 1, count), "u1", endpoint=True)
+    data = files.write(npy(samples), "b.nrrd", "--encoding=zlib").partition(b"\n\n")[2]
+    assert gzip.decompress(data) == samples.tobytes()
+
+
 def test_tiff_is_written_as_an_imagej_stack(files):
     content = files.write(files.scan(VECTORS), "b.tiff", kind=VECTOR_VOLUME)
     pages = parse_tiff(content)

@@ -6,16 +6,13 @@
 #include <string.h>
 
 /* Higher levels take several times as long, for a few percent. */
-enum { ZLIB_LEVEL = 1, LZMA_LEVEL = 0 };
+enum { LZMA_LEVEL = 0 };
 /* Enough for the dictionary of any of LZMA's presets. */
 enum { MOST_LZMA_BYTES = 96 << 20 };
 
 static size_t compress_zlib(const void *from, size_t count, void *to)
 {
-    struct libdeflate_compressor *state = libdeflate_alloc_compressor(ZLIB_LEVEL);
-    size_t size = state ? libdeflate_zlib_compress(state, from, count, to, VIZ_COMPRESSED_BYTES) : 0;
-    libdeflate_free_compressor(state);
-    return size;
+    return viz_deflate_into(VIZ_AS_ZLIB, from, count, to, VIZ_COMPRESSED_BYTES);
 }
 
 static bool expand_zlib(const void *from, size_t from_count, void *to, size_t count)

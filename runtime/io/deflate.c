@@ -1,13 +1,14 @@
 #include "io/deflate.h"
 #include "data/array.h"
+#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
-#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
-/* Higher levels take several times as long, for a few percent. */
-enum { LEVEL = 1 };
+/* Level 3 takes longer, for no gain on scans. */
+enum { LEVEL = 2, LEVEL_BYTES = ISAL_DEF_LVL2_DEFAULT };
 enum { EITHER_WRAPPING = MAX_WBITS + 32 };
 
 bool viz_is_gzip(const void *bytes, size_t count)
@@ -15,9 +16,11 @@ bool viz_is_gzip(const void *bytes, size_t count)
     return count >= 2 && memcmp(bytes, "\x1F\x8B", 2) == 0;
 }
 
-static unsigned at_most_uint(ptrdiff_t count)
+/* zlib and ISA-L count in 32 bits. */
+static unsigned next_piece(ptrdiff_t count)
 {
-    return count > UINT_MAX ? UINT_MAX : (unsigned)count;
+    enum { MOST = 1 << 30 };
+    return count > MOST ? MOST : (unsigned)count;
 }
 
 /* Gives zlib's status, once `to` is full or there is no more. */
@@ -26,8 +29,8 @@ static int inflate_more(z_stream *stream, const Bytef *from_end, void *to, size_
     int status = Z_OK;
     stream->next_out = to;
     for (const Bytef *end = stream->next_out + count; status == Z_OK && stream->next_out < end;) {
-        stream->avail_in = at_most_uint(from_end - stream->next_in);
-        stream->avail_out = at_most_uint(end - stream->next_out);
+        stream->avail_in = next_piece(from_end - stream->next_in);
+        stream->avail_out = next_piece(end - stream->next_out);
         status = inflate(stream, Z_NO_FLUSH);
         if (status == Z_STREAM_END)
             status = inflateReset(stream);
@@ -88,18 +91,43 @@ bool viz_inflate(VizWorld *world, const void *from, size_t from_count, void *to,
     return filled == count || viz_fail(world, "the data is truncated or corrupt");
 }
 
+size_t viz_deflate_into(VizWrapping wrapping, const void *from, size_t count, void *to, size_t room)
+{
+    struct {
+        struct isal_zstream stream;
+        uint8_t tables[LEVEL_BYTES];
+    } *state = malloc(sizeof *state);
+    if (!state)
+        return 0;
+    struct isal_zstream *stream = &state->stream;
+    isal_deflate_init(stream);
+    stream->level = LEVEL;
+    stream->level_buf = state->tables;
+    stream->level_buf_size = LEVEL_BYTES;
+    stream->gzip_flag = wrapping == VIZ_AS_GZIP ? IGZIP_GZIP : IGZIP_ZLIB;
+    stream->next_in = (uint8_t *)from;
+    stream->next_out = to;
+    const uint8_t *from_end = stream->next_in + count, *to_end = stream->next_out + room;
+    do {
+        stream->avail_in = next_piece(from_end - stream->next_in);
+        stream->avail_out = next_piece(to_end - stream->next_out);
+        stream->end_of_stream = stream->next_in + stream->avail_in == from_end;
+    } while (stream->avail_out > 0 && isal_deflate(stream) == COMP_OK && stream->internal_state.state != ZSTATE_END);
+    size_t size = stream->internal_state.state == ZSTATE_END ? (size_t)(stream->next_out - (uint8_t *)to) : 0;
+    free(state);
+    return size;
+}
+
 VizArray *viz_deflate(VizWorld *world, VizWrapping wrapping, const void *from, size_t count)
 {
-    struct libdeflate_compressor *state = libdeflate_alloc_compressor(LEVEL);
-    if (!state) {
-        viz_fail_memory(world);
-        return NULL;
-    }
-    size_t room = libdeflate_gzip_compress_bound(state, count);
+    size_t room = VIZ_DEFLATED_BYTES(count);
     VizArray *bytes = viz_array_new(world, VIZ_UINT8, 1, (int64_t)room);
-    if (bytes)
-        bytes->length = (int64_t)(wrapping == VIZ_AS_GZIP ? libdeflate_gzip_compress : libdeflate_zlib_compress)(
-            state, from, count, bytes->data, room);
-    libdeflate_free_compressor(state);
-    return bytes;
+    if (!bytes)
+        return NULL;
+    bytes->length = (int64_t)viz_deflate_into(wrapping, from, count, bytes->data, room);
+    if (bytes->length > 0)
+        return bytes;
+    viz_array_release(bytes);
+    viz_fail_memory(world);
+    return NULL;
 }
