@@ -1,4 +1,5 @@
 #include "accelerator/shapes.h"
+#include "blocks/spans.h"
 
 #include "data/image.h"
 
@@ -10,11 +11,6 @@ enum {
     MOST_HIGHER_BLOCKS = 65535, /* along y, and along z */
     LARGEST_TILE = 1 << 30
 };
-
-static int64_t divide_up(int64_t a, int64_t b)
-{
-    return (a + b - 1) / b;
-}
 
 /* The axis of the kernel's innermost loop: x, or for a stencil the last axis of its image. */
 static int marching_axis(const VizLaunch *launch)
@@ -71,7 +67,7 @@ static bool double_repeats(VizGridShape *shape, const int32_t extent[3], int axi
     if (shape->grid[axis] == 1 || tile == LARGEST_TILE)
         return false;
     shape->repeats[axis] *= 2;
-    shape->grid[axis] = (int32_t)divide_up(extent[axis], 2 * tile);
+    shape->grid[axis] = (int32_t)viz_divide_up(extent[axis], 2 * tile);
     return true;
 }
 
@@ -88,7 +84,7 @@ VizGridShape viz_grid_shape(const VizLaunch *launch, const int32_t extent[3], in
     VizGridShape shape = {.repeats = {1, 1, 1}};
     shape_block(shape.block, ideal_block(launch), extent, most_threads);
     for (int axis = 0; axis < 3; axis++) {
-        shape.grid[axis] = (int32_t)divide_up(extent[axis], shape.block[axis]);
+        shape.grid[axis] = (int32_t)viz_divide_up(extent[axis], shape.block[axis]);
         while (axis > 0 && shape.grid[axis] > MOST_HIGHER_BLOCKS)
             double_repeats(&shape, extent, axis);
     }

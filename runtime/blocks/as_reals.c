@@ -1,8 +1,8 @@
 #include "blocks/as_reals.h"
 #include "blocks/memory.h"
 #include "blocks/parts.h"
-#include "data/samples.h"
 #include "device/chunks.h"
+#include "passes/conversions.h"
 #include "viz/window_view.h"
 
 /* The copy is only for speed, so it must leave most of the memory free. */
@@ -15,12 +15,9 @@ static void convert_chunk(void *context, VizChunk chunk)
     const VizArray *reals = image->as_reals;
     for (int64_t at = chunk.begin, count; at < chunk.end; at += count) {
         int64_t x = at % window->size[0], row = at / window->size[0];
-        int64_t from = x * window->stride[0] + row % window->size[1] * window->stride[1] +
-                       row / window->size[1] * window->stride[2];
         count = viz_least(window->size[0] - x, chunk.end - at);
-        viz_samples_cast(viz_array_address(reals, at), reals->type,
-                         window->origin + from * (int64_t)viz_sample_bytes(window->type), window->type,
-                         count * window->components);
+        viz_convert_row(window, (int64_t[]){x, row % window->size[1], row / window->size[1]}, count,
+                        viz_array_address(reals, at), reals->type);
     }
 }
 

@@ -61,7 +61,7 @@ static bool is_worth_watching(const VizLaunch *launch)
         return true;
     bool fills = kernel->over_tasks && written >= LEAST_BYTES;
     for (int i = 0; fills && i < kernel->array_count; i++)
-        fills = kernel->accesses[i] != VIZ_SCATTERS || (launch->arrays[i]->data && viz_is_blank(launch->arrays[i]));
+        fills = kernel->accesses[i] != VIZ_SCATTERS || (launch->arrays[i]->data && viz_is_all_zero(launch->arrays[i]));
     return fills;
 }
 

@@ -15,16 +15,11 @@ static VizBox box_with_margin(const VizWindow *window)
     return box;
 }
 
-static int64_t samples_in(VizBox box)
-{
-    return (int64_t)(box.hi[0] - box.lo[0]) * (box.hi[1] - box.lo[1]) * (box.hi[2] - box.lo[2]);
-}
-
 bool viz_margin_pays(const VizImage *image, double work)
 {
-    if (samples_in(image->window.box) > MOST_NUMBERS)
+    if (viz_box_volume(image->window.box) > MOST_NUMBERS)
         return false;
-    int64_t numbers = samples_in(box_with_margin(&image->window)) * image->window.components;
+    int64_t numbers = viz_box_volume(box_with_margin(&image->window)) * image->window.components;
     return numbers <= MOST_NUMBERS && (double)numbers * WORK_FOR_EACH_NUMBER <= work;
 }
 
@@ -32,7 +27,7 @@ bool viz_copy_with_margin(VizWorld *world, const VizImage *image, VizWindow *win
 {
     VizBox box = box_with_margin(&image->window);
     VizSampleType type = world->program->real_type;
-    *copy = viz_array_new(world, type, image->window.components, samples_in(box));
+    *copy = viz_array_new(world, type, image->window.components, viz_box_volume(box));
     if (!*copy)
         return false;
     char *to = (*copy)->data;

@@ -23,6 +23,11 @@ static inline int64_t viz_most(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+static inline int64_t viz_divide_up(int64_t a, int64_t b)
+{
+    return (a + b - 1) / b;
+}
+
 static inline int64_t viz_span_length(VizSpan span)
 {
     return viz_most(span.end - span.begin, 0);

@@ -6,17 +6,12 @@
 #include "blocks/ranks.h"
 #include "device/bounds.h"
 
-static int64_t samples_in(const VizBox *box)
-{
-    return (int64_t)(box->hi[0] - box->lo[0]) * (box->hi[1] - box->lo[1]) * (box->hi[2] - box->lo[2]);
-}
-
 /* A rank that reads one block of a file would otherwise hold the whole of every page that the block touches. And with
  * `--blocks`, each block sees only a copy of its footprint, which shows if that is too small. */
 static bool wants_copy(const VizJob *job, const VizImage *image, const VizBox *box)
 {
     const VizWorld *world = job->device->world;
-    if (samples_in(box) == image->samples->length || viz_is_partial(image->samples))
+    if (viz_box_volume(*box) == image->samples->length || viz_is_partial(image->samples))
         return false;
     if (!job->part)
         return true;
@@ -40,7 +35,7 @@ static bool open_window(const VizJob *job, VizSpan tasks, int number, VizWindow 
             return viz_image_copy_part(world, image, &box, window, copy);
         /* What follows reads the whole image. */
         if (is_partial ||
-            (samples_in(&box) < image->samples->length && !viz_span_is_empty(viz_mapped_span(image->samples))))
+            (viz_box_volume(box) < image->samples->length && !viz_span_is_empty(viz_mapped_span(image->samples))))
             return true;
     }
     double work = (double)job->element_count * launch->kernel->cost;

@@ -26,7 +26,7 @@ static VizSpan changed_span(const VizArray *array, const VizArray *before)
     return begin == end ? (VizSpan){0} : (VizSpan){(int64_t)(begin / element), (int64_t)((end - 1) / element + 1)};
 }
 
-bool viz_is_blank(const VizArray *array)
+bool viz_is_all_zero(const VizArray *array)
 {
     size_t bytes = viz_span_bytes(array, viz_whole_span(array));
     for (size_t first = 0; first < bytes; first += COMPARED_BYTES)
@@ -42,7 +42,7 @@ bool viz_watch_writes(const VizWork *work, VizArray **before)
         if (work->launch.kernel->accesses[i] != VIZ_SCATTERS)
             continue;
         if (!viz_array_to_host(array) ||
-            (!viz_is_blank(array) && !(before[i] = viz_array_copy(work->world, array, array->length))))
+            (!viz_is_all_zero(array) && !(before[i] = viz_array_copy(work->world, array, array->length))))
             return false;
     }
     return true;

@@ -7,4 +7,4 @@ bool viz_watch_writes(const VizWork *work, VizArray **before);
 bool viz_share_writes(const VizWork *work, VizDivision division, VizArray *const *before);
 
 /* Whether it is all zeros, as one that was made to be filled is. Watching that takes no copy. */
-bool viz_is_blank(const VizArray *array);
+bool viz_is_all_zero(const VizArray *array);

@@ -48,3 +48,8 @@ void viz_point_window_at(VizWindow *window, const VizArray *array, bool on_devic
 bool viz_image_copy_part(VizWorld *world, const VizImage *image, const VizBox *box, VizWindow *window, VizArray **copy);
 /* For an image that was made before its samples had memory. */
 void viz_image_follow_samples(VizImage *image);
+
+static inline int64_t viz_box_volume(VizBox box)
+{
+    return (int64_t)(box.hi[0] - box.lo[0]) * (box.hi[1] - box.lo[1]) * (box.hi[2] - box.lo[2]);
+}

@@ -1,4 +1,5 @@
 #include "device/tiles.h"
+#include "blocks/spans.h"
 
 enum {
     LEAST_TILE_COST = 1 << 13, /* below this, handing out a tile costs too much of its time */
@@ -14,11 +15,6 @@ enum {
     MOST_TASKS = 1 << 20
 };
 
-static int64_t divide_up(int64_t a, int64_t b)
-{
-    return (a + b - 1) / b;
-}
-
 static int64_t least(int64_t a, int64_t b)
 {
     return a < b ? a : b;
@@ -31,7 +27,7 @@ static int64_t most(int64_t a, int64_t b)
 
 static int64_t packets_in_plane(const int32_t extent[3], int lanes, int width)
 {
-    return divide_up(extent[0], width) * divide_up(extent[1], lanes / width);
+    return viz_divide_up(extent[0], width) * viz_divide_up(extent[1], lanes / width);
 }
 
 /* The squarest shape, unless another saves an eighth of the packets. */
@@ -63,14 +59,14 @@ static int64_t packets_per_tile(int64_t packets, int cost)
 /* The largest size up to `limit` that cuts a length into nearly equal parts. */
 static int64_t even_part(int64_t length, int64_t limit)
 {
-    return divide_up(length, divide_up(length, most(limit, 1)));
+    return viz_divide_up(length, viz_divide_up(length, most(limit, 1)));
 }
 
 /* A tile takes whole rows before a second row, and whole planes before a second plane. */
 static void shape_rows(VizTiling *tiling, int lanes, int64_t packets)
 {
     const int32_t *extent = tiling->extent;
-    int64_t in_row = divide_up(extent[0], lanes);
+    int64_t in_row = viz_divide_up(extent[0], lanes);
     tiling->size[0] = (int32_t)least(lanes * even_part(in_row, packets), extent[0]);
     tiling->size[1] = (int32_t)even_part(extent[1], packets / in_row);
     tiling->size[2] = (int32_t)even_part(extent[2], packets / in_row / extent[1]);
@@ -105,7 +101,7 @@ VizTiling viz_fine_tiling(const VizKernelInfo *kernel, const int32_t extent[3], 
     else
         shape_rows(&tiling, lanes, packets);
     for (int axis = 0; axis < 3; axis++) {
-        tiling.count[axis] = (int32_t)divide_up(extent[axis], tiling.size[axis]);
+        tiling.count[axis] = (int32_t)viz_divide_up(extent[axis], tiling.size[axis]);
         tiling.tile_count *= tiling.count[axis];
     }
     tiling.tiles_per_task = 1;
@@ -130,8 +126,8 @@ VizTiling viz_tiling(const VizKernelInfo *kernel, const int32_t extent[3])
     int64_t elements = (int64_t)extent[0] * extent[1] * extent[2];
     int64_t tasks = least(most(USUAL_TASKS, elements / ELEMENTS_FOR_A_FURTHER_TASK), MOST_TASKS);
     tiling.tiles_per_task =
-        fitted_to_bands(divide_up(tiling.tile_count, tasks), tiling.size[1] > 1 ? tiling.count[0] : 1);
-    tiling.task_count = divide_up(tiling.tile_count, tiling.tiles_per_task);
+        fitted_to_bands(viz_divide_up(tiling.tile_count, tasks), tiling.size[1] > 1 ? tiling.count[0] : 1);
+    tiling.task_count = viz_divide_up(tiling.tile_count, tiling.tiles_per_task);
     return tiling;
 }
 

@@ -5,6 +5,7 @@
  * each step all move up by one slot, so that a launch's newest plane replaces the next one's oldest, and nothing is
  * copied until they reach the end of the thread's memory. */
 #include "fusion/sweep.h"
+#include "blocks/spans.h"
 #include "data/remote.h"
 #include "device/job.h"
 #include <string.h>
@@ -49,11 +50,6 @@ typedef struct {
     int thread;
     char *slots; /* the first of those that are live */
 } Task;
-
-static int64_t divide_up(int64_t a, int64_t b)
-{
-    return (a + b - 1) / b;
-}
 
 static Sweep measure(const VizWaiting *launches, int count)
 {
@@ -110,8 +106,8 @@ static void cut(Sweep *sweep, int64_t cache_bytes)
     int64_t each =
         sweep->stages->halo_rows + sweep->stages->halo_planes > 0 ? TASKS_OF_A_THREAD : TASKS_OF_A_THREAD_WITHOUT_HALOS;
     int64_t wanted = threads > 1 ? each * threads : 1;
-    sweep->band_count = viz_least(most_bands, divide_up(height, rows));
-    sweep->slab_count = viz_least(most_slabs(sweep), divide_up(wanted, sweep->band_count));
+    sweep->band_count = viz_least(most_bands, viz_divide_up(height, rows));
+    sweep->slab_count = viz_least(most_slabs(sweep), viz_divide_up(wanted, sweep->band_count));
     while (sweep->band_count < most_bands &&
            (sweep->band_count * sweep->slab_count < wanted || sweep->band_count * sweep->slab_count % threads != 0))
         sweep->band_count++;
@@ -233,13 +229,13 @@ static bool make_slots(Sweep *sweep, VizBuffer *memory)
 {
     VizScratch *scratch = &sweep->device->bookkeeping;
     const int64_t line = VIZ_BUFFER_MARGIN, threads = sweep->device->thread_count;
-    int64_t rows = divide_up(sweep->extent[1], sweep->band_count) + 2 * sweep->stages->halo_rows;
+    int64_t rows = viz_divide_up(sweep->extent[1], sweep->band_count) + 2 * sweep->stages->halo_rows;
     int64_t margin =
         sweep->count > 1
-            ? divide_up(2 * sweep->row_bytes + VIZ_MAX_LANES * sweep->row_bytes / sweep->extent[0], line) * line
+            ? viz_divide_up(2 * sweep->row_bytes + VIZ_MAX_LANES * sweep->row_bytes / sweep->extent[0], line) * line
             : 0;
     sweep->slot_bytes =
-        (divide_up(viz_least(rows, sweep->extent[1]) * sweep->row_bytes, PAGE_BYTES) * PAGE_BYTES + SLOT_STAGGER);
+        (viz_divide_up(viz_least(rows, sweep->extent[1]) * sweep->row_bytes, PAGE_BYTES) * PAGE_BYTES + SLOT_STAGGER);
     sweep->spare_slots = sweep->stages->halo_planes > 0 ? SPARE_OVER_LIVE_SLOTS * sweep->live_slots : 0;
     sweep->thread_bytes = (sweep->live_slots + sweep->spare_slots) * sweep->slot_bytes + margin;
     sweep->windows = viz_scratch_allocate(scratch, (size_t)(threads * sweep->most_images) * sizeof(VizWindow));

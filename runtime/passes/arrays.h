@@ -117,23 +117,27 @@ typedef struct {
     int64_t sizes[4], strides[4]; /* in bytes */
 } VizPass_convert;
 
-VIZ_INLINE void viz_floats_of(float *to, const void *from, VizSampleType type, VizStretch stretch)
+VIZ_INLINE void viz_reals_of(void *to, bool is_double, const void *from, VizSampleType type, VizStretch stretch)
 {
-    VIZ_EACH (i)
-        to[i] = viz_sample_as_float(from, type, i);
+    if (is_double)
+        VIZ_EACH (i)
+            ((double *)to)[i] = viz_to_double(viz_sample_load(from, type, i), type);
+    else
+        VIZ_EACH (i)
+            ((float *)to)[i] = viz_sample_as_float(from, type, i);
 }
 
-/* Consecutive numbers that become floats get a loop for each type. */
+/* Consecutive numbers that become reals get a loop for each type. */
 VIZ_PASS(convert)
 {
-    if (pass->to_type == VIZ_FLOAT && pass->conversion == VIZ_AS_CAST && pass->axis_count == 1 &&
+    if (viz_sample_is_real(pass->to_type) && pass->conversion == VIZ_AS_CAST && pass->axis_count == 1 &&
         pass->strides[0] == (int64_t)viz_sample_bytes(pass->from_type)) {
         switch (pass->from_type) {
-#define VIZ_FLOATS_CASE(name, Type) \
+#define VIZ_REALS_CASE(name, Type) \
     case name: \
-        viz_floats_of((float *)pass->to, pass->from, name, stretch); \
+        viz_reals_of(pass->to, pass->to_type == VIZ_DOUBLE, pass->from, name, stretch); \
         return;
-            VIZ_SAMPLE_TYPES(VIZ_FLOATS_CASE)
+            VIZ_SAMPLE_TYPES(VIZ_REALS_CASE)
         }
     }
     VIZ_EACH (i) {

@@ -1,13 +1,13 @@
 /* An image or an array in another sample type. */
+#include "passes/conversions.h"
 #include "accelerator/accelerator.h"
 #include "blocks/ranks.h"
-#include "data/image.h"
 #include "data/remote.h"
 #include "passes/run.h"
 
 enum { CONVERSION_COST = 4 };
 
-static VizPass_convert conversion(VizSampleType from, VizSampleType to)
+static VizPass_convert conversion_pass(VizSampleType from, VizSampleType to)
 {
     return (VizPass_convert){.to_type = to,
                              .from_type = from,
@@ -16,44 +16,60 @@ static VizPass_convert conversion(VizSampleType from, VizSampleType to)
                              .strides = {(int64_t)viz_sample_bytes(from)}};
 }
 
-static void convert_rows(const VizArguments *arguments, const VizBox *box, VizWorker *worker, VizScalar *partials)
+void viz_convert_row(const VizWindow *from, const int64_t first[3], int64_t count, void *to, VizSampleType type)
+{
+    VizPass_convert pass = conversion_pass(from->type, type);
+    int64_t offset = first[0] * from->stride[0] + first[1] * from->stride[1] + first[2] * from->stride[2];
+    pass.to = to;
+    pass.from = from->origin + offset * pass.strides[0];
+    viz_pass_convert(&pass, (VizStretch){0, count * from->components, 1, NULL});
+}
+
+static void convert_box(const VizArguments *arguments, const VizBox *box, VizWorker *worker, VizScalar *partials)
 {
     (void)worker;
     (void)partials;
-    const VizWindow *from = arguments->windows;
-    VizPass_convert pass = conversion(from->type, *(const VizSampleType *)arguments->scalars);
+    VizSampleType type = *(const VizSampleType *)arguments->scalars;
+    size_t sample_bytes = (size_t)arguments->windows->components * viz_sample_bytes(type);
     for (int64_t z = box->lo[2]; z < box->hi[2]; z++)
         for (int64_t y = box->lo[1]; y < box->hi[1]; y++) {
             int64_t element = box->lo[0] + arguments->extent[0] * (y + arguments->extent[1] * z);
-            int64_t offset = box->lo[0] * from->stride[0] + y * from->stride[1] + z * from->stride[2];
-            pass.to =
-                (char *)arguments->results[0] + (size_t)(element * from->components) * viz_sample_bytes(pass.to_type);
-            pass.from = from->origin + offset * pass.strides[0];
-            viz_pass_convert(&pass, (VizStretch){0, (int64_t)(box->hi[0] - box->lo[0]) * from->components, 1, NULL});
+            viz_convert_row(arguments->windows, (int64_t[]){box->lo[0], y, z}, box->hi[0] - box->lo[0],
+                            (char *)arguments->results[0] + (size_t)element * sample_bytes, type);
         }
+}
+
+void viz_describe_conversion(VizConversionLaunch *conversion, VizImage *image, VizSampleType type)
+{
+    const int32_t *size = image->window.size;
+    *conversion = (VizConversionLaunch){.launch = {.kernel = &conversion->kernel,
+                                                   .extent = {size[0], size[1], size[2]},
+                                                   .site = VIZ_NO_SITE,
+                                                   .scalars = &conversion->result.type,
+                                                   .images = &conversion->image,
+                                                   .footprints = &conversion->footprint},
+                                        .kernel = {.run = convert_box,
+                                                   .lanes = VIZ_MAX_LANES,
+                                                   .packing = VIZ_ROWS,
+                                                   .cost = CONVERSION_COST,
+                                                   .is_quiet = true,
+                                                   .is_repeatable = true,
+                                                   .scalar_bytes = sizeof type,
+                                                   .image_count = 1,
+                                                   .result_count = 1,
+                                                   .results = &conversion->result},
+                                        .result = {VIZ_COLLECT, type, image->window.components},
+                                        .footprint = {.is_bounded = true},
+                                        .image = image};
 }
 
 /* As a launch, it is divided among ranks and streams like any other. */
 static VizArray *converted_by_launch(VizWorld *world, VizImage *image, VizSampleType type)
 {
-    const int32_t *size = image->window.size;
-    const VizKernelInfo kernel = {.run = convert_rows,
-                                  .lanes = VIZ_MAX_LANES,
-                                  .cost = CONVERSION_COST,
-                                  .is_quiet = true,
-                                  .is_repeatable = true,
-                                  .scalar_bytes = sizeof type,
-                                  .image_count = 1,
-                                  .result_count = 1,
-                                  .results = &(VizResult){VIZ_COLLECT, type, image->window.components}};
-    const VizLaunch launch = {.kernel = &kernel,
-                              .extent = {size[0], size[1], size[2]},
-                              .site = VIZ_NO_SITE,
-                              .scalars = &type,
-                              .images = &image,
-                              .footprints = &(VizFootprint){.is_bounded = true}};
+    VizConversionLaunch conversion;
+    viz_describe_conversion(&conversion, image, type);
     VizScalar result;
-    return viz_launch(world, &launch, &result) ? result.array : NULL;
+    return viz_launch(world, &conversion.launch, &result) ? result.array : NULL;
 }
 
 static VizArray *converted_on_device(VizWorld *world, VizArray *from, VizSampleType type)
@@ -62,7 +78,7 @@ static VizArray *converted_on_device(VizWorld *world, VizArray *from, VizSampleT
     VizArray *to = device ? viz_padded_array(world, type, from->width, from->length) : NULL;
     if (!to)
         return NULL;
-    VizPass_convert pass = conversion(from->type, type);
+    VizPass_convert pass = conversion_pass(from->type, type);
     pass.to = viz_to_write(to);
     pass.from = viz_to_read(from);
     viz_run_pass(device, VIZ_PASS_convert, from->length * from->width, &pass, NULL, 0);

@@ -1,0 +1,17 @@
+/* Converting an image's samples on the CPU. */
+#pragma once
+#include "data/image.h"
+
+/* `count` samples, from (x, y, z) on along its row, which the window holds. */
+void viz_convert_row(const VizWindow *from, const int64_t first[3], int64_t count, void *to, VizSampleType type);
+
+/* A launch that gives an image's samples in another type, with all that it points to. */
+typedef struct {
+    VizLaunch launch;
+    VizKernelInfo kernel;
+    VizResult result;
+    VizFootprint footprint;
+    VizImage *image;
+} VizConversionLaunch;
+
+void viz_describe_conversion(VizConversionLaunch *conversion, VizImage *image, VizSampleType type);
