@@ -134,8 +134,12 @@ static Region *placement(const Builder *builder, Op op, Values operands)
     FOR_NODES (value, operands)
         if (value->parent && value->parent->depth > deepest)
             deepest = value->parent->depth;
+    /* A leap's test is mostly left out, so its work would run more often just outside the loop that tries it. */
+    const Node *leaps = NULL;
     for (Region *region = builder->region; region->depth > deepest; region = region->owner->parent)
-        if (region->owner->op == OP_LAUNCH || (repeats(region->owner) && is_pure(op)))
+        if (region->owner->op == OP_LEAP)
+            leaps = region->owner->parent->owner;
+        else if (region->owner->op == OP_LAUNCH || (repeats(region->owner) && is_pure(op) && region->owner != leaps))
             best = region->owner->parent;
     return best;
 }
