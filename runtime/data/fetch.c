@@ -1,6 +1,9 @@
 /* Reading samples by the border rule. The loops are written once, and inlined for each pair of stored and real type. */
 #include "data/samples.h"
 #include "viz/borders.h"
+#include <string.h>
+
+enum { MOST_TAPS = 6 };
 
 typedef struct {
     const char *origin;
@@ -17,6 +20,25 @@ VIZ_INLINE void put_pad(Transfer transfer, int64_t to, double value)
         ((float *)transfer.out)[to] = (float)value;
 }
 
+#define VECTOR(Scalar) Scalar __attribute__((vector_size(16)))
+
+/* Four bytes or shorts as floats. Repeating each one and shifting it back takes no instruction beyond the baseline's.
+ */
+VIZ_INLINE void put_four_narrow(const void *numbers, size_t size, bool is_signed, float *out)
+{
+    uint64_t stored = 0;
+    memcpy(&stored, numbers, 4 * size);
+    VECTOR(uint8_t) bytes = (VECTOR(uint8_t))(VECTOR(uint64_t)){stored};
+    if (size == 1)
+        bytes = __builtin_shufflevector(bytes, bytes, 0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7);
+    VECTOR(uint16_t) shorts = (VECTOR(uint16_t))bytes;
+    VECTOR(uint32_t) words = (VECTOR(uint32_t))__builtin_shufflevector(shorts, shorts, 0, 0, 1, 1, 2, 2, 3, 3);
+    int spare_bits = 32 - 8 * (int)size;
+    VECTOR(int32_t) whole = is_signed ? (VECTOR(int32_t))words >> spare_bits : (VECTOR(int32_t))(words >> spare_bits);
+    VECTOR(float) floats = __builtin_convertvector(whole, VECTOR(float));
+    memcpy(out, &floats, sizeof floats);
+}
+
 /* With a constant count, the loads and then the stores become single vector instructions. */
 VIZ_INLINE void put_few(Transfer transfer, int64_t to, int64_t from, int count)
 {
@@ -26,11 +48,16 @@ VIZ_INLINE void put_few(Transfer transfer, int64_t to, int64_t from, int count)
         Type numbers[4]; \
         for (int i = 0; i < count; i++) \
             numbers[i] = ((const Type *)transfer.origin)[from + i]; \
+        if (count == 4 && sizeof(Type) < sizeof(float) && !transfer.is_double) { \
+            put_four_narrow(numbers, sizeof(Type), (Type)-1 < 1, (float *)transfer.out + to); \
+            break; \
+        } \
         for (int i = 0; i < count; i++) \
             if (transfer.is_double) \
                 ((double *)transfer.out)[to + i] = (double)numbers[i]; \
             else \
-                ((float *)transfer.out)[to + i] = (float)(double)numbers[i]; \
+                ((float *)transfer.out)[to + i] = \
+                    sizeof(Type) < sizeof(double) ? (float)numbers[i] : (float)(double)numbers[i]; \
         break; \
     }
         VIZ_SAMPLE_TYPES(PUT)
@@ -105,25 +132,37 @@ VIZ_INLINE void put_stencil(Transfer transfer, const VizWindow *window, Stencil 
         put_any_stencil(transfer, window, stencil);
 }
 
-static inline bool holds_run(const VizWindow *window, int64_t x, int count)
+/* Most probes pass the border on one axis only. */
+VIZ_INLINE bool find_offsets(const VizWindow *window, int axis, int64_t first, int taps, int64_t *offsets)
 {
-    return x >= window->box.lo[0] && x + count <= window->box.hi[0];
+    bool is_run = first >= window->box.lo[axis] && first + taps <= window->box.hi[axis];
+    for (int tap = 0; tap < taps; tap++)
+        offsets[tap] = is_run ? (first + tap) * window->stride[axis] : viz_axis_offset(window, axis, first + tap);
+    return is_run;
+}
+
+VIZ_INLINE bool find_stencil(const VizWindow *window, const int32_t first[3], int taps, int64_t *columns, int64_t *rows)
+{
+    int64_t z_offsets[MOST_TAPS];
+    rows[0] = 0;
+    if (window->dimension > 1)
+        find_offsets(window, 1, first[1], taps, rows);
+    if (window->dimension > 2) {
+        find_offsets(window, 2, first[2], taps, z_offsets);
+        for (int z = taps - 1; z >= 0; z--)
+            for (int y = 0; y < taps; y++)
+                rows[z * taps + y] = z_offsets[z] + rows[y];
+    }
+    return find_offsets(window, 0, first[0], taps, columns);
 }
 
 VIZ_INLINE void fetch(const VizWindow *window, const int32_t first[3], int taps, void *out, bool is_double)
 {
-    int y_taps = window->dimension > 1 ? taps : 1, z_taps = window->dimension > 2 ? taps : 1;
-    int64_t columns[taps], y_offsets[y_taps], rows[y_taps * z_taps];
-    Stencil stencil = {rows, columns, y_taps * z_taps, taps, holds_run(window, first[0], taps)};
-    for (int x = 0; x < taps; x++)
-        columns[x] = viz_axis_offset(window, 0, first[0] + x);
-    for (int y = 0; y < y_taps; y++)
-        y_offsets[y] = window->dimension > 1 ? viz_axis_offset(window, 1, first[1] + y) : 0;
-    for (int z = 0; z < z_taps; z++) {
-        int64_t z_offset = window->dimension > 2 ? viz_axis_offset(window, 2, first[2] + z) : 0;
-        for (int y = 0; y < y_taps; y++)
-            rows[z * y_taps + y] = z_offset + y_offsets[y];
-    }
+    int64_t columns[MOST_TAPS], rows[MOST_TAPS * MOST_TAPS];
+    Stencil stencil = {rows, columns, (window->dimension > 1 ? taps : 1) * (window->dimension > 2 ? taps : 1), taps,
+                       taps == 2   ? find_stencil(window, first, 2, columns, rows)
+                       : taps == 4 ? find_stencil(window, first, 4, columns, rows)
+                                   : find_stencil(window, first, taps, columns, rows)};
     switch (window->type) {
 #define FETCH(name, Type) \
     case name: \

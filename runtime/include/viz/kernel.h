@@ -70,8 +70,8 @@ typedef struct VizWorker VizWorker;
 typedef void VizKernel(const VizArguments *arguments, const VizBox *box, VizWorker *worker, VizScalar *partials);
 
 /* Reads samples that may lie outside the image, by its border rule, and converts them as C does. This copies the
- * taps^dimension samples from index `first` on, densely, components fastest and then x. Any `first` within 2^30 of 0 is
- * safe. */
+ * taps^dimension samples from index `first` on, densely, components fastest and then x. There are at most 6 taps. Any
+ * `first` within 2^30 of 0 is safe. */
 VIZ_SERVICE void viz_fetch_float(const VizWindow *window, const int32_t first[3], int taps, float *out);
 VIZ_SERVICE void viz_fetch_double(const VizWindow *window, const int32_t first[3], int taps, double *out);
 /* One component of the `count` samples from (x, y, z) along x. Any index is safe. */
