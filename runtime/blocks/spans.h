@@ -1,7 +1,8 @@
 /* Stretches of an array's elements, or of a domain's, which count with x fastest. */
 #pragma once
+#include "data/integers.h"
+
 #include <stdbool.h>
-#include <stdint.h>
 
 typedef struct {
     int64_t begin, end;
@@ -12,21 +13,6 @@ typedef struct {
 typedef struct {
     VizSpan first, second;
 } VizSpans;
-
-static inline int64_t viz_least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline int64_t viz_most(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
-static inline int64_t viz_divide_up(int64_t a, int64_t b)
-{
-    return (a + b - 1) / b;
-}
 
 static inline int64_t viz_span_length(VizSpan span)
 {

@@ -7,7 +7,7 @@ static inline VizInstructions viz_widest_instructions(void)
 {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"))
-        return __builtin_cpu_supports("avx512dq") ? VIZ_AVX512 : VIZ_AVX2;
+        return __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") ? VIZ_AVX512 : VIZ_AVX2;
 #endif
     return VIZ_BASELINE;
 }

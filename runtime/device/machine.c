@@ -1,4 +1,5 @@
 #include "device/machine.h"
+#include "data/integers.h"
 
 #include <omp.h>
 #include <stdbool.h>
@@ -48,11 +49,6 @@ static int64_t read_or_zero(const char *folder, const char *name, const char *la
     return number < 0 ? 0 : number;
 }
 
-static int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
 /* The least that `measure` gives for the process's control group and those above it. `label` precedes the group's path
  * in the process's list. */
 static int64_t least_over_groups(const char *mount, const char *label, int64_t (*measure)(const char *folder))
@@ -64,7 +60,7 @@ static int64_t least_over_groups(const char *mount, const char *label, int64_t (
     for (;;) {
         char folder[PATH_BYTES];
         (void)snprintf(folder, sizeof folder, "%s%s", mount, group);
-        result = least(result, measure(folder));
+        result = viz_least(result, measure(folder));
         char *slash = strrchr(group, '/');
         if (!slash)
             return result;
@@ -89,9 +85,9 @@ static int64_t cpus_of_group_v1(const char *folder)
 
 int viz_machine_cpus(void)
 {
-    int64_t quota = least(least_over_groups("/sys/fs/cgroup", "0::", cpus_of_group_v2),
-                          least_over_groups("/sys/fs/cgroup/cpu", "cpuacct:", cpus_of_group_v1));
-    return (int)least(omp_get_num_procs(), quota);
+    int64_t quota = viz_least(least_over_groups("/sys/fs/cgroup", "0::", cpus_of_group_v2),
+                              least_over_groups("/sys/fs/cgroup/cpu", "cpuacct:", cpus_of_group_v1));
+    return (int)viz_least(omp_get_num_procs(), quota);
 }
 
 /* A group's usage counts cached files, which the kernel gives up on demand. */
@@ -126,9 +122,9 @@ int64_t viz_machine_memory(void)
 {
     int64_t kilobytes = read_number("/proc", "meminfo", "MemAvailable:");
     int64_t room = kilobytes < 0 ? INT64_MAX : 1024 * kilobytes;
-    room = least(room, least_over_groups("/sys/fs/cgroup", "0::", room_in_group_v2));
-    room = least(room, least_over_groups("/sys/fs/cgroup/memory", ":memory:", room_in_group_v1));
-    room = least(room, room_under_limit(RLIMIT_AS, "VmSize:"));
-    room = least(room, room_under_limit(RLIMIT_DATA, "VmData:"));
+    room = viz_least(room, least_over_groups("/sys/fs/cgroup", "0::", room_in_group_v2));
+    room = viz_least(room, least_over_groups("/sys/fs/cgroup/memory", ":memory:", room_in_group_v1));
+    room = viz_least(room, room_under_limit(RLIMIT_AS, "VmSize:"));
+    room = viz_least(room, room_under_limit(RLIMIT_DATA, "VmData:"));
     return room < 0 ? 0 : room;
 }

@@ -65,9 +65,7 @@ __attribute__((noinline)) static VizCodeSurvey survey_component(VizDevice *team,
     int chunk_count = viz_team_chunks(team, group->count, survey_chunk, &survey);
     VizCodeSurvey all = survey.chunks[0];
     for (int chunk = 1; chunk < chunk_count; chunk++) {
-        VizWordBounds bounds = survey.chunks[chunk].bounds;
-        all.bounds.least = bounds.least < all.bounds.least ? bounds.least : all.bounds.least;
-        all.bounds.most = bounds.most > all.bounds.most ? bounds.most : all.bounds.most;
+        all.bounds = viz_bounds_union(all.bounds, survey.chunks[chunk].bounds);
         all.set_bits |= survey.chunks[chunk].set_bits;
     }
     return all;

@@ -34,11 +34,6 @@ static char *word_at(const Partition *partition, int64_t index)
     return (char *)partition->part.words + (size_t)index * partition->sorter->word_bytes;
 }
 
-static int64_t smaller(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
 static Run share_of(int64_t count, int64_t share, int share_count)
 {
     return (Run){count * share / share_count, count * (share + 1) / share_count};
@@ -82,7 +77,7 @@ static void swap_strays(void *context, int64_t share, int thread)
     while (strays.begin < strays.end) {
         Run low = skip_words(partition->lows, strays.begin);
         Run high = skip_words(partition->highs, strays.begin);
-        int64_t count = smaller(strays.end - strays.begin, smaller(low.end - low.begin, high.end - high.begin));
+        int64_t count = viz_least(strays.end - strays.begin, viz_least(low.end - low.begin, high.end - high.begin));
         swap_bytes(word_at(partition, low.begin), word_at(partition, high.begin),
                    (size_t)count * partition->sorter->word_bytes);
         strays.begin += count;
@@ -100,7 +95,7 @@ static VizPart divide_jointly(VizDevice *team, const VizSorter *sorter, VizPart 
     for (int share = 0; share < share_count; share++) {
         Run *low = &partition.lows[share];
         if (low->begin < middle)
-            low->begin = smaller(middle, low->end);
+            low->begin = viz_least(middle, low->end);
         partition.stray_count += low->end - low->begin;
     }
     viz_parallel_for(team, VIZ_IN_ORDER, 0, share_count, swap_strays, &partition);
@@ -159,12 +154,12 @@ static void sort_in_parallel(VizDevice *team, const VizSorter *sorter, VizPart w
     parts.sorter = sorter;
     parts.count = 1;
     parts.parts[0] = whole;
-    int shares = (int)smaller(team->thread_count, MOST_SHARES);
+    int shares = (int)viz_least(team->thread_count, MOST_SHARES);
     int64_t ample_share = whole.count / shares / 3 * 4;
     for (int step = 0; step < JOINT_STEPS_PER_SHARE * shares; step++) {
         if (!rank_parts(&parts) || parts.parts[0].count <= ample_share)
             break;
-        int share_count = (int)smaller(shares, parts.parts[0].count / LEAST_SHARE);
+        int share_count = (int)viz_least(shares, parts.parts[0].count / LEAST_SHARE);
         parts.parts[parts.count++] = divide_jointly(team, sorter, &parts.parts[0], share_count);
     }
     for (int round = 0; rank_parts(&parts) && round < SEPARATE_ROUNDS; round++) {

@@ -11,7 +11,7 @@ typedef struct {
     VizSampleType type;
     const char *keys;
     char *sorted;
-    atomic_bool is_lossy;
+    VizCoding *codings;    /* by chunk */
     int64_t *zeros, *nans; /* by chunk: how many it has, and later where they go */
 } Sorting;
 
@@ -21,10 +21,22 @@ static void encode_chunk(void *context, VizChunk chunk)
     size_t bytes = sorting->sorter->word_bytes;
     char *to = sorting->sorted + (size_t)chunk.begin * bytes;
     const char *from = sorting->keys + (size_t)chunk.begin * bytes;
-    if (!viz_sample_is_real(sorting->type))
-        memcpy(to, from, (size_t)(chunk.end - chunk.begin) * bytes);
-    else if (sorting->sorter->encode_reals(to, from, chunk.end - chunk.begin))
-        atomic_store_explicit(&sorting->is_lossy, true, memory_order_relaxed);
+    sorting->codings[chunk.number] =
+        sorting->sorter->encode(to, from, chunk.end - chunk.begin, viz_sample_is_real(sorting->type));
+}
+
+static VizCoding encode(VizDevice *team, Sorting *sorting, int64_t count)
+{
+    VizCoding codings[VIZ_MOST_CHUNKS];
+    sorting->codings = codings;
+    int chunk_count = viz_team_chunks(team, count, encode_chunk, sorting);
+    sorting->codings = NULL;
+    VizCoding whole = codings[0];
+    for (int chunk = 1; chunk < chunk_count; chunk++) {
+        whole.bounds = viz_bounds_union(whole.bounds, codings[chunk].bounds);
+        whole.is_lossy |= codings[chunk].is_lossy;
+    }
+    return whole;
 }
 
 static void decode_chunk(void *context, VizChunk chunk)
@@ -113,12 +125,12 @@ static void sort_keys(VizDevice *team, VizInstructions instructions, void *sorte
         return;
     }
     Sorting sorting = {.sorter = sorter, .type = type, .keys = keys, .sorted = sorted};
-    viz_team_chunks(team, count, encode_chunk, &sorting);
-    viz_quicksort(team, sorter, (VizPart){.words = sorted, .count = count, .bounds = sorter->any_word});
+    VizCoding coding = encode(team, &sorting, count);
+    viz_quicksort(team, sorter, (VizPart){.words = sorted, .count = count, .bounds = coding.bounds});
     if (!viz_sample_is_real(type))
         return;
     int64_t negatives = viz_count_up_to(sorter, sorted, count, -1);
-    if (sorting.is_lossy)
+    if (coding.is_lossy)
         restore_lossy_keys(team, &sorting, count, negatives,
                            viz_count_up_to(sorter, sorted, count, sorter->any_word.most - 1));
     viz_team_chunks(viz_sorting_team(team, negatives), negatives, decode_chunk, &sorting);

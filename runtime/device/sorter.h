@@ -4,6 +4,7 @@
  * need not be stable. A key's code is the word that sorts as the key does: an integer is its own, both zeros have 0,
  * and every NaN has the largest word. */
 #pragma once
+#include "data/integers.h"
 #include "data/samples.h"
 #include "device/instructions.h"
 
@@ -46,6 +47,11 @@ typedef struct {
     uint64_t set_bits; /* those that any code has */
 } VizCodeSurvey;
 
+typedef struct {
+    VizWordBounds bounds;
+    bool is_lossy; /* a code lost some of its key's bits */
+} VizCoding;
+
 enum { VIZ_FEW_KEYS = 16 };
 
 typedef struct {
@@ -61,8 +67,7 @@ typedef struct {
     /* Sorts words that already rise or fall all the way. False if they do not. */
     bool (*sort_monotonic)(void *words, int64_t count);
 
-    /* Returns whether a code lost any of its key's bits. */
-    bool (*encode_reals)(void *codes, const void *reals, int64_t count);
+    VizCoding (*encode)(void *codes, const void *keys, int64_t count, bool is_real);
     void (*decode_negatives)(void *codes, int64_t count);
     VizCodeSurvey (*survey_codes)(const VizKeyColumn *column);
     /* Sets each entry to the field and the key's place, or adds the field to what it holds. */
@@ -94,6 +99,11 @@ static inline const VizSorter *viz_sorter(VizInstructions instructions, VizSampl
 static inline uint64_t viz_bounds_span(VizWordBounds bounds)
 {
     return (uint64_t)bounds.most - (uint64_t)bounds.least;
+}
+
+static inline VizWordBounds viz_bounds_union(VizWordBounds a, VizWordBounds b)
+{
+    return (VizWordBounds){viz_least(a.least, b.least), viz_most(a.most, b.most)};
 }
 
 static inline bool viz_part_is_sorted(const VizPart *part)

@@ -9,6 +9,7 @@
 
 #if WORD_BITS == 32
 #define LANE_NUMBERS ((Vector){0, 1, 2, 3, 4, 5, 6, 7})
+#define FOR_HALVES(name) _mm256_##name##_epu16
 
 INLINE Vector lesser(Vector a, Vector b)
 {
@@ -27,6 +28,7 @@ INLINE __m256i split_lanes(uint64_t highs)
 #define TRUE_BITS(v) (unsigned)_mm256_movemask_ps((__m256)(v))
 #else
 #define LANE_NUMBERS ((Vector){0, 1, 2, 3})
+#define FOR_HALVES(name) _mm256_##name##_epu32
 
 INLINE Vector lesser(Vector a, Vector b)
 {
@@ -46,6 +48,16 @@ INLINE __m256i split_lanes(uint64_t highs)
 }
 #define TRUE_BITS(v) (unsigned)_mm256_movemask_pd((__m256d)(v))
 #endif
+
+INLINE Vector lesser_halves(Vector a, Vector b)
+{
+    return (Vector)FOR_HALVES(min)((__m256i)a, (__m256i)b);
+}
+
+INLINE Vector greater_halves(Vector a, Vector b)
+{
+    return (Vector)FOR_HALVES(max)((__m256i)a, (__m256i)b);
+}
 
 INLINE Vector load_below(const Word *from, int at, int count, Word pad)
 {

@@ -1,16 +1,18 @@
 /* A sorter for AVX-512. */
 #include <immintrin.h>
 
-#define TARGET __attribute__((target("avx512f,avx512dq,bmi,bmi2,popcnt")))
+#define TARGET __attribute__((target("avx512f,avx512dq,avx512bw,bmi,bmi2,popcnt")))
 #define LANES (512 / WORD_BITS)
 #include "device/sorter_words.h"
 
 #if WORD_BITS == 32
 #define LANE_NUMBERS ((Vector){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15})
 #define FOR_WORDS(name) _mm512_##name##_epi32
+#define FOR_HALVES(name) _mm512_##name##_epu16
 #else
 #define LANE_NUMBERS ((Vector){0, 1, 2, 3, 4, 5, 6, 7})
 #define FOR_WORDS(name) _mm512_##name##_epi64
+#define FOR_HALVES(name) _mm512_##name##_epu32
 #endif
 
 INLINE Vector lesser(Vector a, Vector b)
@@ -21,6 +23,16 @@ INLINE Vector lesser(Vector a, Vector b)
 INLINE Vector greater(Vector a, Vector b)
 {
     return (Vector)FOR_WORDS(max)((__m512i)a, (__m512i)b);
+}
+
+INLINE Vector lesser_halves(Vector a, Vector b)
+{
+    return (Vector)FOR_HALVES(min)((__m512i)a, (__m512i)b);
+}
+
+INLINE Vector greater_halves(Vector a, Vector b)
+{
+    return (Vector)FOR_HALVES(max)((__m512i)a, (__m512i)b);
 }
 
 INLINE unsigned lanes_below(int at, int count)

@@ -4,31 +4,20 @@
  *
  *   LANE_NUMBERS                        the vector 0, 1, 2, ...
  *   lesser(a, b), greater(a, b)
+ *   lesser_halves, greater_halves       the same for each half of a word, with no sign, if there are several lanes
  *   load_below(from, at, count, pad)    the vector at `from + at`, with `pad` for the words from `from + count` on
  *   store_below(to, at, count, v)       neither touches those words
  *   split(&v, pivots)                   moves the lanes up to the pivot first, in order, and counts the others */
 #include "device/sorter_codes.h"
 #include "device/sorter_network.h"
 #include "device/sorter_partition.h"
+#include "device/sorter_spread.h"
 
 enum {
     SPARE_WORDS = 16384 / sizeof(Word), /* parts up to this size go to and fro between two buffers in the cache */
     FEW_SAMPLES = 15,
     WORDS_PER_SAMPLE = 1024,
     LOPSIDED = 16 /* a partition has failed if one side has less than this part */
-};
-
-enum {
-    BUCKET_MEAN = NETWORK_WORDS * 29 / 32 - 4, /* so that few buckets are too full for a network */
-    /* An odd number of cache lines, so that buckets do not compete for a few sets of the cache. */
-    BUCKET_WORDS = (NETWORK_WORDS * 5 / 4 + 16) / LINE_WORDS * LINE_WORDS | LINE_WORDS,
-    TABLE_WORDS = (512 << 10) / sizeof(Word),
-    MOST_BUCKETS = TABLE_WORDS / BUCKET_WORDS,
-    LEAST_SPREAD = 12 * NETWORK_WORDS,
-    MOST_SPREAD = MOST_BUCKETS * BUCKET_MEAN,
-    BATCH_WORDS = 64,
-    KEPT_BITS = 16, /* of a word, to find its bucket */
-    SCALE_BITS = 21
 };
 
 TARGET static int64_t sampled_median(const Word *words, int64_t count)
@@ -68,56 +57,11 @@ TARGET static void recover(VizPart *part, bool was_sampled)
     part->interpolates = was_sampled;
 }
 
-TARGET static void sort_into(Word *home, VizPart part, Word *spare, bool may_spread);
-
-/* Deals words into buckets that cut their bounds evenly, and sorts each bucket into `home`. This does the work of many
- * partitions in one pass. False, with nothing changed, if the words are too uneven for the buckets to hold. */
-TARGET __attribute__((noinline)) static bool spread(Word *home, const VizPart *part)
-{
-    alignas(64) Word table[TABLE_WORDS];
-    uint32_t ends[MOST_BUCKETS];
-    uint32_t bucket_count = ((uint32_t)part->count + BUCKET_MEAN - 1) / BUCKET_MEAN;
-    uint64_t span = viz_bounds_span(part->bounds);
-    if (span / 4 < bucket_count)
-        return false;
-    for (uint32_t bucket = 0; bucket < bucket_count; bucket++)
-        ends[bucket] = bucket * BUCKET_WORDS;
-    int shift = span >> KEPT_BITS ? 64 - KEPT_BITS - __builtin_clzll(span) : 0;
-    uint32_t scale = (bucket_count << SCALE_BITS) / (uint32_t)((span >> shift) + 1);
-    UnsignedWord least = (UnsignedWord)part->bounds.least;
-    for (int64_t begin = 0; begin < part->count; begin += BATCH_WORDS) {
-        const Word *words = (const Word *)part->words + begin;
-        int64_t count = part->count - begin < BATCH_WORDS ? part->count - begin : BATCH_WORDS;
-        uint32_t buckets[BATCH_WORDS];
-        for (int64_t i = 0; i < count; i++)
-            buckets[i] = (uint32_t)(((UnsignedWord)words[i] - least) >> shift) * scale >> SCALE_BITS;
-            /* A bucket that overflows spoils others, but it is cheaper to check one now and all afterwards. */
-#pragma GCC unroll 8
-        for (int64_t i = 0; i < count; i++)
-            table[ends[buckets[i]]++ % TABLE_WORDS] = words[i];
-        if (ends[buckets[0]] > (buckets[0] + 1) * BUCKET_WORDS)
-            return false;
-    }
-    for (uint32_t bucket = 0; bucket < bucket_count; bucket++) {
-        ends[bucket] -= bucket * BUCKET_WORDS;
-        if (ends[bucket] > BUCKET_WORDS)
-            return false;
-    }
-    for (uint32_t bucket = 0; bucket < bucket_count; home += ends[bucket++]) {
-        Word *words = table + bucket * BUCKET_WORDS;
-        if (ends[bucket] <= NETWORK_WORDS)
-            sort_by_network(home, words, (int)ends[bucket]);
-        else
-            sort_into(home, (VizPart){words, ends[bucket], part->bounds, false}, words, false);
-    }
-    return true;
-}
-
 /* Sorts a part into `home`. The part lies there or, if it is small enough to fit, at `spare`. */
 TARGET static void sort_into(Word *home, VizPart part, Word *spare, bool may_spread)
 {
     while (part.count > NETWORK_WORDS && !viz_part_is_sorted(&part)) {
-        if (may_spread && part.interpolates && part.count >= LEAST_SPREAD && part.count <= MOST_SPREAD) {
+        if (may_spread && part.interpolates && can_spread(&part)) {
             if (spread(home, &part))
                 return;
             may_spread = false;
@@ -198,7 +142,7 @@ const VizSorter SORTER = {.word_bytes = sizeof(Word),
                           .pivot = choose_pivot,
                           .partition = partition,
                           .sort_monotonic = sort_monotonic,
-                          .encode_reals = encode_reals,
+                          .encode = encode,
                           .decode_negatives = decode_negatives,
                           .survey_codes = survey_codes,
                           .pack = pack,

@@ -2,23 +2,32 @@
 
 enum { KEYS_AHEAD = 48 }; /* scattered keys are prefetched this early */
 
+/* With branches in place of the masks, gcc vectorises only some of its callers. */
 INLINE Word code_of(Word key, bool is_real)
 {
     Word magnitude = key & WORD_MAX;
-    Word code = key < 0 ? -magnitude : magnitude;
-    return !is_real ? key : magnitude > INFINITY_BITS ? WORD_MAX : code;
+    Word sign = -(Word)(key < 0);
+    Word nan = -(Word)(magnitude > INFINITY_BITS);
+    return is_real ? (((magnitude ^ sign) - sign) & ~nan) | (WORD_MAX & nan) : key;
 }
 
-TARGET static bool encode_reals(void *codes, const void *reals, int64_t count)
+INLINE VizCoding encode_keys(Word *restrict to, const Word *restrict from, int64_t count, bool is_real)
 {
-    Word *restrict to = codes;
-    const Word *restrict from = reals;
+    Word least = WORD_MAX;
+    Word most = WORD_MIN;
     Word is_lossy = 0;
     for (int64_t i = 0; i < count; i++) {
-        is_lossy |= (from[i] == WORD_MIN) | ((from[i] & WORD_MAX) > INFINITY_BITS);
-        to[i] = code_of(from[i], true);
+        Word code = to[i] = code_of(from[i], is_real);
+        is_lossy |= is_real & ((from[i] == WORD_MIN) | ((from[i] & WORD_MAX) > INFINITY_BITS));
+        least = code < least ? code : least;
+        most = code > most ? code : most;
     }
-    return is_lossy;
+    return (VizCoding){{least, most}, is_lossy};
+}
+
+TARGET static VizCoding encode(void *codes, const void *keys, int64_t count, bool is_real)
+{
+    return is_real ? encode_keys(codes, keys, count, true) : encode_keys(codes, keys, count, false);
 }
 
 TARGET static void decode_negatives(void *codes, int64_t count)

@@ -5,24 +5,41 @@
 
 enum { LOG_MOST_ROWS = 4, MOST_ROWS = 1 << LOG_MOST_ROWS, NETWORK_WORDS = MOST_ROWS * LANES };
 
+/* One lane never sorts halves. */
+#if LANES == 1
+#define lesser_halves lesser
+#define greater_halves greater
+#endif
+
+/* `by_halves` sorts the low halves of the words, and the high halves, as two lists. */
+INLINE Vector low_of(Vector a, Vector b, bool by_halves)
+{
+    return by_halves ? lesser_halves(a, b) : lesser(a, b);
+}
+
+INLINE Vector high_of(Vector a, Vector b, bool by_halves)
+{
+    return by_halves ? greater_halves(a, b) : greater(a, b);
+}
+
 /* Compares each row with the one whose number differs in these bits, of which `top` is the highest. */
-INLINE void compare_rows(Vector *v, int rows, int bits, int top)
+INLINE void compare_rows(Vector *v, int rows, int bits, int top, bool by_halves)
 {
     UNROLL
     for (int row = 0; row < rows; row++) {
         if (!(row & top)) {
-            Vector low = lesser(v[row], v[row ^ bits]);
-            v[row ^ bits] = greater(v[row], v[row ^ bits]);
+            Vector low = low_of(v[row], v[row ^ bits], by_halves);
+            v[row ^ bits] = high_of(v[row], v[row ^ bits], by_halves);
             v[row] = low;
         }
     }
 }
 
-INLINE void merge_rows(Vector *v, int rows, int levels)
+INLINE void merge_rows(Vector *v, int rows, int levels, bool by_halves)
 {
     UNROLL
     for (int level = 1; level <= levels; level++)
-        compare_rows(v, rows, 1 << (levels - level), 1 << (levels - level));
+        compare_rows(v, rows, 1 << (levels - level), 1 << (levels - level), by_halves);
 }
 
 #if LANES > 1
@@ -52,14 +69,14 @@ INLINE Vector blend(Vector a, Vector b, int bit)
 }
 
 /* Merges sorted runs of 2^level columns in pairs, but for the steps within a column. */
-INLINE void merge_columns(Vector *v, int rows, int level)
+INLINE void merge_columns(Vector *v, int rows, int level, bool by_halves)
 {
     int top = 1 << level;
     UNROLL
     for (int row = 0; row < (rows + 1) / 2; row++) {
         Vector mirror = swap_lanes(v[rows - 1 - row], 2 * top - 1);
-        Vector low = lesser(v[row], mirror);
-        Vector high = greater(v[row], mirror);
+        Vector low = low_of(v[row], mirror, by_halves);
+        Vector high = high_of(v[row], mirror, by_halves);
         v[rows - 1 - row] = swap_lanes(blend(high, low, top), 2 * top - 1);
         v[row] = blend(low, high, top);
     }
@@ -68,7 +85,7 @@ INLINE void merge_columns(Vector *v, int rows, int level)
         UNROLL
         for (int row = 0; row < rows; row++) {
             Vector other = swap_lanes(v[row], top >> step);
-            v[row] = blend(lesser(v[row], other), greater(v[row], other), top >> step);
+            v[row] = blend(low_of(v[row], other, by_halves), high_of(v[row], other, by_halves), top >> step);
         }
     }
 }
@@ -87,6 +104,26 @@ INLINE void interleave_rows(Vector *v, int rows)
 }
 #endif
 
+INLINE void sort_registers(Vector *v, int log_rows, bool by_halves)
+{
+    int rows = 1 << log_rows;
+    UNROLL
+    for (int level = 0; level < log_rows; level++) {
+        compare_rows(v, rows, (2 << level) - 1, 1 << level, by_halves);
+        merge_rows(v, rows, level, by_halves);
+    }
+#if LANES > 1
+    UNROLL
+    for (int level = 0; level < __builtin_ctz(LANES); level++) {
+        merge_columns(v, rows, level, by_halves);
+        merge_rows(v, rows, log_rows, by_halves);
+    }
+    UNROLL
+    for (int level = 0; level < log_rows; level++)
+        interleave_rows(v, rows);
+#endif
+}
+
 /* The words fill more than half the rows. */
 INLINE void sort_rows(Word *to, const Word *from, int count, int log_rows)
 {
@@ -95,21 +132,7 @@ INLINE void sort_rows(Word *to, const Word *from, int count, int log_rows)
     UNROLL
     for (int row = 0; row < rows; row++)
         v[row] = row < rows / 2 ? load(from + row * LANES) : load_below(from, row * LANES, count, WORD_MAX);
-    UNROLL
-    for (int level = 0; level < log_rows; level++) {
-        compare_rows(v, rows, (2 << level) - 1, 1 << level);
-        merge_rows(v, rows, level);
-    }
-#if LANES > 1
-    UNROLL
-    for (int level = 0; level < __builtin_ctz(LANES); level++) {
-        merge_columns(v, rows, level);
-        merge_rows(v, rows, log_rows);
-    }
-    UNROLL
-    for (int level = 0; level < log_rows; level++)
-        interleave_rows(v, rows);
-#endif
+    sort_registers(v, log_rows, false);
     UNROLL
     for (int row = 0; row < rows; row++) {
         if (row < rows / 2)
@@ -117,6 +140,14 @@ INLINE void sort_rows(Word *to, const Word *from, int count, int log_rows)
         else
             store_below(to, row * LANES, count, v[row]);
     }
+}
+
+INLINE void sort_halves_by_network(Vector rows[MOST_ROWS], const Word *from)
+{
+    UNROLL
+    for (int row = 0; row < MOST_ROWS; row++)
+        rows[row] = load(from + row * LANES);
+    sort_registers(rows, LOG_MOST_ROWS, true);
 }
 
 TARGET static void sort_by_network(Word *to, const Word *from, int count)

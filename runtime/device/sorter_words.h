@@ -21,22 +21,28 @@
 #if WORD_BITS == 32
 typedef int32_t Word __attribute__((may_alias));
 typedef uint32_t UnsignedWord;
+typedef uint16_t Half __attribute__((may_alias));
+#define HALF_MAX UINT16_MAX
 #define WORD_MAX INT32_MAX
 #define INFINITY_BITS VIZ_INFINITY_32
 #else
 typedef int64_t Word __attribute__((may_alias));
 typedef uint64_t UnsignedWord;
+typedef uint32_t Half __attribute__((may_alias));
+#define HALF_MAX UINT32_MAX
 #define WORD_MAX INT64_MAX
 #define INFINITY_BITS VIZ_INFINITY_64
 #endif
 #define WORD_MIN (-WORD_MAX - 1)
 
-enum { LINE_WORDS = 64 / sizeof(Word) };
+enum { LINE_WORDS = 64 / sizeof(Word), HALF_BITS = WORD_BITS / 2 };
 
 #if LANES > 1
 typedef Word Vector __attribute__((vector_size(LANES * sizeof(Word))));
+typedef UnsignedWord UnsignedVector __attribute__((vector_size(sizeof(Vector))));
 #else
 typedef Word Vector;
+typedef UnsignedWord UnsignedVector;
 #endif
 
 INLINE Vector broadcast(Word word)

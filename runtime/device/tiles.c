@@ -1,5 +1,5 @@
 #include "device/tiles.h"
-#include "blocks/spans.h"
+#include "data/integers.h"
 
 enum {
     LEAST_TILE_COST = 1 << 13, /* below this, handing out a tile costs too much of its time */
@@ -14,16 +14,6 @@ enum {
     ELEMENTS_FOR_A_FURTHER_TASK = 1 << 15,
     MOST_TASKS = 1 << 20
 };
-
-static int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static int64_t most(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
 
 static int64_t packets_in_plane(const int32_t extent[3], int lanes, int width)
 {
@@ -51,15 +41,15 @@ static int square_packet_width(const int32_t extent[3], int lanes)
 
 static int64_t packets_per_tile(int64_t packets, int cost)
 {
-    int64_t each = most(cost, 1);
-    int64_t by_cost = most(LEAST_TILE_COST / each, least(packets / WANTED_TILES, MOST_TILE_COST / each));
-    return most(1, most(by_cost, least(packets / AMPLE_TILES, AMPLE_PACKETS)));
+    int64_t each = viz_most(cost, 1);
+    int64_t by_cost = viz_most(LEAST_TILE_COST / each, viz_least(packets / WANTED_TILES, MOST_TILE_COST / each));
+    return viz_most(1, viz_most(by_cost, viz_least(packets / AMPLE_TILES, AMPLE_PACKETS)));
 }
 
 /* The largest size up to `limit` that cuts a length into nearly equal parts. */
 static int64_t even_part(int64_t length, int64_t limit)
 {
-    return viz_divide_up(length, viz_divide_up(length, most(limit, 1)));
+    return viz_divide_up(length, viz_divide_up(length, viz_most(limit, 1)));
 }
 
 /* A tile takes whole rows before a second row, and whole planes before a second plane. */
@@ -67,7 +57,7 @@ static void shape_rows(VizTiling *tiling, int lanes, int64_t packets)
 {
     const int32_t *extent = tiling->extent;
     int64_t in_row = viz_divide_up(extent[0], lanes);
-    tiling->size[0] = (int32_t)least(lanes * even_part(in_row, packets), extent[0]);
+    tiling->size[0] = (int32_t)viz_least(lanes * even_part(in_row, packets), extent[0]);
     tiling->size[1] = (int32_t)even_part(extent[1], packets / in_row);
     tiling->size[2] = (int32_t)even_part(extent[2], packets / in_row / extent[1]);
 }
@@ -78,7 +68,7 @@ static void shape_squares(VizTiling *tiling, int lanes, int64_t packets)
     size[0] = tiling->packet_width;
     size[1] = lanes / tiling->packet_width;
     size[2] = 1;
-    for (int64_t left = least(packets, SQUARE_ELEMENTS / lanes); left >= 2; left /= 2) {
+    for (int64_t left = viz_least(packets, SQUARE_ELEMENTS / lanes); left >= 2; left /= 2) {
         bool is_wide = size[0] >= tiling->extent[0];
         bool is_tall = size[1] >= tiling->extent[1];
         if (is_wide && is_tall)
@@ -95,7 +85,7 @@ VizTiling viz_fine_tiling(const VizKernelInfo *kernel, const int32_t extent[3], 
     if (kernel->packing == VIZ_SQUARES)
         tiling.packet_width = square_packet_width(extent, lanes);
     int64_t packets = packets_per_tile(packets_in_plane(extent, lanes, tiling.packet_width) * extent[2], kernel->cost);
-    packets = least(packets, most(most_elements / lanes, 1));
+    packets = viz_least(packets, viz_most(most_elements / lanes, 1));
     if (kernel->packing == VIZ_SQUARES)
         shape_squares(&tiling, lanes, packets);
     else
@@ -124,7 +114,7 @@ VizTiling viz_tiling(const VizKernelInfo *kernel, const int32_t extent[3])
 {
     VizTiling tiling = viz_fine_tiling(kernel, extent, INT64_MAX);
     int64_t elements = (int64_t)extent[0] * extent[1] * extent[2];
-    int64_t tasks = least(most(USUAL_TASKS, elements / ELEMENTS_FOR_A_FURTHER_TASK), MOST_TASKS);
+    int64_t tasks = viz_least(viz_most(USUAL_TASKS, elements / ELEMENTS_FOR_A_FURTHER_TASK), MOST_TASKS);
     tiling.tiles_per_task =
         fitted_to_bands(viz_divide_up(tiling.tile_count, tasks), tiling.size[1] > 1 ? tiling.count[0] : 1);
     tiling.task_count = viz_divide_up(tiling.tile_count, tiling.tiles_per_task);
@@ -137,7 +127,7 @@ VizBox viz_tile_box(const VizTiling *tiling, int64_t tile)
     for (int axis = 0; axis < 3; axis++) {
         int64_t lo = tile % tiling->count[axis] * tiling->size[axis];
         box.lo[axis] = (int32_t)lo;
-        box.hi[axis] = (int32_t)least(lo + tiling->size[axis], tiling->extent[axis]);
+        box.hi[axis] = (int32_t)viz_least(lo + tiling->size[axis], tiling->extent[axis]);
         tile /= tiling->count[axis];
     }
     return box;
@@ -145,7 +135,7 @@ VizBox viz_tile_box(const VizTiling *tiling, int64_t tile)
 
 int64_t viz_first_tile(const VizTiling *tiling, int64_t task)
 {
-    return least(task * tiling->tiles_per_task, tiling->tile_count);
+    return viz_least(task * tiling->tiles_per_task, tiling->tile_count);
 }
 
 VizBox viz_tasks_box(const VizTiling *tiling, int64_t begin, int64_t end)

@@ -1,4 +1,5 @@
 /* One page of a TIFF file: its layout, and its numbers. */
+#include "data/integers.h"
 #include "io/deflate.h"
 #include "io/payload.h"
 #include "io/tiff.h"
@@ -82,14 +83,9 @@ typedef struct {
     int64_t rows; /* within the image */
 } Block;
 
-static int64_t lesser(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
 static Block first_block(const VizTiffPage *page)
 {
-    return (Block){.rows = lesser(page->block_height, page->height)};
+    return (Block){.rows = viz_least(page->block_height, page->height)};
 }
 
 /* False after the last. */
@@ -103,7 +99,7 @@ static bool next_block(const VizTiffPage *page, Block *block)
             block->plane++;
         }
     }
-    block->rows = lesser(page->block_height, page->height - block->y);
+    block->rows = viz_least(page->block_height, page->height - block->y);
     return block->plane < (page->is_planar ? page->samples : 1);
 }
 
@@ -197,7 +193,7 @@ static bool read_block(VizTiffFile *tiff, const VizTiffPage *page, const Block *
         return false;
     for (int64_t row = 0; scratch && row < block->rows; row++)
         unpack_row(page, to + row * page->width * pixel_bytes, scratch + row * row_bytes,
-                   lesser(page->block_width, page->width - block->x) * numbers_in_pixel(page));
+                   viz_least(page->block_width, page->width - block->x) * numbers_in_pixel(page));
     return true;
 }
 

@@ -239,6 +239,23 @@ static void long_keys_sort_stably(void **state)
     }
 }
 
+/* Dense keys are sorted as halves of words, up to a gap between them that depends on the lanes. */
+static void keys_of_any_density_sort(void **state)
+{
+    uint64_t seed = 4;
+    for (int bits = 32; bits <= 64; bits += 32) {
+        VizSampleType type = bits == 32 ? VIZ_INT32 : VIZ_INT64;
+        for (int step = 0; step < 120; step++) {
+            int length = step % 40 ? 7000 + random_below(&seed, 5000) : 170000;
+            uint64_t span = (uint64_t)ldexp(length * pow(1.02, step), bits / 2 - 8) * 7 / 8;
+            VizArray *keys = random_array(*state, &seed, EQUAL, type, 1, length);
+            for (int i = 0; i < length; i++)
+                store_bits(keys, i, random_bits(&seed) % span - span / 3);
+            check_keys(*state, &seed, keys);
+        }
+    }
+}
+
 static void wide_keys_compare_from_their_first_component(void **state)
 {
     static const Pattern patterns[] = {ANY_BITS, UNIFORM, EQUAL, FEW, SKEWED, CLUSTERS, EXTREMES};
@@ -342,6 +359,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WORLD_TEST(short_keys_sort_stably),
         WORLD_TEST(long_keys_sort_stably),
+        WORLD_TEST(keys_of_any_density_sort),
         WORLD_TEST(wide_keys_compare_from_their_first_component),
         WORLD_TEST(an_order_too_long_for_an_int_is_an_error),
         WORLD_TEST(a_slice_is_not_sorted_without_scratch_memory),
