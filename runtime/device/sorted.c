@@ -32,10 +32,8 @@ static VizCoding encode(VizDevice *team, Sorting *sorting, int64_t count)
     int chunk_count = viz_team_chunks(team, count, encode_chunk, sorting);
     sorting->codings = NULL;
     VizCoding whole = codings[0];
-    for (int chunk = 1; chunk < chunk_count; chunk++) {
-        whole.bounds = viz_bounds_union(whole.bounds, codings[chunk].bounds);
-        whole.is_lossy |= codings[chunk].is_lossy;
-    }
+    for (int chunk = 1; chunk < chunk_count; chunk++)
+        whole = viz_coding_union(whole, codings[chunk]);
     return whole;
 }
 
@@ -125,8 +123,11 @@ static void sort_keys(VizDevice *team, VizInstructions instructions, void *sorte
         return;
     }
     Sorting sorting = {.sorter = sorter, .type = type, .keys = keys, .sorted = sorted};
-    VizCoding coding = encode(team, &sorting, count);
-    viz_quicksort(team, sorter, (VizPart){.words = sorted, .count = count, .bounds = coding.bounds});
+    VizCoding coding;
+    if (team || !sorter->encode_and_sort(sorted, keys, count, viz_sample_is_real(type), &coding)) {
+        coding = encode(team, &sorting, count);
+        viz_quicksort(team, sorter, (VizPart){.words = sorted, .count = count, .bounds = coding.bounds});
+    }
     if (!viz_sample_is_real(type))
         return;
     int64_t negatives = viz_count_up_to(sorter, sorted, count, -1);

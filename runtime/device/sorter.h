@@ -68,6 +68,9 @@ typedef struct {
     bool (*sort_monotonic)(void *words, int64_t count);
 
     VizCoding (*encode)(void *codes, const void *keys, int64_t count, bool is_real);
+    /* Saves a pass over memory, by making the first partition as it codes. False, with nothing done, if the keys are
+     * few or may be in order already. */
+    bool (*encode_and_sort)(void *codes, const void *keys, int64_t count, bool is_real, VizCoding *coding);
     void (*decode_negatives)(void *codes, int64_t count);
     VizCodeSurvey (*survey_codes)(const VizKeyColumn *column);
     /* Sets each entry to the field and the key's place, or adds the field to what it holds. */
@@ -104,6 +107,11 @@ static inline uint64_t viz_bounds_span(VizWordBounds bounds)
 static inline VizWordBounds viz_bounds_union(VizWordBounds a, VizWordBounds b)
 {
     return (VizWordBounds){viz_least(a.least, b.least), viz_most(a.most, b.most)};
+}
+
+static inline VizCoding viz_coding_union(VizCoding a, VizCoding b)
+{
+    return (VizCoding){viz_bounds_union(a.bounds, b.bounds), a.is_lossy || b.is_lossy};
 }
 
 static inline bool viz_part_is_sorted(const VizPart *part)

@@ -20,25 +20,30 @@ enum {
     LOPSIDED = 16 /* a partition has failed if one side has less than this part */
 };
 
-TARGET static int64_t sampled_median(const Word *words, int64_t count)
+INLINE int sample_codes(Word samples[NETWORK_WORDS], const Word *keys, int64_t count, bool is_real)
 {
-    Word samples[NETWORK_WORDS];
     int64_t wanted = FEW_SAMPLES + count / WORDS_PER_SAMPLE;
     int sample_count = wanted < NETWORK_WORDS ? (int)wanted : NETWORK_WORDS;
     /* An odd stride seldom falls in step with the rows of an image. */
     int64_t stride = (count / sample_count - 1) | 1;
-    const Word *first = words + (count - 1 - stride * (sample_count - 1)) / 2;
+    const Word *first = keys + (count - 1 - stride * (sample_count - 1)) / 2;
     for (int i = 0; i < sample_count; i++)
-        samples[i] = first[i * stride];
-    sort_by_network(samples, samples, sample_count);
-    return samples[sample_count / 2];
+        samples[i] = code_of(first[i * stride], is_real);
+    return sample_count;
+}
+
+INLINE Word median_of(Word *samples, int count)
+{
+    sort_by_network(samples, samples, count);
+    return samples[count / 2];
 }
 
 /* It is below the upper bound, so the bounds of both sides shrink. The part is too large for a network. */
-TARGET static int64_t choose_pivot(const VizPart *part)
+TARGET __attribute__((noinline)) static int64_t choose_pivot(const VizPart *part)
 {
     if (!part->interpolates) {
-        int64_t median = sampled_median(part->words, part->count);
+        Word samples[NETWORK_WORDS];
+        int64_t median = median_of(samples, sample_codes(samples, part->words, part->count, false));
         return median - (median == part->bounds.most);
     }
     return part->bounds.least + (int64_t)(viz_bounds_span(part->bounds) / 2);
@@ -135,6 +140,37 @@ TARGET static bool sort_monotonic(void *memory, int64_t count)
     return true;
 }
 
+TARGET static bool encode_and_sort(void *codes, const void *keys, int64_t count, bool is_real, VizCoding *coding)
+{
+    enum { CODED_WORDS = 512 };
+    alignas(64) Word held[2 * CODED_WORDS];
+    if (count < 8 * CODED_WORDS)
+        return false;
+    int sample_count = sample_codes(held, keys, count, is_real);
+    if (is_monotonic(held, sample_count, false) || is_monotonic(held, sample_count, true))
+        return false;
+    Word pivot = median_of(held, sample_count);
+    pivot -= pivot == WORD_MAX;
+    Gap gap = {codes, (Word *)codes + count};
+    const Word *from = keys;
+    *coding = (VizCoding){{WORD_MAX, WORD_MIN}, false};
+    for (; gap.high - gap.low >= 2 * CODED_WORDS; from += CODED_WORDS) {
+        const Word *ahead = gap.high - gap.low >= PREFETCH_WORDS + CODED_WORDS ? from + PREFETCH_WORDS : from;
+        *coding = viz_coding_union(*coding, encode(held, from, CODED_WORDS, is_real));
+#pragma GCC unroll 4
+        for (int i = 0; i < CODED_WORDS; i += LANES) {
+            __builtin_prefetch(ahead + i);
+            deal_vector(&gap, load(held + i), broadcast(pivot));
+        }
+    }
+    *coding = viz_coding_union(*coding, encode(held, from, gap.high - gap.low, is_real));
+    VizPart low = {codes, count, coding->bounds, false};
+    VizPart high = viz_part_divide(&low, pivot, deal(gap, held, pivot) - (Word *)codes, sizeof(Word));
+    sort(low);
+    sort(high);
+    return true;
+}
+
 const VizSorter SORTER = {.word_bytes = sizeof(Word),
                           .any_word = {WORD_MIN, WORD_MAX},
                           .few_keys = LANES > 1 ? VIZ_FEW_KEYS : VIZ_FEW_KEYS / 2,
@@ -143,6 +179,7 @@ const VizSorter SORTER = {.word_bytes = sizeof(Word),
                           .partition = partition,
                           .sort_monotonic = sort_monotonic,
                           .encode = encode,
+                          .encode_and_sort = encode_and_sort,
                           .decode_negatives = decode_negatives,
                           .survey_codes = survey_codes,
                           .pack = pack,

@@ -5,7 +5,7 @@
  * *paired*: two share the words of one, and one pass through a network sorts both. */
 
 enum {
-    BUCKET_MEAN = NETWORK_WORDS * 29 / 32 - 4, /* so that few buckets are too full for a network */
+    BUCKET_MEAN = NETWORK_WORDS * 7 / 8 - 4, /* so that few buckets are too full for a network */
     /* An odd number of cache lines, so that buckets do not compete for a few sets of the cache. */
     BUCKET_WORDS = (NETWORK_WORDS * 5 / 4 + 16) / LINE_WORDS * LINE_WORDS | LINE_WORDS,
     TABLE_WORDS = (512 << 10) / sizeof(Word),
