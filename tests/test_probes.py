@@ -91,6 +91,20 @@ def test_a_small_image_probed_often_and_far_outside(viz, kernel, dimension, comp
                 np.testing.assert_allclose(run[name][:1500].reshape(expected.shape), expected, rtol=0, atol=0.02)
 
 
+def test_a_small_image_probed_often_is_read_beyond_its_margin(viz):
+    source = """
+    main {
+        auto u = [real(100 + x + 10 * y) | y in 0..3, x in 0..3];
+        auto w = wrap([[real(100 + x + 10 * y), 1] | y in 0..3, x in 0..3]);
+        field#0(2)[] F = tent ⊛ u;
+        field#0(2)[2] G = tent ⊛ w;
+        auto read = {[u[{-20 - i % 3, 1}], u[{1, -20 - i % 3}], F([real(i % 3), 1])] | i in 0..399999};
+        auto probed = {G([1e8 + real(i % 3), -1.5]) | i in 0..399999};
+        print(read[0], probed[0]);
+    }"""
+    assert viz.run(source).stdout == "[110,101,110][125,1]"
+
+
 @pytest.mark.parametrize("components", [1, 2])
 def test_unusual_types_give_the_same_bits_with_no_room_to_convert_them(viz, components):
     program = viz.compile(source("ctmr", 3, components))

@@ -103,13 +103,13 @@ VIZ_INLINE void put_any_stencil(Transfer transfer, const VizWindow *window, Sten
     int64_t components = window->components, row_length = stencil.taps * components;
     for (int64_t r = 0, to = 0; r < stencil.row_count; r++, to += row_length) {
         int64_t row = stencil.rows[r];
-        if (stencil.rows_are_runs && row >= 0) {
+        if (stencil.rows_are_runs && !viz_is_padded(row)) {
             put_run(transfer, to, row + stencil.columns[0], row_length);
             continue;
         }
         for (int64_t tap = 0; tap < stencil.taps; tap++) {
             int64_t from = row + stencil.columns[tap];
-            if (from < 0) {
+            if (viz_is_padded(from)) {
                 for (int64_t c = 0; c < components; c++)
                     put_pad(transfer, to + tap * components + c, window->pad[c]);
             } else if (components == 1) {
@@ -189,9 +189,9 @@ VIZ_INLINE void put_row(Transfer transfer, const VizWindow *window, int64_t x, i
     for (int64_t i = 0; i < count;) {
         int64_t run = window->box.hi[0] - (x + i);
         run = run < count - i ? run : count - i;
-        if (row < 0 || run <= 0 || x + i < window->box.lo[0]) {
+        if (viz_is_padded(row) || run <= 0 || x + i < window->box.lo[0]) {
             int64_t from = row + viz_axis_offset(window, 0, x + i);
-            if (from < 0)
+            if (viz_is_padded(from))
                 put_pad(transfer, i++, window->pad[component]);
             else
                 put_few(transfer, i++, from + component, 1);

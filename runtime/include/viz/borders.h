@@ -5,6 +5,12 @@
 /* In place of an offset, where the pad stands for the sample. Three of them may be added. */
 #define VIZ_PADDED (INT64_MIN / 4)
 
+/* An offset may be negative without it, in a copy that has a margin. */
+VIZ_INLINE bool viz_is_padded(int64_t offset)
+{
+    return offset < VIZ_PADDED / 2;
+}
+
 /* After how many samples the border rule repeats the image along an axis, or 0. */
 VIZ_INLINE int64_t viz_border_period(const VizWindow *window, int axis)
 {

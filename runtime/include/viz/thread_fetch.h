@@ -11,7 +11,7 @@ VIZ_INLINE int64_t viz_offset_along(const VizWindow *window, int axis, int64_t i
 
 VIZ_INLINE real viz_fetched(const VizWindow *window, int64_t offset, int component)
 {
-    if (offset < VIZ_PADDED / 2)
+    if (viz_is_padded(offset))
         return (real)window->pad[component];
 #define VIZ_RETURN_IF(name, Type) \
     case name: \
