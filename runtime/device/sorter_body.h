@@ -13,6 +13,8 @@
 #include "device/sorter_partition.h"
 #include "device/sorter_spread.h"
 
+#include <stdlib.h>
+
 enum {
     SPARE_WORDS = 16384 / sizeof(Word), /* parts up to this size go to and fro between two buffers in the cache */
     FEW_SAMPLES = 15,
@@ -62,14 +64,15 @@ TARGET static void recover(VizPart *part, bool was_sampled)
     part->interpolates = was_sampled;
 }
 
-/* Sorts a part into `home`. The part lies there or, if it is small enough to fit, at `spare`. */
-TARGET static void sort_into(Word *home, VizPart part, Word *spare, bool may_spread)
+/* Sorts a part into `home`. The part lies there or, if it is small enough to fit, at `spare`. It is spread only if
+ * there is a table. */
+TARGET static void sort_into(Word *home, VizPart part, Word *spare, Table *table)
 {
     while (part.count > NETWORK_WORDS && !viz_part_is_sorted(&part)) {
-        if (may_spread && part.interpolates && can_spread(&part)) {
-            if (spread(home, &part))
+        if (table && part.interpolates && can_spread(&part)) {
+            if (spread(home, &part, table))
                 return;
-            may_spread = false;
+            table = NULL;
         }
         Word *words = part.words;
         int64_t count = part.count;
@@ -88,12 +91,12 @@ TARGET static void sort_into(Word *home, VizPart part, Word *spare, bool may_spr
         /* Never recursing on a much larger side bounds the stack. */
         int64_t smaller = low_count < high.count ? low_count : high.count;
         if (low_count <= high.count + count / 2) {
-            sort_into(home, part, spare, may_spread);
+            sort_into(home, part, spare, table);
             home += low_count;
             part = high;
             spare = high_spare;
         } else {
-            sort_into(home + low_count, high, high_spare, may_spread);
+            sort_into(home + low_count, high, high_spare, table);
         }
         if (smaller < count / LOPSIDED && !viz_part_is_sorted(&part))
             recover(&part, was_sampled);
@@ -109,7 +112,10 @@ TARGET static void sort(VizPart part)
     alignas(64) Word spare[SPARE_WORDS];
     if (part.count > LEAST_SPREAD && part.count <= MOST_SPREAD && !part.interpolates)
         tighten_bounds(&part);
-    sort_into(part.words, part, spare, true);
+    /* It is too large for a thread's stack. */
+    char *memory = part.count >= LEAST_SPREAD ? malloc(sizeof(Table) + alignof(Table)) : NULL;
+    sort_into(part.words, part, spare, memory ? (Table *)(memory + -(uintptr_t)memory % alignof(Table)) : NULL);
+    free(memory);
 }
 
 INLINE bool is_monotonic(const Word *words, int64_t count, bool falls)

@@ -30,7 +30,7 @@ typedef struct {
     uint32_t ends[2 * MOST_BUCKETS]; /* in words or in halves */
 } Table;
 
-TARGET static void sort_into(Word *home, VizPart part, Word *spare, bool may_spread);
+TARGET static void sort_into(Word *home, VizPart part, Word *spare, Table *table);
 
 INLINE Buckets plan_buckets(const VizPart *part)
 {
@@ -107,7 +107,7 @@ INLINE void sort_buckets(Word *home, Table *table, Buckets buckets, const VizPar
         if (size <= NETWORK_WORDS)
             sort_by_network(home, words, (int)size);
         else
-            sort_into(home, (VizPart){words, size, part->bounds, false}, words, false);
+            sort_into(home, (VizPart){words, size, part->bounds, false}, words, NULL);
         home += size;
     }
 }
@@ -133,7 +133,7 @@ INLINE void sort_paired_buckets(Word *home, const Table *table, Buckets buckets,
                 Word spare[BUCKET_WORDS];
                 for (uint32_t i = 0; i < size; i++)
                     spare[i] = (Word)(((UnsignedWord)words[i] >> half * HALF_BITS & HALF_MAX) + floor);
-                sort_into(home, (VizPart){spare, size, part->bounds, false}, spare, false);
+                sort_into(home, (VizPart){spare, size, part->bounds, false}, spare, NULL);
             }
             home += size;
         }
@@ -141,20 +141,19 @@ INLINE void sort_paired_buckets(Word *home, const Table *table, Buckets buckets,
 }
 
 /* Sorts a part into `home`. False, with nothing changed, if its words are too uneven for the buckets to hold. */
-TARGET __attribute__((noinline)) static bool spread(Word *home, const VizPart *part)
+TARGET __attribute__((noinline)) static bool spread(Word *home, const VizPart *part, Table *table)
 {
-    Table table;
     Buckets buckets = plan_buckets(part);
     if (viz_bounds_span(part->bounds) / 4 < buckets.count)
         return false;
     if (buckets.width) {
-        if (!fill_buckets(&table, buckets, part->words, part->count, true))
+        if (!fill_buckets(table, buckets, part->words, part->count, true))
             return false;
-        sort_paired_buckets(home, &table, buckets, part);
+        sort_paired_buckets(home, table, buckets, part);
     } else {
-        if (!fill_buckets(&table, buckets, part->words, part->count, false))
+        if (!fill_buckets(table, buckets, part->words, part->count, false))
             return false;
-        sort_buckets(home, &table, buckets, part);
+        sort_buckets(home, table, buckets, part);
     }
     return true;
 }
