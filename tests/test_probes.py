@@ -146,8 +146,8 @@ def test_c4hexic_reproduces_cubics(viz):
         np.testing.assert_allclose(run[name], cubic.deriv(order)(points), atol=1e-9)
 
 
-@pytest.mark.heavy
-def test_an_image_of_more_than_two_billion_samples(viz):
+def write_huge_image(viz):
+    """It is zero, but for an 8 at (1298, 1298, 1298)."""
     side = 1300
     with (viz.folder / "huge.raw").open("wb") as sparse:
         sparse.seek(side**3 - side**2 - side - 2)
@@ -157,8 +157,27 @@ def test_an_image_of_more_than_two_billion_samples(viz):
     header.write_text(
         f"NRRD0005\ntype: uchar\ndimension: 3\nsizes: {side} {side} {side}\nencoding: raw\ndata file: huge.raw\n"
     )
+    return header
+
+
+@pytest.mark.heavy
+def test_an_image_of_more_than_two_billion_samples_is_probed(viz):
+    header = write_huge_image(viz)
     points = np.array([[1297.5] * 3, [3.5] * 3, [1298] * 3] * 6 + [[3.5] * 3, [1298] * 3] * 8, float)
     near, on = (points == 1297.5).all(axis=1), (points == 1298).all(axis=1)
     for kernel, weights in ("tent", (1 / 2, 1)), ("bspln3", (23 / 48, 2 / 3)):
         run = viz.compile(source(kernel, 3, 1)).run(u=header, points=points, mode=0)
         np.testing.assert_allclose(run["value"], 8 * (near * weights[0] ** 3 + on * weights[1] ** 3), rtol=1e-5)
+
+
+@pytest.mark.heavy
+def test_an_image_of_more_than_two_billion_samples_is_filtered_and_reduced(viz):
+    source = """
+    input image(3)[] u;
+    main {
+        auto v = [u[p - {0, 0, 1}] + 2 * u[p + {1, 0, 0}] | p in voxels(u)];
+        print(sum{v[p] | p in voxels(v)}, " ", sum{v[p] * real(p[0] + p[2]) | p in voxels(v)}, " ");
+        print(v[1298, 1298, 1299], " ", v[1297, 1298, 1298], " ", v[1299, 1299, 1299]);
+    }"""
+    run = viz.run(source, "--memory", "256M", u=write_huge_image(viz))
+    assert run.stdout == f"24 {8 * (1298 + 1299) + 16 * (1297 + 1298)} 8 16 0"
