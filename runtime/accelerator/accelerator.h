@@ -4,7 +4,7 @@
 #include "blocks/spans.h"
 #include "data/array.h"
 #include "data/remote.h"
-#include "device/sort.h"
+#include "device/counting_sort.h"
 
 /* Each is at least twice the one before, unless memory is running out. */
 enum { VIZ_MOST_KEPT_CHUNKS = 48 };

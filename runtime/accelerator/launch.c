@@ -272,13 +272,6 @@ static bool take_reductions(Run *run)
     return true;
 }
 
-static double double_of_bits(int64_t bits)
-{
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 static bool take_report(Run *run)
 {
     VizAccelerator *accelerator = run->accelerator;
@@ -289,8 +282,8 @@ static bool take_report(Run *run)
     if (report->fault.rank != VIZ_NO_RANK)
         return true;
     memcpy(accelerator->taken, report->taken, sizeof accelerator->taken);
-    accelerator->least_reach = fmin(accelerator->least_reach, double_of_bits(report->least_reach));
-    accelerator->most_reach = fmax(accelerator->most_reach, double_of_bits(-report->most_reach));
+    accelerator->least_reach = fmin(accelerator->least_reach, viz_double_of_bits(report->least_reach));
+    accelerator->most_reach = fmax(accelerator->most_reach, viz_double_of_bits(-report->most_reach));
     return !viz_reduces(run->kernel) || take_reductions(run);
 }
 

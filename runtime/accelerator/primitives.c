@@ -1,5 +1,6 @@
 /* Sorts and sums, on the adapter's radix sort and scan. */
 #include "accelerator/accelerator.h"
+#include "passes/conversions.h"
 #include "passes/run.h"
 
 #include <inttypes.h>
@@ -84,10 +85,7 @@ VizArray *viz_accelerated_order(VizDevice *device, VizArray *keys, VizSampleType
     VizArray *order = can_sort(device->world, keys) ? order_in_ints(device, keys) : NULL;
     if (!order || index_type == VIZ_INT32)
         return order;
-    VizArray *wide = viz_array_new_on(device->world, true, index_type, 1, order->length);
-    if (wide)
-        VIZ_RUN(device, convert, order->length, .to = viz_to_write(wide), .from = viz_to_read(order),
-                .to_type = index_type, .from_type = VIZ_INT32, .axis_count = 1, .strides = {sizeof(int32_t)});
+    VizArray *wide = viz_converted_by_pass(device->world, order, index_type, VIZ_AS_CAST);
     viz_array_release(order);
     return wide;
 }

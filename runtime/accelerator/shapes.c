@@ -1,7 +1,7 @@
 #include "accelerator/shapes.h"
-#include "blocks/spans.h"
 
 #include "data/image.h"
+#include "data/integers.h"
 
 enum {
     WARP = 32,

@@ -149,11 +149,9 @@ static void trade(const Blocks *blocks, const VizArray *own, VizArray *inbox, Vi
 static VizArray *in_slabs(const Blocks *blocks, const VizArray *own)
 {
     VizWorld *world = blocks->world;
-    VizDivision slabs = {blocks->rank_count, 0, calloc((size_t)blocks->rank_count + 1, sizeof(int64_t))};
-    if (!slabs.cuts) {
-        viz_fail_memory(world);
+    VizDivision slabs;
+    if (!viz_new_division(world, blocks->rank_count, &slabs))
         return NULL;
-    }
     for (int rank = 0; rank < blocks->rank_count; rank++)
         slabs.cuts[rank + 1] = slabs.cuts[rank] + volume_of(slab_of(blocks, rank));
     VizSpan slab = viz_stretch(slabs, blocks->rank);

@@ -8,11 +8,6 @@
 /* Host code that comes back more often is in a loop. */
 enum { FEW_TOUCHES = 8 };
 
-static bool is_apart(const VizWorld *world)
-{
-    return world->ranks && world->ranks->is_apart;
-}
-
 bool viz_bring(VizArray *array, VizSpan elements)
 {
     if (!viz_is_divided(array))
@@ -28,7 +23,7 @@ bool viz_assemble(VizArray *array)
     VizWorld *world = array->handle.world;
     size_t bytes = viz_span_bytes(array, viz_whole_span(array));
     bool overflows = !viz_world_has_room(world, (double)bytes);
-    if (viz_is_deferred(array) && !is_apart(world)) {
+    if (viz_is_deferred(array) && !viz_ranks_are_apart(world)) {
         if (!viz_vote(world, &overflows) || !viz_store(array, !overflows))
             return false;
         if (!array->parts)
@@ -38,7 +33,7 @@ bool viz_assemble(VizArray *array)
         return viz_fail(world, "out of memory for %zu bytes that are needed whole", bytes);
     if (!viz_bring(array, viz_whole_span(array)))
         return false;
-    if (is_apart(world))
+    if (viz_ranks_are_apart(world))
         array->data = array->parts->base;
     else
         viz_make_whole(array);
@@ -49,7 +44,7 @@ bool viz_array_touch(VizArray *array, int64_t begin, int64_t end)
 {
     if (!viz_is_partial(array) || begin >= end)
         return true;
-    if (is_apart(array->handle.world) || array->parts->touches++ >= FEW_TOUCHES)
+    if (viz_ranks_are_apart(array->handle.world) || array->parts->touches++ >= FEW_TOUCHES)
         return viz_assemble(array);
     return viz_bring(array, (VizSpan){begin, end});
 }

@@ -20,7 +20,7 @@ bool viz_can_defer(const VizWork *work)
 {
     const VizKernelInfo *kernel = work->launch.kernel;
     return kernel->is_repeatable && kernel->result_count == 1 && !viz_reduces(kernel) &&
-           viz_layer_length(&work->launch) > 1 && !(work->world->ranks && work->world->ranks->is_apart);
+           viz_layer_length(&work->launch) > 1 && !viz_ranks_are_apart(work->world);
 }
 
 bool viz_defer(VizWork *work)
@@ -112,7 +112,7 @@ bool viz_prepare_chain(VizWork *work, VizArray *array, bool is_strict)
     if (ok && is_strict && viz_block_bytes(&chain) > (double)viz_memory_budget(world))
         ok = fail_too_small(world, viz_block_bytes(&chain));
     /* Ranks that are apart must not come to differ in what is stored. */
-    bool may_store = ok && !(world->ranks && world->ranks->is_apart);
+    bool may_store = ok && !viz_ranks_are_apart(world);
     VizArray *wasteful = may_store ? wasteful_array(&chain) : NULL;
     ok = ok && (!may_store || wasteful || note_waste(&chain));
     viz_free_chain(&chain);

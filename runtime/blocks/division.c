@@ -116,8 +116,9 @@ int64_t viz_slab_cut(const VizWork *work, int rank, int count)
 bool viz_divide_work(const VizWork *work, bool deals, VizDivision *division)
 {
     int count = viz_rank_count(work->world) * (deals ? STRETCHES_OF_A_RANK : 1);
-    *division = (VizDivision){count, 0, calloc((size_t)count + 1, sizeof(int64_t))};
-    for (int i = 0; division->cuts && i <= count; i++)
+    if (!viz_new_division(work->world, count, division))
+        return false;
+    for (int i = 0; i <= count; i++)
         division->cuts[i] = viz_slab_cut(work, i, count);
-    return division->cuts || viz_fail_memory(work->world);
+    return true;
 }

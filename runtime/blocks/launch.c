@@ -46,7 +46,7 @@ static double result_bytes(const VizLaunch *launch)
 
 static bool needs_parts(VizWorld *world, const VizLaunch *launch)
 {
-    bool is_apart = world->ranks && world->ranks->is_apart;
+    bool is_apart = viz_ranks_are_apart(world);
     for (int input = 0; input < viz_input_count(launch); input++) {
         const VizArray *array = viz_input_array(launch, input);
         if (viz_is_partial(array) || viz_streams_from(launch, input) ||

@@ -5,8 +5,6 @@
 #include <math.h>
 
 static const double MACHINE_SHARE = 0.85, HELD_SHARE = 0.75, FILE_SHARE = 0.25;
-/* Asking the machine costs as much as filling a megabyte. */
-static const double UNCHECKED_BYTES = 16 << 20;
 
 static bool is_memory(const VizBuffer *buffer)
 {
@@ -35,12 +33,12 @@ int64_t viz_memory_budget(VizWorld *world)
         int sharers = world->ranks ? world->ranks->self.on_machine : 1;
         world->machine_budget = (int64_t)(MACHINE_SHARE * ((double)viz_machine_memory() / sharers + held_bytes(world)));
     }
-    return viz_most(world->machine_budget, (int64_t)(4 * UNCHECKED_BYTES));
+    return viz_most(world->machine_budget, 4 * (int64_t)VIZ_UNCHECKED_BYTES);
 }
 
 bool viz_may_exceed_share(const VizWorld *world, double bytes, double fraction)
 {
-    return bytes > (world->memory > 0 ? fraction * (double)world->memory : UNCHECKED_BYTES);
+    return bytes > (world->memory > 0 ? fraction * (double)world->memory : VIZ_UNCHECKED_BYTES);
 }
 
 bool viz_exceeds_share(VizWorld *world, double bytes, double fraction)

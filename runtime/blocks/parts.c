@@ -36,6 +36,12 @@ bool viz_make_partial(VizArray *array)
     return true;
 }
 
+bool viz_new_division(VizWorld *world, int count, VizDivision *division)
+{
+    *division = (VizDivision){count, 0, calloc((size_t)count + 1, sizeof *division->cuts)};
+    return division->cuts || viz_fail_memory(world);
+}
+
 bool viz_set_division(VizArray *array, VizDivision division)
 {
     VizWorld *world = array->handle.world;

@@ -12,6 +12,9 @@ typedef struct {
     int64_t *cuts;
 } VizDivision;
 
+/* Its cuts start at zero, and are the caller's to free. */
+bool viz_new_division(VizWorld *world, int count, VizDivision *division);
+
 typedef struct VizParts {
     VizArray *array;
     struct VizParts *next, **link; /* in the world's list */

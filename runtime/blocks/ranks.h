@@ -34,6 +34,11 @@ bool viz_ranks_open(VizWorld *world, const void *communicator);
 void viz_ranks_close(VizWorld *world);
 void viz_ranks_reset(VizWorld *world);
 
+static inline bool viz_ranks_are_apart(const VizWorld *world)
+{
+    return world->ranks && world->ranks->is_apart;
+}
+
 /* How many ranks run the present code, and which of them this is. */
 static inline int viz_rank_count(const VizWorld *world)
 {

@@ -4,7 +4,6 @@
 #include "blocks/exchange.h"
 #include "blocks/ranks.h"
 #include "data/remote.h"
-#include "device/sort.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

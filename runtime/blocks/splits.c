@@ -170,15 +170,3 @@ int32_t viz_split_take(VizWorld *world)
             return FAILED;
     return split->turn++;
 }
-
-bool viz_images_alike(const VizImage *a, const VizImage *b)
-{
-    bool are_alike = a->samples == b->samples;
-    for (int row = 0; row < 3; row++) {
-        are_alike &=
-            a->window.size[row] == b->window.size[row] && a->orientation.origin[row] == b->orientation.origin[row];
-        for (int column = 0; column < 3; column++)
-            are_alike &= a->orientation.to_world[row][column] == b->orientation.to_world[row][column];
-    }
-    return are_alike;
-}

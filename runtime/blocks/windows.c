@@ -15,7 +15,7 @@ static bool wants_copy(const VizJob *job, const VizImage *image, const VizBox *b
         return false;
     if (!job->part)
         return true;
-    return world->ranks && world->ranks->is_apart && !viz_span_is_empty(viz_mapped_span(image->samples)) &&
+    return viz_ranks_are_apart(world) && !viz_span_is_empty(viz_mapped_span(image->samples)) &&
            box->hi[0] - box->lo[0] + box->hi[1] - box->lo[1] < image->window.size[0] + image->window.size[1];
 }
 

@@ -4,21 +4,18 @@
 
 #include <stdlib.h>
 
-/* Asking the machine costs as much as filling a megabyte. */
-enum { UNCHECKED_BYTES = 16 << 20 };
-
 bool viz_budget_claim(VizBudget *budget, size_t bytes)
 {
     int64_t amount = (int64_t)bytes;
     int64_t held = atomic_fetch_add(&budget->held, amount) + amount;
-    if (atomic_fetch_add(&budget->unchecked, amount) + amount <= UNCHECKED_BYTES)
+    if (atomic_fetch_add(&budget->unchecked, amount) + amount <= VIZ_UNCHECKED_BYTES)
         return true;
     int64_t spare = viz_machine_memory() - held;
-    if (spare < UNCHECKED_BYTES) {
+    if (spare < VIZ_UNCHECKED_BYTES) {
         viz_budget_return(budget, bytes);
         return false;
     }
-    atomic_store(&budget->unchecked, UNCHECKED_BYTES - spare / 8);
+    atomic_store(&budget->unchecked, VIZ_UNCHECKED_BYTES - spare / 8);
     return true;
 }
 
@@ -45,7 +42,7 @@ void viz_budget_free(VizBudget *budget, void *memory, size_t bytes)
 
 bool viz_memory_fits(double bytes)
 {
-    return bytes <= UNCHECKED_BYTES || bytes < (double)viz_machine_memory();
+    return bytes <= VIZ_UNCHECKED_BYTES || bytes < (double)viz_machine_memory();
 }
 
 bool viz_world_has_room(VizWorld *world, double bytes)

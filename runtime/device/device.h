@@ -49,7 +49,8 @@ void viz_parallel_for(VizDevice *device, VizTaskOrder order, int64_t begin, int6
 /* Replaces each value by the sum of those up to and including it. Sums above INT32_MAX wrap. */
 void viz_sum_in_place(VizDevice *device, int32_t *values, int64_t count);
 
-/* Whether there may be room for so many bytes of such arrays. An accelerator refuses at once what it does not have. */
+/* Whether there may be room for so many bytes where kernels run. An accelerator refuses at once what it does not have.
+ */
 bool viz_device_has_room(VizDevice *device, double bytes);
 /* A new array where kernels run, and a new length for one, with VIZ_MAX_LANES readable elements after the last. */
 VizArray *viz_padded_array(VizWorld *world, VizSampleType type, int width, int64_t length);

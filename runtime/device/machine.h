@@ -2,6 +2,9 @@
 #pragma once
 #include <stdint.h>
 
+/* Asking the machine for its memory costs as much as filling a megabyte. */
+enum { VIZ_UNCHECKED_BYTES = 16 << 20 };
+
 /* The CPUs of the affinity mask, or fewer under a control group's quota. At least 1. */
 int viz_machine_cpus(void);
 

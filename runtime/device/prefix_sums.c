@@ -184,9 +184,9 @@ static bool sum_across_ranks(VizDevice *device, VizArray *values, int zeros, int
     VizWorld *world = device->world;
     int rank = viz_rank(world), count = viz_rank_count(world), chunks = viz_chunk_count(values->length);
     VizSpan own = {chunks * rank / count, chunks * (rank + 1) / count};
-    VizDivision division = {count, 0, calloc((size_t)count + 1, sizeof(int64_t))};
-    if (!division.cuts)
-        return viz_fail_memory(world);
+    VizDivision division;
+    if (!viz_new_division(world, count, &division))
+        return false;
     for (int i = 1; i <= count; i++)
         division.cuts[i] = viz_chunk(values->length, chunks * i / count).begin + zeros;
     *sums = viz_partial_array(world, values->type, 1, length, viz_stretch(division, rank));

@@ -1,4 +1,4 @@
-/* What a reduction over nothing gives. */
+/* Starting reductions, and joining their partial results. */
 #pragma once
 #include "viz/host.h"
 

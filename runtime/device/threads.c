@@ -12,11 +12,11 @@
 #include <stdlib.h>
 
 static const double STALL_SECONDS = 1e-3;
-enum { BACKOFF_RISE = 4, MOST_BACKOFF = 32, MOST_RANGES = 64, CACHE_LINE = 64 };
+enum { BACKOFF_RISE = 4, MOST_BACKOFF = 32, MOST_RANGES = 64 };
 
 /* Tasks that are taken from the front, by any thread. */
 typedef struct {
-    alignas(CACHE_LINE) _Atomic int64_t next;
+    alignas(VIZ_CACHE_LINE) _Atomic int64_t next;
     int64_t end;
 } Range;
 

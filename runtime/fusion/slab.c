@@ -36,9 +36,9 @@ static bool give_memory(const VizWaiting *last, VizSpan planes)
 
 static bool divide_result(const VizWaiting *last)
 {
-    VizDivision division = {last->rank_count, 0, calloc((size_t)last->rank_count + 1, sizeof(int64_t))};
-    if (!division.cuts)
-        return viz_fail_memory(last->work->world);
+    VizDivision division;
+    if (!viz_new_division(last->work->world, last->rank_count, &division))
+        return false;
     for (int rank = 0; rank < last->rank_count; rank++)
         division.cuts[rank + 1] = elements_of(&last->work->launch, planes_of(last, rank), 0).end;
     bool ok = viz_make_partial(last->result) && viz_set_division(last->result, division);

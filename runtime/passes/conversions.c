@@ -7,18 +7,23 @@
 
 enum { CONVERSION_COST = 4 };
 
-static VizPass_convert conversion_pass(VizSampleType from, VizSampleType to)
+static VizConversion conversion_of_samples(VizSampleType to)
+{
+    return viz_sample_is_real(to) ? VIZ_AS_CAST : VIZ_AS_ROUNDED;
+}
+
+static VizPass_convert conversion_pass(VizSampleType from, VizSampleType to, VizConversion conversion)
 {
     return (VizPass_convert){.to_type = to,
                              .from_type = from,
-                             .conversion = viz_sample_is_real(to) ? VIZ_AS_CAST : VIZ_AS_ROUNDED,
+                             .conversion = conversion,
                              .axis_count = 1,
                              .strides = {(int64_t)viz_sample_bytes(from)}};
 }
 
 void viz_convert_row(const VizWindow *from, const int64_t first[3], int64_t count, void *to, VizSampleType type)
 {
-    VizPass_convert pass = conversion_pass(from->type, type);
+    VizPass_convert pass = conversion_pass(from->type, type, conversion_of_samples(type));
     int64_t offset = first[0] * from->stride[0] + first[1] * from->stride[1] + first[2] * from->stride[2];
     pass.to = to;
     pass.from = from->origin + offset * pass.strides[0];
@@ -72,13 +77,13 @@ static VizArray *converted_by_launch(VizWorld *world, VizImage *image, VizSample
     return viz_launch(world, &conversion.launch, &result) ? result.array : NULL;
 }
 
-static VizArray *converted_on_device(VizWorld *world, VizArray *from, VizSampleType type)
+VizArray *viz_converted_by_pass(VizWorld *world, VizArray *from, VizSampleType type, VizConversion conversion)
 {
     VizDevice *device = viz_device(world);
     VizArray *to = device ? viz_padded_array(world, type, from->width, from->length) : NULL;
     if (!to)
         return NULL;
-    VizPass_convert pass = conversion_pass(from->type, type);
+    VizPass_convert pass = conversion_pass(from->type, type, conversion);
     pass.to = viz_to_write(to);
     pass.from = viz_to_read(from);
     viz_run_pass(device, VIZ_PASS_convert, from->length * from->width, &pass, NULL, 0);
@@ -94,7 +99,8 @@ VizImage *viz_image_stored_as(VizWorld *world, VizImage *image, VizSampleType ty
     bool is_on_device =
         viz_is_accelerated(world) && !viz_is_partial(from) && viz_rank_count(world) == 1 &&
         viz_accelerator_has_room(world, numbers * (double)(viz_sample_bytes(type) + viz_sample_bytes(from->type)));
-    VizArray *to = is_on_device ? converted_on_device(world, from, type) : converted_by_launch(world, image, type);
+    VizArray *to = is_on_device ? viz_converted_by_pass(world, from, type, conversion_of_samples(type))
+                                : converted_by_launch(world, image, type);
     VizImage *result = to ? viz_image_with_samples(world, image, to) : NULL;
     viz_array_release(to);
     return result;
@@ -109,11 +115,5 @@ VizArray *viz_array_in_type(VizWorld *world, VizArray *array, VizSampleType type
     bool is_shared = type == VIZ_FLOAT && array->length >= MANY && !viz_is_accelerated(world);
     if ((array->data && !is_shared) || (array->type == type && type != VIZ_UINT8))
         return viz_array_as_elements(world, viz_array_retain(array), type);
-    VizDevice *device = viz_device(world);
-    VizArray *to = device ? viz_padded_array(world, type, array->width, array->length) : NULL;
-    if (to)
-        VIZ_RUN(device, convert, array->length * array->width, .to = viz_to_write(to), .from = viz_to_read(array),
-                .to_type = type, .from_type = array->type, .conversion = type == VIZ_UINT8 ? VIZ_AS_BOOL : VIZ_AS_CAST,
-                .axis_count = 1, .strides = {(int64_t)viz_sample_bytes(array->type)});
-    return to;
+    return viz_converted_by_pass(world, array, type, type == VIZ_UINT8 ? VIZ_AS_BOOL : VIZ_AS_CAST);
 }

@@ -21,7 +21,7 @@ static const double CELL_MARGIN = 1.0001;
  * spread there are. */
 static const double WRAPPED_STEPS[2][2] = {{0.6180339887498949, 0}, {0.7548776662466927, 0.5698402909980532}};
 
-bool viz_cells_resolve(int dimension, const VizBounds *bounds, double radius)
+bool viz_cells_resolve(int dimension, const VizExtents *bounds, double radius)
 {
     for (int axis = 0; axis < dimension; axis++)
         if (fmax(-bounds->lo[axis], bounds->hi[axis]) > FARTHEST_CELL / MOST_SLICES * radius)
@@ -35,7 +35,7 @@ static double nearest_cell(double scaled)
 }
 
 /* Returns how many cells the bounds span. */
-static double set_scale(VizCells *cells, int dimension, const VizBounds *bounds, double radius, int slices)
+static double set_scale(VizCells *cells, int dimension, const VizExtents *bounds, double radius, int slices)
 {
     double count = 1;
     cells->slices = slices;
@@ -106,7 +106,7 @@ static void number_round_table(VizCells *cells, int dimension, int64_t strand_co
     find_widest(cells, dimension);
 }
 
-VizCells viz_cells(int dimension, const VizBounds *bounds, double radius, int64_t strand_count)
+VizCells viz_cells(int dimension, const VizExtents *bounds, double radius, int64_t strand_count)
 {
     VizCells cells = {0};
     double affordable = fmin(fmax((double)strand_count * DENSE_CELLS_PER_STRAND, LEAST_TABLE), MOST_TABLE);

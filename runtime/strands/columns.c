@@ -121,7 +121,7 @@ void viz_strands_free(VizWorld *world)
     for (int i = 0; strands->columns && i < strands->type->column_count; i++) {
         const VizArray *column = strands->columns[i];
         if (column && strands->type->columns[i].is_dynamic && !viz_is_accelerated(world))
-            for (int64_t slot = 0; slot < column->length; slot++)
+            for (int64_t slot = 0; slot < viz_least(column->length, strands->slot_count); slot++)
                 viz_slice_free(&strands->device->budget, (VizSlice *)column->data + slot);
     }
     viz_births_free(strands);
@@ -216,12 +216,12 @@ bool viz_strands_extend(VizStrands *strands, int64_t count)
         if (!viz_padded_resize(column, first + count))
             return false;
     }
-    strands->slot_count += count;
-    if (!strands->ranks)
-        return true;
-    if (!viz_padded_resize(strands->ranks, strands->slot_count))
+    if (strands->ranks && !viz_padded_resize(strands->ranks, first + count))
         return false;
-    number_slots_from(strands, first);
+    /* Only now, since the new slots hold nothing that could be freed. */
+    strands->slot_count += count;
+    if (strands->ranks)
+        number_slots_from(strands, first);
     return true;
 }
 

@@ -1,6 +1,6 @@
 #include "strands/grid.h"
 
-#include "device/sort.h"
+#include "device/counting_sort.h"
 #include "strands/search.h"
 
 #include <math.h>
@@ -78,7 +78,7 @@ static void choose_cells(VizStrands *strands, const VizPositions *positions, dou
     collect_reaches(strands);
     if (grid->spacing_uses > 0)
         grid->spacing_uses--;
-    VizBounds bounds = viz_survey_bounds(strands->device, positions);
+    VizExtents bounds = viz_survey_bounds(strands->device, positions);
     double radius = choose_radius(strands, positions, reach);
     /* Either an outlier is very far away, which does no harm, or the radius is too small to number cells by. */
     if (!viz_cells_resolve(positions->dimension, &bounds, radius))

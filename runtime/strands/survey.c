@@ -10,19 +10,16 @@ enum { MOST_PARTS = 512, LEAST_PART = 256 };
 
 static double from_ordered_bits(int64_t ordered)
 {
-    int64_t bits = viz_ordered_bits(ordered);
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    return viz_double_of_bits(viz_ordered_bits(ordered));
 }
 
-VizBounds viz_survey_bounds(VizDevice *device, const VizPositions *positions)
+VizExtents viz_survey_bounds(VizDevice *device, const VizPositions *positions)
 {
     int64_t tally[6];
     for (int i = 0; i < 6; i++)
         tally[i] = viz_bits_of_double(INFINITY);
     VIZ_RUN_TALLY(device, bound, positions->count, tally, *positions);
-    VizBounds bounds = {0};
+    VizExtents bounds = {0};
     for (int axis = 0; axis < positions->dimension; axis++) {
         bounds.lo[axis] = from_ordered_bits(tally[2 * axis]);
         bounds.hi[axis] = -from_ordered_bits(tally[2 * axis + 1]);

@@ -4,7 +4,7 @@
 #include "strands/cells.h"
 
 /* The bounds of the finite coordinates. */
-VizBounds viz_survey_bounds(VizDevice *device, const VizPositions *positions);
+VizExtents viz_survey_bounds(VizDevice *device, const VizPositions *positions);
 
 /* How far a typical strand must look along each axis to see a few others that do not coincide with it. */
 double viz_survey_spacing(VizDevice *device, const VizPositions *positions);

@@ -324,7 +324,7 @@ static void check_sums(VizWorld *world, VizArray *values, VizArray *extended)
 /* Integers wrap. The floats add up exactly in double, in any order, but would not in float. */
 static void prefix_sums_match_a_serial_loop(void **state)
 {
-    static const int lengths[] = {0, 1, 2, 3, 4, 5, 17, 8191, 8192, 8193, 131071, 131072, 200003};
+    static const int lengths[] = {0, 1, 2, 3, 4, 5, 17, 8191, 8192, 8193, 131071, 131072, 600011};
     uint64_t seed = 4;
     for (int type = 0; type < COUNT_OF(TYPES); type++) {
         for (int i = 0; i < COUNT_OF(lengths); i++) {
@@ -341,7 +341,7 @@ static void prefix_sums_match_a_serial_loop(void **state)
 static void rounded_sums_are_close_never_fall_and_ignore_the_thread_count(void **state)
 {
     uint64_t seed = 5;
-    VizArray *values = random_array(*state, &seed, EQUAL, VIZ_DOUBLE, 1, 300007);
+    VizArray *values = random_array(*state, &seed, EQUAL, VIZ_DOUBLE, 1, 600011);
     for (int64_t i = 0; i < values->length; i++)
         ((double *)values->data)[i] = exp(random_between(&seed, -60, 0));
     VizArray *sums = viz_array_prefix_sums(*state, values, VIZ_EXTENDED);

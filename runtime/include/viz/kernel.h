@@ -85,13 +85,14 @@ enum { VIZ_INDEX_SITE = -1 };
 
 /* Faults. A kernel that can print, give birth or allocate starts each packet with viz_begin_packet. When lanes fault,
  * it reports each, abandons the packet, and runs it again for the lanes that viz_retry_lanes returns: those that come
- * before the worker's first fault. That call discards the text and births that they made in this packet. */
+ * before the worker's first fault. That call discards the text that they made in this packet. */
 VIZ_SERVICE void viz_begin_packet(VizWorker *worker);
 VIZ_SERVICE void viz_fault(VizWorker *worker, int site, int64_t element, int64_t value, int64_t bound);
 VIZ_SERVICE unsigned viz_retry_lanes(VizWorker *worker, unsigned lanes, const int64_t *elements);
 
 /* Buffers text, which comes out by phase and then by element. The format is the compiler's, never a user's: %b, %i, %r
- * and %s each take a value, as a bool, an integer, a real and a string. */
+ * and %s each take a value, as a bool, an integer, a real and a string. %p takes an integer and its least number of
+ * digits. */
 VIZ_SERVICE void viz_print(VizWorker *worker, int phase, int64_t element, const char *format, const VizScalar *values);
 
 /* Adds `count` elements to a sequence, in place when it is the longest that shares its memory and there is room, and

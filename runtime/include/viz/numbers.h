@@ -73,6 +73,13 @@ VIZ_INLINE int64_t viz_bits_of_double(double value)
     return bits;
 }
 
+VIZ_INLINE double viz_double_of_bits(int64_t bits)
+{
+    double value;
+    VIZ_COPY(&value, &bits, sizeof value);
+    return value;
+}
+
 /* Doubles that are not NaN order as these integers do. It is its own inverse. */
 VIZ_INLINE int64_t viz_ordered_bits(int64_t bits)
 {

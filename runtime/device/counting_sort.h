@@ -13,7 +13,3 @@ typedef struct {
 
 size_t viz_sort_work_bytes(const VizDevice *device, int64_t count);
 void viz_counting_sort(VizDevice *device, VizCountingSort sort);
-
-/* viz_array_sorted and viz_array_order of a whole array, by this process alone. */
-VizArray *viz_sort_here(VizArray *keys);
-VizArray *viz_order_here(VizArray *keys, VizSampleType index_type);

@@ -1,7 +1,7 @@
 /* A table of counts for each thread would be too large, since there may be more keys than elements. So a first pass
  * deals the elements into buckets by the high bits of their keys, and then each bucket is sorted on its own, in cache.
  */
-#include "device/sort.h"
+#include "device/counting_sort.h"
 
 #include "accelerator/accelerator.h"
 
