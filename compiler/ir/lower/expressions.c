@@ -125,9 +125,8 @@ static Node *lower_special_form(Lowering *l, const Expr *expr)
     }
 }
 
-static Node *lower_strict_form(Lowering *l, const Expr *expr)
+static Node *lower_strict_form(Lowering *l, const Expr *expr, Values operands)
 {
-    Values operands = lower_expressions(l, expr->operands);
     switch (expr->kind) {
     case EXPR_CONVERT:
         return convert_value(l, expr->type, operands.items[0]);
@@ -154,35 +153,70 @@ Node *lower_expression(Lowering *l, const Expr *expr)
     Span outer = enter_span(l, expr->span);
     Node *value = lower_special_form(l, expr);
     if (!value)
-        value = lower_strict_form(l, expr);
+        value = lower_strict_form(l, expr, lower_expressions(l, expr->operands));
     l->builder->span = outer;
     return value;
 }
 
-void lower_assignment(Lowering *l, const Expr *target, Node *value)
+/* A variable or a part of one, with its indices evaluated. */
+typedef struct Place {
+    const Expr *expr;
+    const struct Place *whole; /* NULL for a variable */
+    Values operands;           /* the whole's value, and the indices */
+} Place;
+
+static Node *read_place(Lowering *l, const Place *place)
 {
-    if (target->kind == EXPR_VARIABLE) {
-        bind_variable(l, target->variable, value);
-        return;
-    }
+    if (!place->whole)
+        return lower_expression(l, place->expr);
+    Span outer = enter_span(l, place->expr->span);
+    Node *value = lower_strict_form(l, place->expr, place->operands);
+    l->builder->span = outer;
+    return value;
+}
+
+static const Place *lower_place(Lowering *l, const Expr *target)
+{
+    Place *place = NEW(Place);
+    place->expr = target;
+    if (target->kind == EXPR_VARIABLE)
+        return place;
+    place->whole = lower_place(l, target->operands.items[0]);
+    PUSH(place->operands, read_place(l, place->whole));
+    for (int i = 1; i < target->operands.count; i++)
+        PUSH(place->operands, lower_expression(l, target->operands.items[i]));
+    return place;
+}
+
+/* The value of the place's whole, with `value` at the place. */
+static Node *with_part(Lowering *l, const Place *place, Node *value)
+{
     Builder *b = l->builder;
-    Values operands = lower_expressions(l, target->operands);
-    Node *whole = operands.items[0], *changed;
+    const Expr *target = place->expr;
+    Values operands = place->operands;
+    Node *whole = operands.items[0];
     if (target->kind == EXPR_MEMBER) {
         Values members = {0};
         for (int i = 0; i < whole->type->member_count; i++)
             PUSH(members, i == target->integer ? value : member_of(l, whole, i));
-        changed = aggregate(l, whole->type, members);
-    } else if (whole->type->kind == TYPE_SEQUENCE) {
-        changed = write_element(l, whole, checked_index(l, operands.items[1], length_of(l, whole)), value);
-    } else {
-        Node *index = integer(l, 0);
-        for (int i = 1; i < operands.count; i++) {
-            Node *length = target->kind == EXPR_SLICE ? integer(l, whole->type->shape[i - 1]) : length_of(l, whole);
-            index =
-                binary(b, OP_ADD, binary(b, OP_MULTIPLY, index, length), checked_index(l, operands.items[i], length));
-        }
-        changed = build(b, OP_REPLACE, whole->type, VALUES(whole, index, value), NO_ATTRIBUTES);
+        return aggregate(l, whole->type, members);
     }
-    lower_assignment(l, target->operands.items[0], changed);
+    if (whole->type->kind == TYPE_SEQUENCE) {
+        const Cell *holder = place->whole->whole ? NULL : cell_of(l, place->whole->expr->variable);
+        return write_element(l, holder, whole, checked_index(l, operands.items[1], length_of(l, whole)), value);
+    }
+    Node *index = integer(l, 0);
+    for (int i = 1; i < operands.count; i++) {
+        Node *length = target->kind == EXPR_SLICE ? integer(l, whole->type->shape[i - 1]) : length_of(l, whole);
+        index = binary(b, OP_ADD, binary(b, OP_MULTIPLY, index, length), checked_index(l, operands.items[i], length));
+    }
+    return build(b, OP_REPLACE, whole->type, VALUES(whole, index, value), NO_ATTRIBUTES);
+}
+
+void lower_assignment(Lowering *l, const Expr *target, Node *value)
+{
+    const Place *place = lower_place(l, target);
+    for (; place->whole; place = place->whole)
+        value = with_part(l, place, value);
+    bind_variable(l, place->expr->variable, value);
 }

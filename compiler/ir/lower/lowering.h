@@ -14,6 +14,7 @@ typedef struct {
     const char *name;
     bool is_global;
     int version; /* of a global field: the globals' version that it was made from */
+    Node *taken; /* the sequence that a loop last took for this cell alone to write */
 } Cell;
 
 typedef LIST(Cell *) Cells;
@@ -284,8 +285,8 @@ void count_element(Lowering *l, Node *element, void *count);
 /* Before a loop: takes the sequences that its body may write in place, and gives the other cells that it assigns. They
  * stay in `written` until the caller restores that. A trusted body never shares them. */
 Cells begin_writing(Lowering *l, const Stmt *body, Cells assigned, bool is_trusted);
-/* Gives the sequence as it is afterwards. */
-Node *write_element(Lowering *l, Node *sequence, Node *index, Node *element);
+/* Gives the sequence as it is afterwards. `holder` is NULL if it is only a part of a variable. */
+Node *write_element(Lowering *l, const Cell *holder, Node *sequence, Node *index, Node *element);
 /* A copy, if the sequence might be written later. */
 Node *unchanging(Lowering *l, Node *sequence);
 

@@ -34,31 +34,49 @@ static Node *own(Lowering *l, Node *sequence)
     return build(l->builder, OP_OWN, sequence->type, VALUES(sequence), NO_ATTRIBUTES);
 }
 
+/* A callee's variable may hold the same sequence, but only as a copy. */
+static bool writes_in_place(const Lowering *l, const Cell *cell)
+{
+    return cell->value == cell->taken && values_find(l->written, cell->value) >= 0;
+}
+
+/* The cell keeps its node, so set_cell() cannot tell that the global fields are out of date. */
+static void note_change(Lowering *l, const Cell *cell)
+{
+    l->globals_version += cell->is_global;
+}
+
 Cells begin_writing(Lowering *l, const Stmt *body, Cells assigned, bool is_trusted)
 {
     Cells others = {0};
     for (int i = 0; i < assigned.count; i++) {
         Cell *cell = assigned.items[i];
-        if (values_find(l->written, cell->value) >= 0)
+        if (writes_in_place(l, cell)) {
+            note_change(l, cell);
             continue;
+        }
         Search search = {l, cell, cell->value->type->kind != TYPE_SEQUENCE};
         if (!is_trusted && !search.found)
             survey_statement(&(Survey){.statement = note_sharing, .context = &search}, body);
         if (search.found) {
             PUSH(others, cell);
         } else {
-            set_cell(l, cell, own(l, cell->value));
+            cell->taken = own(l, cell->value);
+            set_cell(l, cell, cell->taken);
             l->written = values_join(l->written, VALUES(cell->value));
         }
     }
     return others;
 }
 
-Node *write_element(Lowering *l, Node *sequence, Node *index, Node *element)
+Node *write_element(Lowering *l, const Cell *holder, Node *sequence, Node *index, Node *element)
 {
-    Node *owned = values_find(l->written, sequence) >= 0 ? sequence : own(l, sequence);
-    build(l->builder, OP_POKE, type_void, VALUES(owned, index, element), NO_ATTRIBUTES);
-    return owned;
+    if (holder && writes_in_place(l, holder))
+        note_change(l, holder);
+    else
+        sequence = own(l, sequence);
+    build(l->builder, OP_POKE, type_void, VALUES(sequence, index, element), NO_ATTRIBUTES);
+    return sequence;
 }
 
 Node *unchanging(Lowering *l, Node *sequence)
