@@ -23,13 +23,15 @@ static bool can_run_before(const Node *launch, const NodeMap *later)
     return true;
 }
 
-/* A launch, and those after it that can run with it. */
+/* A launch, and those after it that can run with it. One behind an exit may need that test to be safe. */
 static Values companions(const NodeMap *joined, Node *first)
 {
     Values nodes = first->parent->nodes, group = VALUES(first);
     NodeMap later = {0};
-    for (int i = values_find(nodes, first); i < nodes.count && !has_effect(nodes.items[i]); i++) {
+    for (int i = values_find(nodes, first); i < nodes.count; i++) {
         Node *node = nodes.items[i];
+        if (has_effect(node) || has_escape(node))
+            break;
         if (node != first && has_same_domain(first, node) && node->is_live && !map_get(joined, node) &&
             only_reduces(node) && can_run_before(node, &later))
             PUSH(group, node);
