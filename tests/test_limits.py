@@ -49,3 +49,9 @@ def test_a_filter_counts_once_and_its_faults_name_the_caller(viz):
     for wrong in 0, 150:
         message = program.fail(wrong=wrong)
         assert f"prog.viz:{wrong + 4}: " in message and message.count("prog.viz") == 1 and "nothing" in message
+
+
+def test_a_long_chain_of_joins_is_printed(viz):
+    doublings = "".join(f"function string f{i + 1}(string x) = f{i}(f{i}(x));" for i in range(16))
+    source = f'input string q = "a"; function string f0(string x) = x + q; {doublings} main {{ print(f16(q)); }}'
+    assert "%s" in viz.emit_c(source)

@@ -62,6 +62,17 @@ static void add_list(Lowering *l, Line *line, const char brackets[2], Values ite
     text_append(&line->format, "%c", brackets[1]);
 }
 
+/* A chain of joins may be too long to descend by recursion. */
+static void add_pieces(Lowering *l, Line *line, Node *join)
+{
+    Values pieces = {0};
+    for (; join->op == OP_JOIN; join = operand(join, 0))
+        PUSH(pieces, operand(join, 1));
+    PUSH(pieces, join);
+    FOR_NODES_BACKWARDS (piece, pieces)
+        add_value(l, line, piece);
+}
+
 static void add_value(Lowering *l, Line *line, Node *value)
 {
     const Type *type = value->type;
@@ -69,8 +80,7 @@ static void add_value(Lowering *l, Line *line, Node *value)
     /* A string that is only printed need not be made, which a strand could not do. */
     bool takes_pieces = !line->string && line->values.count < MOST_PIECES;
     if (value->op == OP_JOIN && takes_pieces) {
-        add_value(l, line, operand(value, 0));
-        add_value(l, line, operand(value, 1));
+        add_pieces(l, line, value);
     } else if (value->op == OP_FORMAT && takes_pieces) {
         text_append(&line->format, "%s", (const char *)value->attributes.data);
         line->values = values_join(line->values, value->operands);
