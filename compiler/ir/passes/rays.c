@@ -25,21 +25,57 @@ static Node *combine(Builder *b, Op op, Node *x, Node *y)
     return y && op == OP_SUBTRACT ? unary(b, OP_NEGATE, y) : x ? x : y;
 }
 
-static Line trace(Tracing *tracing, Node *node)
+static bool is_sum(const Node *node)
+{
+    return node->op == OP_ADD || node->op == OP_SUBTRACT;
+}
+
+/* The index of the only operand of two that the loop changes, or -1. */
+static int changing_side(const Node *node, const Node *loop)
+{
+    bool first = is_within(operand(node, 0), loop), second = is_within(operand(node, 1), loop);
+    return first == second ? -1 : second;
+}
+
+static bool is_scaled(const Node *node, const Node *loop)
+{
+    return node->op == OP_MULTIPLY && !(is_within(operand(node, 0), loop) && is_within(operand(node, 1), loop));
+}
+
+/* Such as t - t0, which may be small and exact where t * a and t0 * a are neither. */
+static bool is_offset(const Node *node, const Node *loop)
+{
+    if (!is_sum(node) || operand(node, 1)->op == OP_ORIGIN)
+        return false;
+    for (int steps = 0; is_sum(node) && changing_side(node, loop) >= 0 && steps < MOST_STEPS; steps++)
+        node = operand(node, changing_side(node, loop));
+    return !is_sum(node) && !is_scaled(node, loop);
+}
+
+/* The map of an image that the program shaped has folded to zeros and ones. */
+static bool applies_map(const Node *product)
+{
+    FOR_NODES (factor, product->operands)
+        if (factor->op == OP_TO_INDEX || is_number(factor, 0))
+            return true;
+    return false;
+}
+
+/* An offset that is kept whole is itself the parameter. */
+static Line trace(Tracing *tracing, Node *node, bool keeps_offsets)
 {
     Builder *b = tracing->rewriter->builder;
     if (!is_within(node, tracing->loop))
         return (Line){image_of(tracing->rewriter, node), NULL};
-    bool is_sum = node->op == OP_ADD || node->op == OP_SUBTRACT;
-    bool is_scaled = node->op == OP_MULTIPLY &&
-                     !(is_within(operand(node, 0), tracing->loop) && is_within(operand(node, 1), tracing->loop));
-    if ((!is_sum && !is_scaled) || ++tracing->steps > MOST_STEPS) {
+    bool is_linear = is_sum(node) || is_scaled(node, tracing->loop);
+    if (!is_linear || (keeps_offsets && is_offset(node, tracing->loop)) || ++tracing->steps > MOST_STEPS) {
         tracing->has_failed |= tracing->parameter && tracing->parameter != node;
         tracing->parameter = node;
         return (Line){NULL, constant_real(b, 1)};
     }
-    Line x = trace(tracing, operand(node, 0)), y = trace(tracing, operand(node, 1));
-    if (is_sum)
+    keeps_offsets |= !is_sum(node) && !applies_map(node);
+    Line x = trace(tracing, operand(node, 0), keeps_offsets), y = trace(tracing, operand(node, 1), keeps_offsets);
+    if (is_sum(node))
         return (Line){combine(b, node->op, x.start, y.start), combine(b, node->op, x.slope, y.slope)};
     Line line = x.slope ? x : y;
     Node *factor = x.slope ? y.start : x.start;
@@ -53,7 +89,12 @@ static bool straighten(Rewriter *r, Node *node)
     if (!loop || !map_get(r->context, node) || !enclosing(loop->parent, OP_LAUNCH))
         return false;
     Tracing tracing = {.rewriter = r, .loop = loop};
-    Line line = trace(&tracing, node);
+    Line line = trace(&tracing, node, true);
+    if (tracing.has_failed) {
+        /* Where a component of the direction is 1, eye + t looks like an offset. */
+        tracing = (Tracing){.rewriter = r, .loop = loop};
+        line = trace(&tracing, node, false);
+    }
     if (tracing.has_failed || tracing.steps < FEWEST_SAVED || !line.slope)
         return false;
     Node *along = binary(r->builder, OP_MULTIPLY, image_of(r, tracing.parameter), line.slope);
