@@ -284,3 +284,67 @@ def test_faults_name_the_line(viz, flags):
         message = program.fail(which=which)
         assert all(word in message for word in [f"prog.viz:{line}", *words]), message
     assert "-1" in program.fail(which=3, bad=-1)
+
+
+COPIES = """
+    input int n = 3;
+    struct Box { int[] items; }
+    function int rest(int[] p) { int[] t = p; t[0] = 0; return sum(t); }
+    function int boxed(int[] p) { Box b = Box(p); b.items[0] = 0; return sum(b.items); }
+    function int cleared(int[] p) { int[] t = p; foreach (j in 0..n - 3) t[j] = 0; return sum(t); }
+    function int grown(int[] p) { int[] t = p; foreach (j in 1..n) t = t @ j; return sum(t); }
+    function show(int last) {
+        int[] a = {5, 6, last}; foreach (i in 1..2) a[i] = rest(a);
+        int[] b = {5, 6, last}; foreach (i in 1..2) b[i] = boxed(b);
+        int[] c = {5, 6, last}; foreach (i in 1..2) c[i] = cleared(c);
+        int[] d = {5, 6, last}; foreach (i in 1..2) d[i] = grown(d);
+        print(a, b, c, d);
+    }"""
+
+
+@pytest.mark.parametrize(
+    "caller",
+    ["main { show(7); }", "strand S(int k) { update { show(k); stabilize; } } create_collection { S(k) | k in 7..7 }"],
+    ids=["host", "lane"],
+)
+def test_a_callee_changes_only_its_copy_of_a_sequence_that_the_caller_writes(viz, caller):
+    assert viz.run(COPIES + caller).stdout == "{5,13,20}" * 3 + "{5,24,42}"
+
+
+def test_a_global_field_follows_writes_to_elements(viz):
+    source = """real[] s = {1, 2};
+        field#0(1)[] X(x) = x;
+        field#0(1)[] F(x) = s[0] * x;
+        field#0(1)[] G = s[0] * X;
+        main {
+            foreach (i in 0..1) { print(F(1), " ", G(1), " "); s[0] += 1; print(F(2), " ", G(2), " "); }
+            foreach (i in 0..0) {
+                print(F(1), " ", G(1), " ");
+                foreach (j in 0..1) { print(F(1), " ", G(1), " "); s[0] += 1; }
+            }
+        }"""
+    assert viz.run(source).stdout.split() == [str(x) for x in (1, 4, 2, 6, 3, 3, 4) for _ in "FG"]
+
+
+def test_an_assignment_evaluates_each_index_once(viz):
+    source = """struct H { int t; int[2] c; }
+        function int f(int i) { print(i, " "); return i; }
+        main {
+            H[] a = {H(1, {2, 3})};
+            a[f(0)].t = 5;
+            a[f(0)].c[f(1)] = 9;
+            print(a);
+        }"""
+    assert viz.run(source).stdout == "0 0 1 {(5,{2,9})}"
+
+
+@pytest.mark.parametrize(("flags", "real"), [([], np.float32), (["--double"], np.float64)])
+def test_a_constant_has_one_value_in_shapes_and_in_the_run(viz, flags, real):
+    source = """const int N = int(0.29 * 100);
+        const int M = int(0.1^3 * 3000);
+        input int[N] a;
+        input int[int(0.29 * 100)] b;
+        input int[M] c;
+        main { print(N, " ", length(a), " ", length(b), " ", M == length(c)); }"""
+    n, m = int(real(0.29) * real(100)), int(real(float(real(0.1)) ** 3) * real(3000))
+    assert viz.run(source, flags=flags, a=[0] * n, b=[0] * n, c=[0] * m).stdout == f"{n} {n} {n} true"

@@ -61,7 +61,7 @@ Module *compile_module(const CompileOptions *options)
         return NULL;
     for (int i = 0; options->sources && i < program->paths.count; i++)
         PUSH(*options->sources, program->paths.items[i]);
-    Module module = {.use_double = options->use_double, .long_int = options->frontend.long_int};
+    Module module = {.use_double = options->frontend.use_double, .long_int = options->frontend.long_int};
     module.is_sequential = options->is_sequential;
     module.target = options->target;
     module.uses_mpi = options->uses_mpi;

@@ -6,7 +6,7 @@
 
 typedef struct {
     FrontendOptions frontend;
-    bool use_double, uses_mpi;
+    bool uses_mpi;
     Target target;
     bool is_sequential;      /* one thread is the default */
     int lanes;               /* 1, 4, 8 or 16; 0 for the CPU's own width */

@@ -249,7 +249,7 @@ static bool *switch_of(Options *options, int flag)
     case FLAG_DEBUG:
         return &options->compile.debug;
     case FLAG_DOUBLE:
-        return &options->compile.use_double;
+        return &options->compile.frontend.use_double;
     case FLAG_LONG_INT:
         return &options->compile.frontend.long_int;
     case FLAG_MPI:

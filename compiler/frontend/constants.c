@@ -44,6 +44,11 @@ static Expr *wrapped(const Checker *checker, const Expr *expr, uint64_t bits)
     return new_integer(expr->type, expr->span, is_narrow(checker, expr->type) ? (int32_t)bits : (int64_t)bits);
 }
 
+static Expr *rounded(const Checker *checker, const Expr *expr, double value)
+{
+    return new_real(expr->span, checker->options->use_double ? value : (float)value);
+}
+
 static Expr *fold_integers(const Checker *checker, const Expr *expr, int64_t a, int64_t b)
 {
     uint64_t left = (uint64_t)a, right = (uint64_t)b;
@@ -82,7 +87,7 @@ static Expr *fold_integers(const Checker *checker, const Expr *expr, int64_t a, 
     }
 }
 
-static Expr *fold_reals(const Expr *expr, double a, double b)
+static Expr *fold_reals(const Checker *checker, const Expr *expr, double a, double b)
 {
     static double (*const functions[])(double) = {
         [BUILTIN_NORM] = fabs,   [BUILTIN_SQRT] = sqrt,   [BUILTIN_EXP] = exp,     [BUILTIN_LOG] = log,
@@ -90,24 +95,24 @@ static Expr *fold_reals(const Expr *expr, double a, double b)
         [BUILTIN_ROUND] = round, [BUILTIN_TRUNC] = trunc,
     };
     if ((int)expr->builtin < COUNT_OF(functions) && functions[expr->builtin])
-        return new_real(expr->span, functions[expr->builtin](a));
+        return rounded(checker, expr, functions[expr->builtin](a));
     switch (expr->builtin) {
     case BUILTIN_ADD:
-        return new_real(expr->span, a + b);
+        return rounded(checker, expr, a + b);
     case BUILTIN_SUBTRACT:
-        return new_real(expr->span, a - b);
+        return rounded(checker, expr, a - b);
     case BUILTIN_NEGATE:
-        return new_real(expr->span, -a);
+        return rounded(checker, expr, -a);
     case BUILTIN_MULTIPLY:
-        return new_real(expr->span, a * b);
+        return rounded(checker, expr, a * b);
     case BUILTIN_DIVIDE:
-        return new_real(expr->span, a / b);
+        return rounded(checker, expr, a / b);
     case BUILTIN_POWER:
-        return new_real(expr->span, pow(a, b));
+        return rounded(checker, expr, pow(a, b));
     case BUILTIN_MIN:
-        return new_real(expr->span, b < a ? b : a);
+        return rounded(checker, expr, b < a ? b : a);
     case BUILTIN_MAX:
-        return new_real(expr->span, a < b ? b : a);
+        return rounded(checker, expr, a < b ? b : a);
     default:
         return NULL;
     }
@@ -207,7 +212,7 @@ static Expr *fold_builtin(const Checker *checker, const Expr *expr, Expr *first,
     if (expr->type == type_bool)
         return fold_comparison(expr, first, last);
     if (expr->type == type_real)
-        return fold_reals(expr, as_real(first), as_real(last));
+        return fold_reals(checker, expr, as_real(first), as_real(last));
     return is_integer(expr->type) ? fold_integers(checker, expr, first->integer, last->integer) : NULL;
 }
 
@@ -230,7 +235,7 @@ static Expr *fold_conversion(const Checker *checker, const Expr *expr, Expr *val
     if (value->kind == EXPR_AGGREGATE)
         return value->type->element == expr->type->element ? value : NULL;
     if (expr->type == type_real)
-        return new_real(expr->span, as_real(value));
+        return rounded(checker, expr, as_real(value));
     /* A value that would saturate is no size. */
     if (!(fabs(as_real(value)) <= INT32_MAX))
         return NULL;
@@ -275,7 +280,7 @@ Expr *fold(const Checker *checker, Expr *expr)
     if (!expr || has_failed(expr))
         return NULL;
     if (expr->kind == EXPR_LITERAL)
-        return expr;
+        return expr->type == type_real ? rounded(checker, expr, expr->real) : expr;
     if (expr->kind == EXPR_VARIABLE)
         return facts_of(checker, expr->variable)->value;
     if (expr->kind == EXPR_CONDITIONAL) {

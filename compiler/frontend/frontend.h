@@ -7,6 +7,7 @@ typedef struct {
     const char *library_folder;   /* stdlib/, which holds prelude.viz */
     LIST(const char *) constants; /* NAME=VALUE, one for each --C flag */
     bool long_int;                /* an int has 64 bits */
+    bool use_double;              /* a real has 64 bits */
     bool may_be_module;           /* it is only checked, so it needs nothing to run */
 } FrontendOptions;
 

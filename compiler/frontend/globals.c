@@ -75,10 +75,14 @@ static Variable *check_constant(Context *context, const Syntax *syntax)
     if (!value)
         value = refuse(name->span, "the constant `%s` has no value; give it one here, or with --C%s=VALUE", name->text,
                        name->text);
+    /* The run's `exp` or `log` may round otherwise, and a constant must equal the shapes that it gave. */
+    Expr *folded = fold(context->checker, value);
+    if (folded && is_number_type(value->type))
+        value = folded;
     Variable *constant = define_variable(context, VARIABLE_CONSTANT, name, type_auto, value);
     if (type == type_error)
         constant->type = type_error;
-    facts_of(context->checker, constant)->value = fold(context->checker, value);
+    facts_of(context->checker, constant)->value = folded;
     return constant;
 }
 

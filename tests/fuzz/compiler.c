@@ -21,8 +21,7 @@ _Noreturn void end_compilation(int status)
 static void compile(const char *path, size_t choice)
 {
     CompileOptions options = {
-        .frontend = {.path = path, .library_folder = "stdlib", .long_int = choice & 1},
-        .use_double = choice & 2,
+        .frontend = {.path = path, .library_folder = "stdlib", .long_int = choice & 1, .use_double = choice & 2},
         .target = choice & 4 ? TARGET_MOCK : TARGET_CPU,
         .explain = choice & 8,
         .verify = true,
