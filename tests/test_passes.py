@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 RAYS = """
     input image(3)[] u;
     input vec3 eye = [1, 2, 3];
@@ -125,3 +127,68 @@ def test_a_large_function_with_several_callers_is_compiled_once(viz):
     expected = [mix(mix(i)) + mix(mix(i + 1)) + mix(3 * i if i % 3 else 2 * i) for i in range(41)]
     assert program.run().stdout == "{" + ",".join(map(str, expected)) + "}"
     assert "index 3 is out of range for length 3, in element 0" in program.fail(n=4)
+
+
+def test_a_reduction_stays_behind_the_exit_that_guards_it(viz):
+    source = """input int k = 7;
+        function int total(int[] s, int[] at) {
+            if (!all{ at[i] < length(s) | i in indices(at) }) return -1;
+            return sum{ s[at[i]] | i in indices(at) };
+        }
+        main {
+            int[] d = {1, k - 7, 2};
+            while (true) { if (exists{ x == 0 | x in d }) break; print(sum{ 12 / x | x in d }, " "); break; }
+            print(total({1, 2, 3}, {0, k, 1}));
+        }"""
+    program = viz.compile(source)
+    assert program.run().stdout == "-1"
+    assert program.run(k=1).stdout == "16 5"
+
+
+def test_a_host_op_that_can_fail_stays_behind_uniform_tests(viz):
+    source = """input int which = 0;
+        input real h = 0;
+        input string name = "absent";
+        image(1)[] u = [ real(x) | x in 0..3 ];
+        image(2)[] plane = [ real(x) | y in 0..1, x in 0..3 ];
+        mesh m = mesh(plane);
+        function image(1)[] line() = load_image("absent.nrrd");
+        function real[] numbers() = load_sequence("absent.nrrd");
+        function real early(int i) { if (which != 2) return -1; return point_field(m, name)[i]; }
+        main {
+            print({ point_field(m, name)[i] if which == 1 else -1 | i in 0..2 });
+            print({ early(i) | i in 0..2 });
+            print({ -1 if i == 0 || which != 3 else point_field(m, name)[i] | i in 0..2 });
+            print({ (tent ⊛ placed(u, 0, h))(i) if h > 0 else -1 | i in 0..2 });
+            print({ real(length(points(mesh(placed(plane, [0, 0], [h, h])))) + i) if h > 0 else -1 | i in 0..2 });
+            print({ (tent ⊛ line())(i) + numbers()[i] if which == 4 else -1 | i in 0..2 });
+        }"""
+    program = viz.compile(source)
+    none = "{-1,-1,-1}"
+    assert program.run().stdout == none * 6
+    assert program.run(which=1, name="scalars").stdout == "{0,1,2}" + none * 5
+    assert program.run(which=2, name="scalars").stdout == none + "{0,1,2}" + none * 4
+    assert program.run(which=3, name="scalars", h=2).stdout == none * 2 + "{-1,1,2}{0,0.5,1}{8,9,10}" + none
+    for which in 1, 2, 3, 4:
+        assert "absent" in program.fail(which=which)
+
+
+def test_a_ray_keeps_the_difference_of_large_parameters(viz):
+    source = """input real t0 = 16000000;
+        input real a = 0.3;
+        input int n = 3;
+        input image(2)[] u;
+        field#0(2)[] F = tent ⊛ u;
+        function real t(int i) = real(int(t0) + i);
+        output real[] across = { sum{ F([(t(i + j) - t0) * a + 1, 2]) | i in 0..n } | j in 0..n };
+        output real[] slanted = { sum{ F([(t(i + j) - t0) * a + 1, t(i + j) / t0]) | i in 0..n } | j in 0..n };
+        main { }"""
+    run = viz.run(source, u=np.tile(np.arange(8, dtype=np.float32), (8, 1)))
+    expected = [sum((i + j) * 0.3 + 1 for i in range(4)) for j in range(4)]
+    np.testing.assert_allclose(run["across"], expected, rtol=1e-5)
+    np.testing.assert_allclose(run["slanted"], expected, rtol=1e-5)
+
+
+def test_each_index_along_a_ray_is_one_operation(viz):
+    loop = dump(viz, RAYS, "contract").partition(" loop @")[2].partition(" = probes ")[0]
+    assert loop.count("= fma ") == 3 and "= multiply " not in loop

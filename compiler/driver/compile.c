@@ -3,7 +3,6 @@
 #include "ir/explain/explain.h"
 #include "ir/lower/lower.h"
 #include "ir/passes/passes.h"
-#include "ir/strings.h"
 #include "support/diagnostics.h"
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,5 @@
 #include "ir/builder.h"
+#include "ir/meshes.h"
 #include "support/diagnostics.h"
 #include "support/text.h"
 #include <stdlib.h>
@@ -124,6 +125,12 @@ bool is_number(const Node *node, double value)
            (node->type == type_real ? node->attributes.real == value : node->attributes.integer == (int64_t)value);
 }
 
+bool may_refuse(Op op, const Attributes *attributes)
+{
+    return op == OP_PLACED || op == OP_REGRIDDED || op == OP_LOAD_FILE ||
+           (op == OP_MESH_CALL && !gives_stored_part(attributes->data));
+}
+
 /* The region just outside the outermost loop or launch that the op may leave and does not depend on. */
 static Region *placement(const Builder *builder, Op op, Values operands)
 {
@@ -173,7 +180,7 @@ static Node *append(Builder *builder, Op op, const Type *type, Values operands, 
     count_for_line(builder, 1);
     Node *node = node_new(op, type, operands, attributes);
     node->span = builder->span;
-    node->parent = placement(builder, op, operands);
+    node->parent = may_refuse(op, &attributes) ? builder->region : placement(builder, op, operands);
     PUSH(node->parent->nodes, node);
     builder->epoch += has_effect(node);
     remember(builder, node);

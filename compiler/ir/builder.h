@@ -48,6 +48,9 @@ void build_repeat(Builder *builder, Values operands);
 /* Gives the results. If nothing leaves the construct, there are none, and what follows is unreachable. */
 Values close_construct(Builder *builder, Node *construct);
 
+/* Whether it is a host op that refuses some operands. Hoisting leaves those where they are. */
+bool may_refuse(Op op, const Attributes *attributes);
+
 Types value_types(Values values);
 
 /* A simpler value that equals the op's, or NULL. */

@@ -33,6 +33,15 @@ static bool is_unstructured(const Node *mesh)
     return calls_any(maker_of(mesh, true), makers, COUNT_OF(makers));
 }
 
+bool gives_stored_part(const char *function)
+{
+    static const char *const parts[] = {"mesh_axis", "mesh_coords", "mesh_ids", "mesh_shapes", "mesh_offsets"};
+    for (int i = 0; i < COUNT_OF(parts); i++)
+        if (strcmp(function, parts[i]) == 0)
+            return true;
+    return false;
+}
+
 Node *fold_mesh_fact(Builder *builder, const Type *type, const char *fact, const Node *mesh)
 {
     const Node *maker = maker_of(mesh, true);

@@ -13,6 +13,7 @@ void check_halos(Module *module);
 void fuse_producers(Module *module);
 void merge_launches(Module *module);
 void hoist(Module *module);
+void require_host_strings(Module *module);
 void straighten_rays(Module *module);
 void fuse_loads(Module *module);
 void sink(Module *module);
@@ -22,7 +23,11 @@ void skip_probes(Module *module);
 void release_handles(Module *module);
 void find_variance(Module *module);
 
-/* After that: whether the lanes read consecutive places of one image or sequence. */
+/* Steps of `hoist`. The first gives whether it moved anything. */
+bool lift_refusing_ops(Module *module);
+void require_host_data(Module *module);
+
+/* After `variance`: whether the lanes read consecutive places of one image or sequence. */
 bool reads_a_row(const Node *load);
 
 /* The scattered positions from which a launch's elements start, if it should run them in their order; or NULL. */

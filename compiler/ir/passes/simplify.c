@@ -2,7 +2,6 @@
  * code and straightens control flow. */
 #include "ir/passes/passes.h"
 #include "ir/rewriter.h"
-#include "support/diagnostics.h"
 
 enum { MOST_ROUNDS = 12, CHEAP_BRANCHES = 16 };
 
@@ -63,27 +62,14 @@ void simplify(Module *module)
     settle(module, 0, false);
 }
 
-static void require_on_host(Node *node, void *unused)
-{
-    (void)unused;
-    bool has_data = node->type->kind == TYPE_IMAGE || node->type == type_mesh;
-    FOR_NODES (value, node->target ? node->operands : NO_VALUES)
-        has_data |= value->type->kind == TYPE_IMAGE || value->type == type_mesh;
-    if ((has_data || op_has(node->op, HOST)) && enclosing(node->parent, OP_LAUNCH) && !error_count())
-        report_error(
-            node->span,
-            "a mesh, an image or a file must be the same for every strand or element, and this one may not be; "
-            "choose it in a global, or choose between values read from each");
-}
-
 /* Moves what a loop does not change out of it, and what is the same for all elements out of a launch, to the host. */
 void hoist(Module *module)
 {
     rewrite_module(module, (Rewriter){0}, true);
     settle(module, 0, true);
-    for (int i = 0; i < FUNCTION_COUNT; i++)
-        if (module->functions[i])
-            visit_nodes(module->functions[i], require_on_host, NULL);
+    while (lift_refusing_ops(module))
+        settle(module, 0, true);
+    require_host_data(module);
 }
 
 /* Across lanes, running two short branches costs less than asking whether any lane needs them. */
