@@ -61,7 +61,7 @@ static bool is_power_of_halves(const Node *node)
 /* A function of lanes.h or functions.h, which has the op's name. */
 static const char *call(Emitter *e, const Node *node)
 {
-    bool is_library = node->op >= OP_EXP && node->op <= OP_FMOD;
+    bool is_library = op_has(node->op, LIBRARY);
     Text arguments = {0};
     e->unit->needs[HEADER_FUNCTIONS] |= is_library;
     if (is_power_of_halves(node))

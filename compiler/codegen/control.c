@@ -226,7 +226,7 @@ static void choose_inlined(Emitter *e, const Region *region)
             continue;
         FOR_NODES (input, node->operands)
             if (input->parent == region && input->uses == 1 && !input->name && op_has(input->op, PAIRWISE) &&
-                input->op < OP_EXP && !is_handle(input->type) && !is_handle(node->type))
+                !op_has(input->op, LIBRARY) && !is_handle(input->type) && !is_handle(node->type))
                 map_put(&e->inlined, input, input);
     }
 }

@@ -157,19 +157,6 @@ static void begin_body(Emitter *e, Values plain_images)
     e->unit->needs[HEADER_STENCILS] |= plain_images.count > 0;
 }
 
-static void count_node(Node *node, void *count)
-{
-    (void)node;
-    ++*(int *)count;
-}
-
-static int size_of(const Node *launch)
-{
-    int size = 0;
-    visit_nodes(launch, count_node, &size);
-    return size;
-}
-
 static void emit_packet_of_row(Emitter *e, Values plain_images, const char *const *footprints)
 {
     begin_body(e, plain_images);
@@ -218,7 +205,7 @@ static void emit_row(Emitter *e, Values plain_images, const char *const *footpri
 {
     open_brace(e, "for (int64_t x = bounds.lo[0]; x < bounds.hi[0]; x += %s) ",
                e->launch->attributes.is_scalar ? "1" : "shape.width");
-    if (reads_along_rows(e->launch, plain_images) && size_of(e->launch) <= LARGEST_LIGHT_BODY)
+    if (reads_along_rows(e->launch, plain_images) && count_nodes(e->launch) <= LARGEST_LIGHT_BODY)
         emit_middle_of_row(e, plain_images, footprints);
     emit_packet_of_row(e, plain_images, footprints);
     close_brace(e);
@@ -227,7 +214,7 @@ static void emit_row(Emitter *e, Values plain_images, const char *const *footpri
 /* The images that a stencil reads. A large body is not worth compiling twice. */
 static Values stencil_images(const Node *launch, Values images)
 {
-    int size = size_of(launch);
+    int size = count_nodes(launch);
     Values stencil = {0};
     FOR_NODES (image, images)
         if (!launch->packs_squares && !launch->attributes.is_scalar && size <= LARGEST_REPEATED_BODY &&
@@ -284,7 +271,7 @@ static void emit_thread(Emitter *e, Values images)
 {
     Values stencil = stencil_images(e->launch, images);
     bool is_short =
-        size_of(e->launch) <= LARGEST_OVERLAPPED_BODY && !contains_op(e->launch, OP_LOOP) && !can_fault(e->launch);
+        count_nodes(e->launch) <= LARGEST_OVERLAPPED_BODY && !contains_op(e->launch, OP_LOOP) && !can_fault(e->launch);
     if (!stencil.count) {
         emit_thread_loops(e, NO_VALUES, 0, is_short && !images.count);
         return;
@@ -334,7 +321,7 @@ static void add_kernel(const Emitter *e, const Captures *captures, const char *m
         text_append(kernel_code(e), "VIZ_ENTRY(%s, %s, %d, %d, %d, %d, %d, %d)\n\n", name,
                     captures->scalars.count ? arena_format("%s_scalars", name) : "int", captures->images.count,
                     captures->arrays.count, launch->results.count, contains_op(launch, OP_REDUCE), allocates(launch),
-                    size_of(launch) <= LARGEST_LIGHT_BODY && !contains_op(launch, OP_PROBES) &&
+                    count_nodes(launch) <= LARGEST_LIGHT_BODY && !contains_op(launch, OP_PROBES) &&
                         !contains_op(launch, OP_CALL));
 }
 

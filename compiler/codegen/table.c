@@ -1,7 +1,6 @@
 /* The VizProgram that describes a program to the runtime. */
 #include "codegen/emitter.h"
 #include "ir/tables.h"
-#include <string.h>
 
 static const char *scalar_kind(const Type *scalar)
 {
@@ -16,13 +15,10 @@ static void emit_element(Emitter *e, const Port *port)
     const char *kind = type->kind == TYPE_IMAGE      ? "VIZ_IMAGE"
                        : type->kind == TYPE_SEQUENCE ? "VIZ_SEQUENCE"
                                                      : "VIZ_VALUE";
-    Text shape = {0};
-    for (int i = 0; i < element->rank; i++)
-        add_item(&shape, "%d", element->shape[i]);
     line(e, " .kind = %s, .scalar = %s, .stored = %s, .width = %d, .rank = %d, .shape = %s, .dimension = %d,", kind,
          scalar_kind(scalar), sample_type(e->unit->module, scalar), element_width(type),
          element->kind == TYPE_TENSOR ? element->rank : -1,
-         shape.length ? arena_format("(const int[]){%s}", text_string(&shape)) : "NULL", type->dimension);
+         element->rank ? arena_format("(const int[]){%s}", shape_list(element, ", ")) : "NULL", type->dimension);
 }
 
 static void emit_columns(Emitter *e, const TableLayout *layout, const char *members)
@@ -90,12 +86,6 @@ static void emit_strand_type(Emitter *e, const Strands *strands)
     line(e, "};\n");
 }
 
-static const char *program_name(const char *path)
-{
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path, *dot = strrchr(name, '.');
-    return dot ? intern(name, (size_t)(dot - name)) : name;
-}
-
 void emit_program_table(Emitter *e)
 {
     const Module *module = e->unit->module;
@@ -114,7 +104,7 @@ void emit_program_table(Emitter *e)
 
     open_brace(e, "const VizProgram viz_program = ");
     line(e, ".name = %s, .real_type = VIZ_REAL_TYPE, .default_threads = %d, .slot_count = %d,",
-         quoted(program_name(module->source->path)), module->is_sequential, module->slot_count);
+         quoted(file_name_of(stem_of(module->source->path))), module->is_sequential, module->slot_count);
     line(e, ".cpu_needs = VIZ_CPU_NEEDS,");
     if (module->target != TARGET_CPU)
         line(e, ".adapter = &viz_%s_adapter,", module->target == TARGET_CUDA ? "cuda" : "mock");

@@ -161,7 +161,7 @@ static off_t entry_bytes(const Entry *entry)
 /* It first leaves its place in one step, so a kill cannot leave half a package there. */
 static void discard(const char *entry)
 {
-    const char *aside = arena_format("%s/" WORKSHOP_PREFIX "%s-%d", folder_of(entry), name_of(entry), getpid());
+    const char *aside = arena_format("%s/" WORKSHOP_PREFIX "%s-%d", folder_of(entry), file_name_of(entry), getpid());
     if (rename(entry, aside) == 0)
         remove_tree(aside);
 }

@@ -104,7 +104,7 @@ const char *library_stem(const Options *options)
 bool make_library(const char *root, const Options *options)
 {
     const char *source = options->compile.frontend.path, *stem = library_stem(options);
-    const char *name = name_of(stem);
+    const char *name = file_name_of(stem);
     if (!*stem || stem[strlen(stem) - 1] == '/' || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
         return complain("-o needs the stem of the library's files, and '%s' is not one", stem);
     Plan plan;
@@ -159,7 +159,7 @@ static bool cache_package(const Plan *plan, const char *source)
 bool make_python_package(const char *root, const Options *options)
 {
     const char *source = options->compile.frontend.path;
-    const char *name = python_identifier(name_of(options->output ? options->output : stem_of(source)));
+    const char *name = python_identifier(file_name_of(options->output ? options->output : stem_of(source)));
     const char *folder = options->output ? options->output : arena_format("%s/%s", folder_of(source), name);
     Plan plan;
     if (options->is_cached)

@@ -35,17 +35,6 @@ const char *folder_of(const char *path)
     return dirname(arena_format("%s", path));
 }
 
-const char *name_of(const char *path)
-{
-    return basename(arena_format("%s", path));
-}
-
-const char *stem_of(const char *path)
-{
-    const char *slash = strrchr(path, '/'), *dot = strrchr(path, '.');
-    return dot && dot > (slash ? slash + 1 : path) ? arena_format("%.*s", (int)(dot - path), path) : path;
-}
-
 const char *installation(void)
 {
     char self[PATH_MAX];
@@ -195,7 +184,7 @@ bool begin_replacement(Replacement *replacement, const char *path, const char *t
     if (!open_workshop(&replacement->workshop, folder_of(path)))
         return complain_of_errno("write", path);
     replacement->path = path;
-    replacement->temporary = arena_format("%s/%s", replacement->workshop.path, name_of(path));
+    replacement->temporary = arena_format("%s/%s", replacement->workshop.path, file_name_of(path));
     return write_text_file(replacement->temporary, text) || end_replacement(replacement, false);
 }
 

@@ -1,6 +1,7 @@
 /* What the driver needs of the operating system. A function that returns false or NULL has complained. */
 #pragma once
 #include "support/arena.h"
+#include "support/source.h"
 #include <signal.h>
 #include <stdbool.h>
 
@@ -14,9 +15,6 @@ bool complain_of_errno(const char *verb, const char *path);
 /* The folder that holds bin/vizc, and so also include, lib and share. */
 const char *installation(void);
 const char *folder_of(const char *path);
-const char *name_of(const char *path);
-/* The path without its extension. */
-const char *stem_of(const char *path);
 /* Where the shell would find a command; or NULL, without a complaint. */
 const char *find_command(const char *name);
 /* With a blank between each two. */

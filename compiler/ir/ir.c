@@ -77,6 +77,21 @@ bool is_handle(const Type *type)
     return type->kind == TYPE_SEQUENCE || type->kind == TYPE_IMAGE || type == type_mesh;
 }
 
+bool only_adapts_extent(const Node *node)
+{
+    if (node->op != OP_CONVERT && node->op != OP_MAX)
+        return false;
+    const Node *last = operand(node, node->operands.count - 1);
+    return is_integer(last->type) && (node->op == OP_CONVERT || (is_constant(last) && last->attributes.integer == 0));
+}
+
+const Node *plain_extent(const Node *extent)
+{
+    while (only_adapts_extent(extent))
+        extent = operand(extent, 0);
+    return extent;
+}
+
 Node *last_node(const Region *region)
 {
     return region->nodes.count ? region->nodes.items[region->nodes.count - 1] : NULL;
@@ -137,6 +152,15 @@ static bool is_op(const Node *node, const void *op)
 bool contains_op(const Node *construct, Op op)
 {
     return contains(construct, is_op, &op);
+}
+
+int count_nodes(const Node *construct)
+{
+    int count = 0;
+    for (int r = 0; r < region_count(construct); r++)
+        FOR_NODES (node, construct->regions[r]->nodes)
+            count += 1 + count_nodes(node);
+    return count;
 }
 
 int count_op(const Node *construct, Op op)

@@ -118,6 +118,11 @@ static inline int region_count(const Node *node)
     return !node->regions[0] ? 0 : node->regions[1] ? 2 : 1;
 }
 
+/* Whether it is its first operand as an extent: converted, or kept from being negative. */
+bool only_adapts_extent(const Node *node);
+/* An extent that has been an image's size on the way is the same extent. */
+const Node *plain_extent(const Node *extent);
+
 Node *last_node(const Region *region);        /* NULL if it is empty */
 Node *loop_repeat(const Node *loop);          /* NULL if it never repeats */
 Values exit_operands(const Node *construct);  /* of one that is left at its end or never */
@@ -128,6 +133,7 @@ bool is_within(const Node *node, const Node *construct);
 typedef void Visitor(Node *node, void *context);
 void visit_nodes(const Node *construct, Visitor *visit, void *context);
 bool contains_op(const Node *construct, Op op);
+int count_nodes(const Node *construct);
 int count_op(const Node *construct, Op op);
 bool has_effect(const Node *node);
 /* Whether an exit inside goes on to a construct around it. */

@@ -18,6 +18,7 @@ enum {
     PAIRWISE = 1 << 9,   /* on aggregates it works leaf by leaf, and a scalar operand goes with every leaf */
     COMMUTES = 1 << 10,
     WRITES = 1 << 12,                      /* an effect on its first operand alone, which goes if nothing needs that */
+    LIBRARY = 1 << 14,                     /* a costly call of the math library */
     CONSTRUCT = 1 << 11 | PINNED | UNIQUE, /* it has regions */
     CLOSURE = 1 << 13 | CONSTRUCT,         /* it is itself a value, and its region runs where that is used */
     FIXED_EFFECT = PINNED | UNIQUE | EFFECT,
@@ -79,22 +80,22 @@ enum {
     OP(CEIL, "ceil", 1, PAIRWISE, 1) \
     OP(ROUND, "round", 1, PAIRWISE, 3) \
     OP(TRUNC, "trunc", 1, PAIRWISE, 1) \
-    OP(EXP, "exp", 1, PAIRWISE, 30) \
-    OP(LOG, "log", 1, PAIRWISE, 30) \
-    OP(LOG2, "log2", 1, PAIRWISE, 30) \
-    OP(LOG10, "log10", 1, PAIRWISE, 30) \
-    OP(SIN, "sin", 1, PAIRWISE, 30) \
-    OP(COS, "cos", 1, PAIRWISE, 30) \
-    OP(TAN, "tan", 1, PAIRWISE, 40) \
-    OP(ASIN, "asin", 1, PAIRWISE, 40) \
-    OP(ACOS, "acos", 1, PAIRWISE, 40) \
-    OP(ATAN, "atan", 1, PAIRWISE, 40) \
-    OP(ERF, "erf", 1, PAIRWISE, 40) \
-    OP(ERFC, "erfc", 1, PAIRWISE, 40) \
-    OP(ATAN2, "atan2", 2, PAIRWISE, 60) \
-    OP(POW, "pow", 2, PAIRWISE, 60) \
-    OP(POWI, "powi", 2, PAIRWISE, 40) \
-    OP(FMOD, "fmod", 2, PAIRWISE, 20) \
+    OP(EXP, "exp", 1, PAIRWISE | LIBRARY, 30) \
+    OP(LOG, "log", 1, PAIRWISE | LIBRARY, 30) \
+    OP(LOG2, "log2", 1, PAIRWISE | LIBRARY, 30) \
+    OP(LOG10, "log10", 1, PAIRWISE | LIBRARY, 30) \
+    OP(SIN, "sin", 1, PAIRWISE | LIBRARY, 30) \
+    OP(COS, "cos", 1, PAIRWISE | LIBRARY, 30) \
+    OP(TAN, "tan", 1, PAIRWISE | LIBRARY, 40) \
+    OP(ASIN, "asin", 1, PAIRWISE | LIBRARY, 40) \
+    OP(ACOS, "acos", 1, PAIRWISE | LIBRARY, 40) \
+    OP(ATAN, "atan", 1, PAIRWISE | LIBRARY, 40) \
+    OP(ERF, "erf", 1, PAIRWISE | LIBRARY, 40) \
+    OP(ERFC, "erfc", 1, PAIRWISE | LIBRARY, 40) \
+    OP(ATAN2, "atan2", 2, PAIRWISE | LIBRARY, 60) \
+    OP(POW, "pow", 2, PAIRWISE | LIBRARY, 60) \
+    OP(POWI, "powi", 2, PAIRWISE | LIBRARY, 40) \
+    OP(FMOD, "fmod", 2, PAIRWISE | LIBRARY, 20) \
     OP(EIGEN, "eigen", ANY, 0, \
        250) /* a symmetric matrix, or its upper triangle; gives the values, then the vectors */ \
     /* Checks give their first operand, so that what needs them stays behind them. */ \

@@ -1,6 +1,8 @@
 #include "support/source.h"
 #include "support/arena.h"
+#include "support/text.h"
 #include <errno.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -66,4 +68,15 @@ int span_column(Span span)
     for (int i = span.start - 1; i >= 0 && span.source->text[i] != '\n'; i--)
         column += (span.source->text[i] & 0xC0) != 0x80;
     return column;
+}
+
+const char *file_name_of(const char *path)
+{
+    return basename(arena_format("%s", path));
+}
+
+const char *stem_of(const char *path)
+{
+    const char *slash = strrchr(path, '/'), *dot = strrchr(path, '.');
+    return dot && dot > (slash ? slash + 1 : path) ? arena_format("%.*s", (int)(dot - path), path) : path;
 }

@@ -28,3 +28,8 @@ Source *source_read(const char *path);
 /* Both count from 1. A column counts code points. */
 int span_line(Span span);
 int span_column(Span span);
+
+/* The last part of a path. */
+const char *file_name_of(const char *path);
+/* The path without its extension. */
+const char *stem_of(const char *path);

@@ -99,12 +99,17 @@ int tensor_size(const Type *tensor)
     return size;
 }
 
-static const char *shape_name(const Type *tensor)
+const char *shape_list(const Type *tensor, const char *separator)
 {
     Text text = {0};
     for (int i = 0; i < tensor->rank; i++)
-        text_append(&text, "%s%d", i > 0 ? "," : "", tensor->shape[i]);
-    return arena_format("[%s]", text_string(&text));
+        text_append(&text, "%s%d", i > 0 ? separator : "", tensor->shape[i]);
+    return text_string(&text);
+}
+
+static const char *shape_name(const Type *tensor)
+{
+    return arena_format("[%s]", shape_list(tensor, ","));
 }
 
 static const char *tensor_name(const Type *tensor)

@@ -72,5 +72,7 @@ bool is_mesh_element(const Type *type);
 bool is_mesh_domain(const Type *type);
 /* How many reals a tensor has. */
 int tensor_size(const Type *tensor);
+/* The lengths of its axes. */
+const char *shape_list(const Type *tensor, const char *separator);
 /* As a program would spell it. */
 const char *type_name(const Type *type);

@@ -9,22 +9,14 @@ static const char *string(const char *text)
     return arena_format("\"%s\"", escaped(text));
 }
 
-static const char *shape_list(const Type *tensor)
-{
-    Text list = {0};
-    for (int i = 0; i < tensor->rank; i++)
-        add_item(&list, "%d", tensor->shape[i]);
-    return text_string(&list);
-}
-
 static const char *viz_type(const Type *type)
 {
     switch (type->kind) {
     case TYPE_TENSOR:
-        return arena_format("{\"kind\": \"tensor\", \"shape\": [%s]}", shape_list(type));
+        return arena_format("{\"kind\": \"tensor\", \"shape\": [%s]}", shape_list(type, ", "));
     case TYPE_IMAGE:
         return arena_format("{\"kind\": \"image\", \"dimension\": %d, \"shape\": [%s]}", type->dimension,
-                            shape_list(type->element));
+                            shape_list(type->element, ", "));
     case TYPE_FIXED:
         return arena_format("{\"kind\": \"seq\", \"elem-ty\": %s, \"size\": %d}", viz_type(type->element),
                             type->length);

@@ -89,8 +89,7 @@ static const char *name_of(const Node *value)
 
 const Node *plain_integer(const Node *value)
 {
-    while (!value->name && (value->op == OP_CONVERT || (value->op == OP_MAX && is_number(operand(value, 1), 0))) &&
-           is_integer(operand(value, 0)->type))
+    while (!value->name && only_adapts_extent(value))
         value = operand(value, 0);
     return value;
 }

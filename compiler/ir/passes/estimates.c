@@ -47,16 +47,11 @@ static Node *is_zero(Builder *b, Estimate x)
                         : constant_bool(false);
 }
 
-static bool is_numeric(const Type *type)
-{
-    return type == type_real || is_integer(type);
-}
-
 Estimate estimate_from_guess(Builder *builder, Node *is_settled, Node *guess)
 {
     Estimate estimate = {.is_settled = is_settled, .guess = guess, .is_bounded = constant_bool(false)};
     estimate.low = estimate.high = constant_real(builder, 0);
-    if (guess && is_numeric(guess->type)) {
+    if (guess && is_number_type(guess->type)) {
         estimate.low = estimate.high = guess;
         estimate.is_bounded = both(builder, is_settled, binary(builder, OP_EQUAL, guess, guess));
         estimate.can_vanish = !is_constant(is_settled);
@@ -174,7 +169,7 @@ Estimate estimate_select(Builder *builder, const Type *type, Estimate condition,
         estimate_from_guess(builder, both(builder, is_sure, choose(builder, test, a.is_settled, b.is_settled)),
                             choose(builder, test, a.guess, b.guess));
     result.is_probed = is_probed;
-    if (is_numeric(type)) {
+    if (is_number_type(type)) {
         result.low =
             choose(builder, is_sure, choose(builder, test, a.low, b.low), binary(builder, OP_MIN, a.low, b.low));
         result.high =
@@ -399,7 +394,7 @@ static void bound_integer(Builder *b, const Node *node, const Estimate *operands
 /* The C library has other bits for a value that is the same in all lanes, so its guesses must be sure to vary. */
 static Node *guess_op(Builder *b, const Node *node, const Estimate *operands, bool is_probed)
 {
-    bool is_library = node->op >= OP_EXP && node->op <= OP_FMOD;
+    bool is_library = op_has(node->op, LIBRARY);
     bool can_copy = (op_has(node->op, PAIRWISE) || node->op == OP_PICK || node->op == OP_LENGTH) &&
                     !is_handle(node->type) && (is_probed || !is_library);
     Values guesses = {0};
@@ -413,7 +408,7 @@ static Node *guess_op(Builder *b, const Node *node, const Estimate *operands, bo
 
 static bool keeps_order(const Builder *b, const Type *from, const Type *to)
 {
-    return is_numeric(from) && is_numeric(to) &&
+    return is_number_type(from) && is_number_type(to) &&
            (from == type_real || to == type_real || integer_bits(b->module, from) <= integer_bits(b->module, to));
 }
 
@@ -422,11 +417,11 @@ static Estimate estimate_uncertain(Builder *b, const Node *node, const Estimate 
     const Type *from = operand(node, 0)->type;
     if (from == type_bool && (node->op == OP_AND || node->op == OP_OR))
         return estimate_logic(b, node->op, operands[0], operands[1]);
-    if (is_numeric(from) && (node->op == OP_LESS || node->op == OP_LESS_EQUAL || node->op == OP_EQUAL))
+    if (is_number_type(from) && (node->op == OP_LESS || node->op == OP_LESS_EQUAL || node->op == OP_EQUAL))
         return estimate_comparison(b, node->op, from, operands[0], operands[1]);
     if (result.guess && node->op == OP_CONVERT && keeps_order(b, from, node->type))
         bound_rounding(b, node, operands[0], &result);
-    else if (result.guess && is_numeric(node->type))
+    else if (result.guess && is_number_type(node->type))
         (node->type == type_real ? bound_real : bound_integer)(b, node, operands, &result);
     return result;
 }

@@ -46,9 +46,7 @@ void forward_globals(Module *module)
     Slot *slots = NEW_ARRAY(Slot, module->slot_count + 1);
     note_ports(slots, module->inputs);
     note_ports(slots, module->outputs);
-    for (int i = 0; i < FUNCTION_COUNT; i++)
-        if (module->functions[i])
-            visit_nodes(module->functions[i], note_slot, slots);
+    visit_module(module, note_slot, slots);
     rewrite_module(module, (Rewriter){.rule = forward, .context = slots}, false);
     simplify(module);
 }

@@ -48,14 +48,6 @@ static Producer *producer_of(Fusion *fusion, const Node *launch)
     return map_get(&fusion->producers, launch);
 }
 
-/* An extent that has been an image's size on the way is the same extent. */
-static const Node *plain_extent(const Node *extent)
-{
-    while (extent->op == OP_CONVERT || (extent->op == OP_MAX && is_number(operand(extent, 1), 0)))
-        extent = operand(extent, 0);
-    return extent;
-}
-
 /* Whether each element of the reader's launch reads the element at its own place. */
 static bool is_at_own_place(const Node *read, const Node *source)
 {
@@ -170,9 +162,7 @@ static bool inline_producer(Rewriter *r, Node *node)
 void fuse_producers(Module *module)
 {
     Fusion fusion = {0};
-    for (int i = 0; i < FUNCTION_COUNT; i++)
-        if (module->functions[i])
-            visit_nodes(module->functions[i], note_uses, &fusion);
+    visit_module(module, note_uses, &fusion);
     rewrite_module(module, (Rewriter){.rule = inline_producer, .context = &fusion}, false);
     simplify(module);
 }

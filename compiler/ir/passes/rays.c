@@ -111,9 +111,7 @@ static void note_indices(Node *node, void *indices)
 void straighten_rays(Module *module)
 {
     NodeMap indices = {0};
-    for (int i = 0; i < FUNCTION_COUNT; i++)
-        if (module->functions[i])
-            visit_nodes(module->functions[i], note_indices, &indices);
+    visit_module(module, note_indices, &indices);
     rewrite_module(module, (Rewriter){.rule = straighten, .context = &indices}, true);
     rewrite_module(module, (Rewriter){0}, true);
 }

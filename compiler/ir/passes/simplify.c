@@ -41,9 +41,7 @@ static void add_size(Node *node, void *size)
 static long module_size(const Module *module)
 {
     long size = 0;
-    for (int i = 0; i < FUNCTION_COUNT; i++)
-        if (module->functions[i])
-            visit_nodes(module->functions[i], add_size, &size);
+    visit_module(module, add_size, &size);
     return size;
 }
 

@@ -138,9 +138,7 @@ static void note_candidate(Node *node, void *has_any)
 void skip_probes(Module *module)
 {
     bool has_any = false;
-    for (int i = 0; i < FUNCTION_COUNT; i++)
-        if (module->functions[i])
-            visit_nodes(module->functions[i], note_candidate, &has_any);
+    visit_module(module, note_candidate, &has_any);
     if (!has_any)
         return;
     rewrite_module(module, (Rewriter){.rule = skip_in, .context = &(NodeMap){0}}, false);

@@ -106,17 +106,11 @@ static void update(Node *node, void *changed)
     }
 }
 
-static bool is_mesh_extent(const Node *extent)
-{
-    return extent->op == OP_CONVERT || extent->op == OP_MAX ? is_mesh_extent(operand(extent, 0))
-                                                            : extent->op == OP_MESH_FACT;
-}
-
 /* Neighbours in a picture probe the same samples and loop about as long. Stencils, meshes and plain maps want rows. */
 static bool prefers_squares(const Node *launch)
 {
     return launch->attributes.integer > 1 && !launch->attributes.is_scalar && !contains_op(launch, OP_POKE) &&
-           !is_mesh_extent(operand(launch, 0)) &&
+           plain_extent(operand(launch, 0))->op != OP_MESH_FACT &&
            (contains_op(launch, OP_PROBES) ||
             (contains_op(launch, OP_LOOP) && !contains_op(launch, OP_SAMPLE) && !contains_op(launch, OP_NTH_SAMPLE)));
 }
@@ -139,9 +133,7 @@ static void analyse_launch(Node *node, void *module)
 
 void find_variance(Module *module)
 {
-    for (int i = 0; i < FUNCTION_COUNT; i++)
-        if (module->functions[i])
-            visit_nodes(module->functions[i], analyse_launch, module);
+    visit_module(module, analyse_launch, module);
 }
 
 bool reads_a_row(const Node *load)

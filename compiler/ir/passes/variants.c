@@ -5,18 +5,10 @@
 
 enum { LARGEST_COPIED_BODY = 4000 };
 
-static void count_node(Node *node, void *count)
-{
-    (void)node;
-    ++*(int *)count;
-}
-
 /* NULL if the launch takes none, or is not worth copying. */
 static Node *variant_of(const Node *launch)
 {
-    int size = 0;
-    visit_nodes(launch, count_node, &size);
-    if (size > LARGEST_COPIED_BODY || launch->exits.count != 1 || contains_op(launch, OP_PROCEDURE))
+    if (count_nodes(launch) > LARGEST_COPIED_BODY || launch->exits.count != 1 || contains_op(launch, OP_PROCEDURE))
         return NULL;
     Values captured = captured_values(launch);
     FOR_NODES (value, captured)
