@@ -4,7 +4,7 @@
  * its values into the results, adds its lanes to those that have arrived, and lets the others go on. Code never runs
  * with an empty mask, so a uniform value or an effect needs no test of its own. */
 #include "codegen/emitter.h"
-#include "ir/passes/passes.h"
+#include "ir/counters.h"
 
 typedef struct {
     const char *end;     /* the label after the construct, once something jumps there */

@@ -75,12 +75,14 @@ void add_to_a_share(Unit *unit, Text *code, const char *function);
 const char *quoted(const char *text);
 /* Appends an item to a list with commas. */
 void add_item(Text *list, const char *format, ...) PRINTF_LIKE(2, 3);
+const char *real_literal(const Module *module, double value);
+
+/* sites.c */
 /* The number of a place where the run may stop. `kind` is the name of a VizFaultKind. */
 int site_number(Unit *unit, const char *kind, Span span);
 /* Of a CHECK_INDEX, a CHECK_DIVISOR or a REQUIRE: its site, and for uniform operands the test that it has failed. */
 int check_site(Emitter *e, const Node *check);
 const char *check_failure(Emitter *e, const Node *check);
-const char *real_literal(const Module *module, double value);
 
 /* values.c */
 /* "bool", "int", "long", "real" or "seq", as in the names of lanes.h. */
@@ -166,6 +168,20 @@ const char *emit_kernel(Unit *unit, const Node *launch, const Captures *captures
 const char *footprint_of(Emitter *e, const Node *launch, const Node *image);
 bool can_fault(const Node *launch);
 bool allocates(const Node *launch);
+/* Those of the images that the launch reads as a stencil. */
+Values stencil_images(const Node *launch, Values images);
+/* The body is about to be emitted, perhaps for a second time. */
+void begin_body(Emitter *e, Values plain_images);
+/* The body, for the packet at x, y and z. */
+void emit_packet(Emitter *e);
+
+/* threads.c */
+void emit_thread(Emitter *e, Values images);
+
+/* results.c */
+/* At the start and the end of a kernel. */
+void open_results(Emitter *e);
+void close_results(Emitter *e);
 void emit_accumulation(Emitter *e, const Node *reduce);
 
 /* blocks.c */

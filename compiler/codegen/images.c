@@ -1,5 +1,6 @@
 /* Reads of samples, and calls of probes. */
 #include "codegen/emitter.h"
+#include "ir/footprints.h"
 #include "ir/passes/passes.h"
 
 enum { FEW_READS = 4 };

@@ -1,75 +1,11 @@
 /* A launch's body as a function over a box of its domain, one packet of elements at a time. */
 #include "codegen/emitter.h"
 #include "ir/advice.h"
+#include "ir/footprints.h"
 #include "ir/passes/passes.h"
 #include <string.h>
 
-enum {
-    LARGEST_REPEATED_BODY = 2000,
-    LARGEST_OVERLAPPED_BODY = 150,
-    LARGEST_LIGHT_BODY = 400,
-    MOST_PLAIN_COMPONENTS = 4
-};
-
-/* Reals are summed and multiplied in double. */
-static bool is_widened(const Node *reduce)
-{
-    return reduce->type == type_real && reduce->attributes.integer <= COMBINE_PRODUCT;
-}
-
-static const char *identity(const Emitter *e, const Node *reduce)
-{
-    bool is_min = reduce->attributes.integer == COMBINE_MIN;
-    if (reduce->attributes.integer <= COMBINE_PRODUCT)
-        return reduce->attributes.integer == COMBINE_SUM ? "0" : "1";
-    if (reduce->type == type_real)
-        return is_min ? "VIZ_INFINITY" : "-VIZ_INFINITY";
-    return arena_format("INT%d_%s", integer_bits(e->unit->module, reduce->type), is_min ? "MAX" : "MIN");
-}
-
-static const char *combined(const Emitter *e, const Node *reduce, const char *prefix, const char *a, const char *b)
-{
-    Combine combine = (Combine)reduce->attributes.integer;
-    if (combine <= COMBINE_PRODUCT)
-        return wrapping(e, reduce->type, a, combine == COMBINE_SUM ? "+" : "*", b);
-    return arena_format("%s%s_%s(%s, %s)", prefix, family(e, reduce->type), combine == COMBINE_MIN ? "min" : "max", a,
-                        b);
-}
-
-void emit_accumulation(Emitter *e, const Node *reduce)
-{
-    const char *type = c_type(e, reduce->type, true);
-    const char *total = arena_format("result%d", values_find(exit_operands(e->launch), reduce));
-    const char *term = arena_format("%s_select(%s, %s, %s_splat(%s))", type, e->mask, across(e, operand(reduce, 0)),
-                                    type, identity(e, reduce));
-    line(e, "%s = %s;", total,
-         combined(e, reduce, "v", total, is_widened(reduce) ? arena_format("VIZ_CONVERT(%s, vdouble)", term) : term));
-}
-
-static void open_results(Emitter *e)
-{
-    Values results = exit_operands(e->launch);
-    for (int i = 0; i < results.count; i++) {
-        const Node *result = results.items[i];
-        if (result->op == OP_COLLECT) {
-            line(e, "void *result%d = arguments->results[%d];", i, i);
-        } else {
-            const char *type = is_widened(result) ? "vdouble" : c_type(e, result->type, true);
-            line(e, "%s result%d = %s_splat(%s);", type, i, type, identity(e, result));
-        }
-    }
-}
-
-static void close_results(Emitter *e)
-{
-    Values results = exit_operands(e->launch);
-    for (int i = 0; i < results.count; i++) {
-        const Node *result = results.items[i];
-        if (result->op == OP_REDUCE)
-            line(e, "VIZ_JOIN_LANES(partials[%d].%s, result%d, %s, %s);", i, scalar_member(result->type), i,
-                 is_widened(result) ? "double" : c_type(e, result->type, false), combined(e, result, "", "a", "b"));
-    }
-}
+enum { LARGEST_REPEATED_BODY = 2000, LARGEST_LIGHT_BODY = 400, MOST_PLAIN_COMPONENTS = 4 };
 
 /* Gives the members of the struct that holds the scalars. */
 static const char *open_captures(Emitter *e, const Captures *captures)
@@ -116,7 +52,7 @@ bool can_fault(const Node *launch)
 }
 
 /* After a fault, the packet runs again with the lanes that might fault before that one. */
-static void emit_packet(Emitter *e)
+void emit_packet(Emitter *e)
 {
     line(e, "const int64_t element = x + extent_x * (y + extent_y * z);");
     const char *mask = e->launch->packs_squares ? "viz_packet_mask(shape, bounds, x, y)" : "viz_row_mask(bounds, x)";
@@ -148,8 +84,7 @@ static void emit_packet(Emitter *e)
     line(e, "} while (vbool_any(mask));");
 }
 
-/* The body is about to be emitted, perhaps for a second time. */
-static void begin_body(Emitter *e, Values plain_images)
+void begin_body(Emitter *e, Values plain_images)
 {
     e->plain_images = plain_images;
     e->labels = (NodeMap){0};
@@ -211,8 +146,8 @@ static void emit_row(Emitter *e, Values plain_images, const char *const *footpri
     close_brace(e);
 }
 
-/* The images that a stencil reads. A large body is not worth compiling twice. */
-static Values stencil_images(const Node *launch, Values images)
+/* A large body is not worth compiling twice. */
+Values stencil_images(const Node *launch, Values images)
 {
     int size = count_nodes(launch);
     Values stencil = {0};
@@ -243,48 +178,6 @@ static const char *const *declare_footprints(Emitter *e, Values images)
     line(e, "const bool all_plain = %s &&", plain_test(e, images, footprints, "bounds.lo[1]", "bounds.lo[2]"));
     line(e, "    %s;", plain_test(e, images, footprints, "bounds.hi[1] - 1", "bounds.hi[2] - 1"));
     return footprints;
-}
-
-/* Unsigned counters cannot overflow, and are cheaper on a GPU than long ones. A loop that counts its turns unrolls
- * with no test between them, which lets its loads overlap. */
-static void emit_thread_loops(Emitter *e, Values plain_images, int innermost, bool overlaps)
-{
-    begin_body(e, plain_images);
-    for (int depth = 2; depth >= 0; depth--) {
-        int axis = (innermost + depth) % 3;
-        char name = (char)('x' + axis);
-        if (depth == 0 && overlaps)
-            line(e, "VIZ_OVERLAPPED");
-        if (axis == 0)
-            open_brace(e, "for (uint32_t x = bounds.lo[0], left = viz_packet_count(bounds, shape); left > 0; left--, x "
-                          "+= shape.width) ");
-        else
-            open_brace(e, "for (uint32_t %c = bounds.lo[%d]; %c < (uint32_t)bounds.hi[%d]; %c++) ", name, axis, name,
-                       axis, name);
-    }
-    emit_packet(e);
-    for (int depth = 0; depth < 3; depth++)
-        close_brace(e);
-}
-
-static void emit_thread(Emitter *e, Values images)
-{
-    Values stencil = stencil_images(e->launch, images);
-    bool is_short =
-        count_nodes(e->launch) <= LARGEST_OVERLAPPED_BODY && !contains_op(e->launch, OP_LOOP) && !can_fault(e->launch);
-    if (!stencil.count) {
-        emit_thread_loops(e, NO_VALUES, 0, is_short && !images.count);
-        return;
-    }
-    Text test = {0};
-    for (int i = 0; i < stencil.count; i++)
-        text_append(&test, "%sviz_is_plain(&%s)", i ? " && " : "", value(e, stencil.items[i]));
-    open_brace(e, "if (%s) ", text_string(&test));
-    emit_thread_loops(e, stencil, stencil.items[0]->type->dimension - 1, is_short);
-    e->indent--;
-    open_brace(e, "} else ");
-    emit_thread_loops(e, NO_VALUES, 0, false);
-    close_brace(e);
 }
 
 static void emit_rows(Emitter *e, Values images)

@@ -1,6 +1,8 @@
 /* The host's side of a launch: the record of its kernel, arguments, domain and footprints. */
 #include "codegen/emitter.h"
 #include "ir/advice.h"
+#include "ir/counters.h"
+#include "ir/footprints.h"
 #include "ir/passes/passes.h"
 #include <inttypes.h>
 

@@ -1,7 +1,8 @@
 #include "ir/reach.h"
 #include "ir/advice.h"
+#include "ir/counters.h"
+#include "ir/footprints.h"
 #include "ir/node_map.h"
-#include "ir/passes/passes.h"
 #include <string.h>
 
 enum { MOST_STEPS = 400, MOST_READS = 64, DEEPEST = 64 };

@@ -1,6 +1,7 @@
 /* Notes on places in the source, and the user's words for values. */
 #pragma once
-#include "ir/passes/passes.h"
+#include "ir/footprints.h"
+#include "ir/module.h"
 #include "support/table.h"
 #include "support/text.h"
 

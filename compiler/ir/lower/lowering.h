@@ -307,7 +307,7 @@ Node *lower_modified(Lowering *l, const Expr *expr);
 /* At the top of a launch that runs over a comprehension, or over the sequence of a reduction. */
 void advise(Lowering *l, const Expr *source, const Launch *launch, Axes axes);
 
-/* splits.c. Outside an input split, all of every image is visible. */
+/* splits.c, visibility.c. Outside an input split, all of every image is visible. */
 Node *lower_input_split(Lowering *l, const Expr *expr);
 bool is_split_itself(Lowering *l, Node *image);
 Axis visible_axis(Lowering *l, Node *image, int axis, Axis whole);

@@ -2,6 +2,7 @@
  * happens to be there. The check does not depend on the ranks or the memory, so a wrong halo fails on one process too.
  */
 #include "ir/advice.h"
+#include "ir/footprints.h"
 #include "ir/passes/passes.h"
 #include "ir/rewriter.h"
 

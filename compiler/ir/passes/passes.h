@@ -41,28 +41,3 @@ static inline bool sorts_seeds(const Node *launch)
 
 /* The partial derivative of a field along an axis, as a field that belongs to no region. */
 Node *differentiate(Module *module, Node *field, int axis);
-
-/* The parameter of a loop that runs from `first` to `last`. All are NULL if the loop is of another kind. */
-typedef struct {
-    Node *index, *first, *last;
-} Counter;
-
-Counter find_counter(const Node *loop);
-
-/* A sum that the host can evaluate before a launch. */
-typedef struct {
-    int64_t constant;
-    Values added, subtracted;
-} Bound;
-
-typedef LIST(Bound) Bounds;
-
-/* The offsets from its own element at which a launch reads an image: from the least of `lo` to the greatest of `hi`. */
-typedef struct {
-    bool is_bounded;
-    Bounds lo[MAX_DIMENSION], hi[MAX_DIMENSION];
-} Footprint;
-
-Footprint find_footprint(const Node *launch, const Node *image);
-/* The least (side -1) or greatest (side 1) offset of one SAMPLE. False if it is unknown. */
-bool sample_offset(const Node *launch, const Node *sample, int axis, int side, Bound *offset);

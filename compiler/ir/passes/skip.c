@@ -3,6 +3,7 @@
  * for which that holds takes one such value in place of the probe, and the rest of the turn stays as it was.
  *
  * This comes after `contract`, so that the tests see the roundings that the program has, and add none to it. */
+#include "ir/counters.h"
 #include "ir/passes/leaps.h"
 #include "ir/passes/passes.h"
 #include "ir/passes/sensitivity.h"

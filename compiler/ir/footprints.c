@@ -1,6 +1,7 @@
 /* What a launch reads of an image, so that the runtime can give a block just its window, and a stencil can test a whole
  * row at once. An index counts if it is the element's own plus constants, host values and loop counters. */
-#include "ir/passes/passes.h"
+#include "ir/footprints.h"
+#include "ir/counters.h"
 
 enum { FARTHEST_OFFSET = 1 << 24, MOST_TERMS = 32 };
 
