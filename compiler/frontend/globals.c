@@ -43,8 +43,6 @@ void check_constant_flags(const Checker *checker)
         if (!is_known)
             report_error((Span){0}, "--C%s: the program has no constant `%s`%s", flag, spelling.misspelt,
                          with_advice(spelling_advice(&spelling)));
-        else if (!strchr(flag, '='))
-            report_error((Span){0}, "--C%s needs a value, as in --C%s=3", flag, flag);
     }
 }
 

@@ -68,7 +68,7 @@ typedef enum {
      * are tensors, ints or bools. */
     EXPR_COMPREHENSION,
     EXPR_REDUCE,         /* `reduction` of the sequence operands[0], whose elements have this expression's type */
-    EXPR_LOAD,           /* an image or dynamic sequence from the file operands[0], a literal if constant */
+    EXPR_LOAD,           /* an image, mesh or dynamic sequence from the file operands[0], a literal if constant */
     EXPR_FIELD_FUNCTION, /* the field that maps the position `variable` to operands[0] */
     EXPR_LET,            /* operands[1], in which the local `variable` stands for operands[0] */
 } ExprKind;

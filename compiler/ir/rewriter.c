@@ -46,7 +46,7 @@ void deal_images(Rewriter *rewriter, Values old, Values images)
     }
 }
 
-Types split_types(const Rewriter *rewriter, Values old)
+static Types split_types(const Rewriter *rewriter, Values old)
 {
     if (!rewriter->split)
         return value_types(old);

@@ -26,7 +26,6 @@ void set_images(Rewriter *rewriter, Node *old, Values images);
 void set_image(Rewriter *rewriter, Node *old, Node *image);
 /* Deals a list out to the old values, as many to each as it splits into. */
 void deal_images(Rewriter *rewriter, Values old, Values images);
-Types split_types(const Rewriter *rewriter, Values old);
 
 /* Copies a node, as if there were no rule for it. */
 void copy_node(Rewriter *rewriter, Node *old);

@@ -31,7 +31,7 @@ const CType *c_callback(const CType *result, CParameters parameters)
     return kept((CType){.kind = C_CALLBACK, .inner = result, .parameters = parameters});
 }
 
-const char *c_declaration(const CType *type, const char *name)
+static const char *c_declaration(const CType *type, const char *name)
 {
     switch (type->kind) {
     case C_NAMED:

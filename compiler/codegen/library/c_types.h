@@ -28,5 +28,4 @@ const CType *c_const_pointer(const char *name);
 const CType *c_array(const CType *element, int size);
 const CType *c_callback(const CType *result, CParameters parameters);
 
-const char *c_declaration(const CType *type, const char *name);
 const char *c_prototype(const CType *result, const char *name, CParameters parameters);

@@ -13,7 +13,7 @@ typedef struct {
     const Module *module;
     Report report;
     Values nodes;    /* all of the final program's, in order */
-    Values launches; /* kernel 1 is the first, as in the generated C */
+    Values launches; /* kernel 1 is the first; the generated C numbers equal ones only once */
     Table stored;    /* the spans that still make a sequence or an image */
 } Explainer;
 
