@@ -20,6 +20,12 @@ ARGUMENTS: dict[str, Words] = {
     "flowmap": ["-flow", "flow.nrrd"],
     "paths": ["-vol", "tubes.nrrd", "-seeds", "seeds.nrrd"],
     "fluid": ["-seeds", "seeds.nrrd"],
+    "occlusion": ["-vol", "ct.nrrd"],
+    "vessels": ["-vol", "tubes.nrrd"],
+    "sheet": ["-vol", "tubes.nrrd", "-seeds", "seeds.nrrd"],
+    "panorama": ["-vol", "ct.nrrd"],
+    "photons": ["-vol", "ct.nrrd"],
+    "texture": ["-vol", "ct.nrrd"],
 }
 MEAN_TOLERANCE = 1e-4
 
