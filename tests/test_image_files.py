@@ -370,6 +370,23 @@ def test_what_a_format_cannot_hold_is_refused(files):
     assert "use .nrrd or .npy" in files.copier("vec3[]").fail("-o", "b.tif", a=VECTORS[0, 0])
 
 
+@pytest.mark.parametrize("options", [[], ["--memory", "512K"]])
+def test_compressed_data_that_runs_long_is_checked_to_its_end(files, options):
+    samples = np.random.default_rng(4).integers(0, 9, (64, 64, 128)).astype("i2")
+    content = nifti(samples)
+    for parts in [[content], [content + bytes(99_999)], [content[: 352 + 2**18], content[352 + 2**18 :]]]:
+        packed = b"".join(gzip.compress(part, 1) for part in parts)
+        assert_array_equal(files.copier(VOLUME).run(*options, a=files.path(packed))["b"], samples)
+        for damaged in [packed[:-8] + bytes(4) + packed[-4:], packed[:-8]]:
+            assert "corrupt" in files.copier(VOLUME).fail(*options, a=files.path(damaged))
+
+
+def test_checking_a_stream_that_runs_long_has_a_bound(files):
+    packer = zlib.compressobj(wbits=31)
+    start, zeros = (packer.compress(part) + packer.flush(zlib.Z_FULL_FLUSH) for part in [nifti(SHORTS), bytes(2**20)])
+    assert "over 1 GiB more" in files.refusal(start + zeros * 1100)
+
+
 HUGE = np.broadcast_to(np.uint8(0), (2000, 2000, 2000))
 PAGE = SHORTS[:1, ..., None]
 BAD_FILES = {

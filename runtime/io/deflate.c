@@ -10,6 +10,7 @@
 /* Level 3 takes longer, for no gain on scans. */
 enum { LEVEL = 2, LEVEL_BYTES = ISAL_DEF_LVL2_DEFAULT };
 enum { EITHER_WRAPPING = MAX_WBITS + 32 };
+enum { SPARE_BYTES = 1 << 15, MOST_SURPLUS_BYTES = 1 << 30 };
 
 bool viz_is_gzip(const void *bytes, size_t count)
 {
@@ -23,7 +24,7 @@ static unsigned next_piece(ptrdiff_t count)
     return count > MOST ? MOST : (unsigned)count;
 }
 
-/* Gives zlib's status, once `to` is full or there is no more. */
+/* Gives zlib's status, once `to` is full or there is no more. It is Z_STREAM_END if a stream ends just there. */
 static int inflate_more(z_stream *stream, const Bytef *from_end, void *to, size_t count)
 {
     int status = Z_OK;
@@ -32,10 +33,44 @@ static int inflate_more(z_stream *stream, const Bytef *from_end, void *to, size_
         stream->avail_in = next_piece(from_end - stream->next_in);
         stream->avail_out = next_piece(end - stream->next_out);
         status = inflate(stream, Z_NO_FLUSH);
-        if (status == Z_STREAM_END)
+        if (status == Z_STREAM_END && stream->next_out < end)
             status = inflateReset(stream);
     }
     return status;
+}
+
+static bool fail_as_corrupt(VizWorld *world)
+{
+    return viz_fail(world, "the data is truncated or corrupt");
+}
+
+/* Damage often makes a stream expand to more than it should, and only the checksum at its end tells. */
+static bool check_rest(VizWorld *world, z_stream *stream, const Bytef *from_end)
+{
+    Bytef spare[SPARE_BYTES];
+    int status = Z_OK;
+    for (int turn = 0; status == Z_OK && turn <= MOST_SURPLUS_BYTES / SPARE_BYTES; turn++) {
+        stream->avail_in = next_piece(from_end - stream->next_in);
+        stream->next_out = spare;
+        stream->avail_out = sizeof spare;
+        status = inflate(stream, Z_NO_FLUSH);
+    }
+    stream->next_out = NULL;
+    if (status == Z_OK)
+        return viz_fail(world, "the data expands to over 1 GiB more than the header declares");
+    return status == Z_STREAM_END || fail_as_corrupt(world);
+}
+
+/* For a stream that holds more than `count` bytes. */
+static bool inflate_part(VizWorld *world, const void *from, size_t from_count, void *to, size_t count)
+{
+    z_stream stream = {.next_in = from};
+    const Bytef *from_end = stream.next_in + from_count;
+    bool ok = (inflateInit2(&stream, EITHER_WRAPPING) == Z_OK || viz_fail_memory(world)) &&
+              (inflate_more(&stream, from_end, to, count) == Z_OK || fail_as_corrupt(world)) &&
+              check_rest(world, &stream, from_end);
+    inflateEnd(&stream);
+    return ok;
 }
 
 size_t viz_inflate_start(const void *from, size_t from_count, void *to, size_t count)
@@ -56,11 +91,12 @@ bool viz_inflate_pieces(VizWorld *world, const VizBuffer *from, size_t from_coun
         int64_t left = place < 0 ? -place : pieces.bytes - place;
         size_t count = left < (int64_t)pieces.room ? (size_t)left : pieces.room;
         int status = inflate_more(&stream, from_end, pieces.piece, count);
-        ok = (status == Z_OK || viz_fail(world, "the data is truncated or corrupt")) &&
+        ok = (status == Z_OK || status == Z_STREAM_END || fail_as_corrupt(world)) &&
              (place < 0 || pieces.take(pieces.context, place, count));
         viz_buffer_discard(from, from->start, (const char *)stream.next_in);
         place += (int64_t)count;
     }
+    ok = ok && check_rest(world, &stream, from_end);
     inflateEnd(&stream);
     return ok;
 }
@@ -79,16 +115,17 @@ bool viz_inflate(VizWorld *world, const void *from, size_t from_count, void *to,
         size_t left = from_count - taken, used = 0, made = 0;
         result = (viz_is_gzip(next, left) ? libdeflate_gzip_decompress_ex : libdeflate_zlib_decompress_ex)(
             state, next, left, room, count - filled, &used, &made);
-        if (result == LIBDEFLATE_INSUFFICIENT_SPACE)
-            filled += viz_inflate_start(next, left, room, count - filled);
-        else if (result == LIBDEFLATE_SUCCESS)
+        if (result == LIBDEFLATE_SUCCESS) {
             filled += made;
-        taken += used;
+            taken += used;
+        }
     }
     libdeflate_free_decompressor(state);
+    if (result == LIBDEFLATE_INSUFFICIENT_SPACE)
+        return inflate_part(world, (const char *)from + taken, from_count - taken, (char *)to + filled, count - filled);
     if (filled < count && result == LIBDEFLATE_SUCCESS)
         return viz_fail(world, "the data is truncated: it expands to %zu bytes, and needs %zu", filled, count);
-    return filled == count || viz_fail(world, "the data is truncated or corrupt");
+    return filled == count || fail_as_corrupt(world);
 }
 
 size_t viz_deflate_into(VizWrapping wrapping, const void *from, size_t count, void *to, size_t room)
