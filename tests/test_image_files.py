@@ -387,6 +387,17 @@ def test_checking_a_stream_that_runs_long_has_a_bound(files):
     assert "over 1 GiB more" in files.refusal(start + zeros * 1100)
 
 
+def test_a_matrix_is_unpacked_only_if_the_file_gives_its_order(files):
+    six, seven = (np.arange(count, dtype="f4").reshape(count, 1, 1, 1) for count in (6, 7))
+    series = nrrd_header(seven, kinds="space space space list") + b"\n" + seven.tobytes()
+    for content in [nifti(six), npy(six.T)]:
+        assert "declare an image(3)[6]" in files.refusal(content, "image(3)[3,3]")
+    for content in [nifti(seven), nifti(seven, intent=1005), meta_header(seven) + seven.tobytes(), series]:
+        assert "7" in files.refusal(content, "image(3)[3,3]")
+    content = meta_header(six[0], ElementNumberOfChannels=6) + six.tobytes()
+    assert files.read(content, "image(3)[3,3]").samples.ravel().tolist() == [0, 1, 2, 1, 3, 4, 2, 4, 5]
+
+
 HUGE = np.broadcast_to(np.uint8(0), (2000, 2000, 2000))
 PAGE = SHORTS[:1, ..., None]
 BAD_FILES = {

@@ -25,7 +25,7 @@ void describe_image(const VizContents *contents, bool is_plain)
         report_sequence_input(type, first_may_be_components ? sizes[0] : components);
     else if (first_may_be_components)
         report_image_input(dimension - 1, sizes[0]);
-    bool is_symmetric_matrix = contents->holds_directions && (components == 6 || components == 7);
+    bool is_symmetric_matrix = contents->holds_directions && viz_is_packed_matrix(contents, components);
     if (contents->numbers->length > 0)
         report_image_input(dimension, is_symmetric_matrix ? 9 : components);
 }

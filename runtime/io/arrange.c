@@ -103,7 +103,7 @@ VizArray *viz_arrange_samples(VizWorld *world, const VizContents *contents, int 
     VizArray *numbers = contents->numbers;
     int component_axis = contents->component_axis;
     Layout layout = {numbers, 1, component_axis < 0 ? 1 : (int)contents->sizes[component_axis], components,
-                     contents->has_lower_triangles};
+                     contents->packing == VIZ_LOWER_TRIANGLE};
     for (int axis = 0; axis < component_axis && components > 1; axis++)
         layout.plane *= contents->sizes[axis];
     int64_t length = numbers->length / layout.stored_width;

@@ -35,6 +35,14 @@ typedef enum {
     VIZ_AXIS_COMPONENTS         /* it has no direction in the file's space */
 } VizAxisRole;
 
+/* How a file would hold a symmetric matrix. */
+typedef enum {
+    VIZ_UNKNOWN_PACKING,
+    VIZ_UPPER_TRIANGLE,  /* xx xy xz yy yz zz */
+    VIZ_UPPER_OR_MASKED, /* those, perhaps after a mask */
+    VIZ_LOWER_TRIANGLE   /* xx xy yy xz yz zz */
+} VizMatrixPacking;
+
 /* A file's numbers, as they are stored. */
 typedef struct {
     int axis_count;
@@ -47,12 +55,14 @@ typedef struct {
     VizSampleType unscaled_type;
     VizOrientation orientation; /* of the other axes; it starts as the unit one */
     bool holds_directions;      /* a sample is a vector or a tensor in space, and not, say, a colour */
-    bool has_lower_triangles;   /* six numbers of a matrix are xx xy yy xz yz zz, and not xx xy xz yy yz zz */
     double sample_frame[3][3];  /* takes such a vector to world space; it starts as the identity */
+    VizMatrixPacking packing;
 
     VizMesh *mesh; /* in place of all those, if a mesh is wanted and the file holds one */
 } VizContents;
 
+/* Whether so many components expand to a 3x3 matrix. */
+bool viz_is_packed_matrix(const VizContents *contents, int64_t components);
 /* Picks the component axis. False, with a message that gives both shapes, if the axes are not what is wanted. */
 bool viz_match_axes(VizWorld *world, VizContents *contents, const VizWanted *wanted);
 

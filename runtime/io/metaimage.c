@@ -135,6 +135,7 @@ static bool read_metaimage(VizWorld *world, const VizInputFile *file, const VizW
     bool ok = viz_meta_parse_header(&reader.rest, &reader.header, &contents->orientation);
     /* The format does not say whether channels are colours, which are mostly integers. */
     contents->holds_directions = viz_sample_is_real(header->payload.type) && header->grid.axes_within_component == 0;
+    contents->packing = VIZ_UPPER_TRIANGLE;
     ok = ok && viz_match_grid(world, &header->grid, wanted, contents) && plan(&reader) && visit_parts(&reader, false) &&
          visit_parts(&reader, true);
     contents->numbers = reader.numbers;

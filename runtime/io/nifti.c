@@ -256,7 +256,8 @@ static bool read_from(VizWorld *world, const VizInputFile *file, const VizInputF
     int intent = header.fields.intent_code;
     contents->are_scaled = is_scaled(&header.fields);
     contents->unscaled_type = payload.type;
-    contents->has_lower_triangles = true;
+    /* FSL and MRtrix give no intent, and each has an order of its own. */
+    contents->packing = intent == NIFTI_INTENT_SYMMATRIX ? VIZ_LOWER_TRIANGLE : VIZ_UNKNOWN_PACKING;
     contents->holds_directions =
         viz_sample_is_real(payload.type) && (intent == NIFTI_INTENT_DISPVECT || intent == NIFTI_INTENT_VECTOR ||
                                              intent == NIFTI_INTENT_GENMATRIX || intent == NIFTI_INTENT_SYMMATRIX);

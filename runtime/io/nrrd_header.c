@@ -13,9 +13,14 @@ static void describe_axes(const Nrrd *nrrd, VizContents *contents)
     for (unsigned axis = 0; axis < nrrd->dim; axis++)
         has_directions |= has_direction(nrrd, axis);
     contents->axis_count = (int)nrrd->dim;
+    contents->packing = VIZ_UPPER_OR_MASKED;
     for (unsigned axis = 0; axis < nrrd->dim; axis++) {
         int kind = nrrd->axis[axis].kind;
         contents->sizes[axis] = (int64_t)nrrd->axis[axis].size;
+        /* The least series that gives a diffusion tensor also has 7 volumes. */
+        if (contents->sizes[axis] == 7 && kind != nrrdKindUnknown && kind != nrrdKind3DMaskedSymMatrix &&
+            kind != nrrdKindSpace && kind != nrrdKindDomain)
+            contents->packing = VIZ_UPPER_TRIANGLE;
         if (has_directions && !has_direction(nrrd, axis))
             contents->roles[axis] = VIZ_AXIS_COMPONENTS;
         else if (kind != nrrdKindUnknown && !nrrdKindIsDomain(kind))
