@@ -398,6 +398,24 @@ def test_a_matrix_is_unpacked_only_if_the_file_gives_its_order(files):
     assert files.read(content, "image(3)[3,3]").samples.ravel().tolist() == [0, 1, 2, 1, 3, 4, 2, 4, 5]
 
 
+def test_ome_in_a_code_page_is_read_and_broken_xml_is_refused(files):
+    def stack(name):
+        pixels = f'DimensionOrder="XYCZT" Name="{name}" SizeZ="2" SizeC="3" PhysicalSizeZ="5" PhysicalSizeZUnit="µm"'
+        text = bytes(ome((pixels, ""))[270][1]).decode().encode("latin-1")
+        return tiff(np.moveaxis(VECTORS, 3, 1).reshape(6, 3, 4, 1), tags={270: (2, list(text))})
+
+    image = files.read(stack("5 µm"), VECTOR_VOLUME)
+    assert_array_equal(image.samples, VECTORS)
+    assert image.axes == np.diag([1, 1, 5]).tolist()
+    assert "OME metadata is not valid XML" in files.refusal(stack("R&D"))
+
+
+@pytest.mark.parametrize(("unit", "y", "z"), [("micron", 1000, 0.2), ("\\u00B5m", 1000, 0.2), ("pixel", 1, 200)])
+def test_imagej_spacing_is_in_the_unit_of_x(files, unit, y, z):
+    tags = imagej(images=2, slices=2, unit=unit, yunit="mm", zunit="nm", spacing=200)
+    assert_allclose(files.read(tiff(SHORTS[..., None], tags=tags)).axes, np.diag([1, y, z]))
+
+
 HUGE = np.broadcast_to(np.uint8(0), (2000, 2000, 2000))
 PAGE = SHORTS[:1, ..., None]
 BAD_FILES = {
@@ -414,6 +432,7 @@ BAD_FILES = {
     "'Tube'": meta_header(SHORTS, ObjectType="Tube"),
     "no ElementDataFile": meta_header(SHORTS, ""),
     "too short": tiff(PAGE, deflated=True, tags={256: (4, [10**9])}),
+    "sparse": tiff(PAGE, deflated=True, tags={273: (4, [0]), 279: (4, [0])}),
     "page 2": tiff([PAGE[0], PAGE[0, :2]]),
     "2 of its 3 pages": tiff(SHORTS[..., None], tags=imagej(images=3)),
     "1 of its 2000000000 pages": tiff(PAGE, tags=ome(('DimensionOrder="XYZCT" SizeZ="2000000000"', ""))),

@@ -84,6 +84,15 @@ typedef struct {
 
 /* The caller frees `runs`, even after a failure. */
 bool viz_tiff_read_metadata(const VizTiffFile *tiff, VizTiffMetadata *metadata);
+extern const char viz_stack_letters[VIZ_STACK_AXES + 1];
+/* Either gives 1 for a number that is missing or makes no sense. */
+double viz_tiff_size_in(const char *text);
+int64_t viz_tiff_count_in(const char *text);
+/* How many of `x_unit` make a `unit`, or 1 if either is missing or no length. Each ends with its line. */
+double viz_tiff_unit_ratio(const char *unit, const char *x_unit);
+
+/* tiff_ome.c */
+bool viz_read_ome(const VizTiffFile *tiff, const char *description, VizTiffMetadata *metadata);
 /* The number of the plane that OME puts in a directory, or -1. */
 int64_t viz_ome_plane(const VizTiffMetadata *metadata, int64_t directory);
 

@@ -1,22 +1,40 @@
 /* What ImageJ, tifffile or OME says of a TIFF file's pages: their spacing, channels, slices and frames. */
-#include "io/payload.h"
 #include "io/tiff.h"
-#include <expat.h>
 #include <math.h>
 #include <stdlib.h>
 
-static const char axis_letters[VIZ_STACK_AXES + 1] = "CZT";
+const char viz_stack_letters[VIZ_STACK_AXES + 1] = "CZT";
 
-/* Either gives 1 for a number that is missing or makes no sense. */
-static double size_in(const char *text)
+double viz_tiff_size_in(const char *text)
 {
     double value = text ? fabs(strtod(text, NULL)) : 1;
     return isnormal(value) ? value : 1;
 }
 
-static int64_t count_in(const char *text)
+int64_t viz_tiff_count_in(const char *text)
 {
-    return viz_truncated(fmax(1, size_in(text)), VIZ_INT32);
+    return viz_truncated(fmax(1, viz_tiff_size_in(text)), VIZ_INT32);
+}
+
+/* 0 for what is no length. ImageJ escapes all but ASCII. */
+static double micrometres_in(const char *unit)
+{
+    static const struct {
+        const char *name;
+        double micrometres;
+    } units[] = {{"m", 1e6},     {"meter", 1e6},     {"cm", 1e4},       {"mm", 1e3},  {"um", 1},       {"micron", 1},
+                 {"microns", 1}, {"\xC2\xB5m", 1},   {"\xCE\xBCm", 1},  {"\xB5m", 1}, {"\\u00B5m", 1}, {"\\u03BCm", 1},
+                 {"nm", 1e-3},   {"\xC3\x85", 1e-4}, {"\\u00C5", 1e-4}, {"pm", 1e-6}, {"in", 25400},   {"inch", 25400}};
+    for (size_t i = 0; i < sizeof units / sizeof *units; i++)
+        if (viz_word_is((VizWord){unit, strcspn(unit, "\r\n")}, units[i].name))
+            return units[i].micrometres;
+    return 0;
+}
+
+double viz_tiff_unit_ratio(const char *unit, const char *x_unit)
+{
+    double own = unit ? micrometres_in(unit) : 0, wanted = x_unit ? micrometres_in(x_unit) : 0;
+    return own > 0 && wanted > 0 ? own / wanted : 1;
 }
 
 /* `key` is all that comes before the value. */
@@ -37,13 +55,16 @@ static double imagej_pixel_size(const VizTiffFile *tiff, uint32_t resolution_tag
 static void read_imagej(const VizTiffFile *tiff, const char *description, VizTiffMetadata *metadata)
 {
     metadata->kind = VIZ_COUNTED_TIFF;
-    metadata->plane_count = count_in(value_after(description, "\nimages="));
-    metadata->sizes[VIZ_CHANNEL] = count_in(value_after(description, "\nchannels="));
-    metadata->sizes[VIZ_SLICE] = count_in(value_after(description, "\nslices="));
-    metadata->sizes[VIZ_FRAME] = count_in(value_after(description, "\nframes="));
+    metadata->plane_count = viz_tiff_count_in(value_after(description, "\nimages="));
+    metadata->sizes[VIZ_CHANNEL] = viz_tiff_count_in(value_after(description, "\nchannels="));
+    metadata->sizes[VIZ_SLICE] = viz_tiff_count_in(value_after(description, "\nslices="));
+    metadata->sizes[VIZ_FRAME] = viz_tiff_count_in(value_after(description, "\nframes="));
     metadata->spacing[0] = imagej_pixel_size(tiff, TIFFTAG_XRESOLUTION);
     metadata->spacing[1] = imagej_pixel_size(tiff, TIFFTAG_YRESOLUTION);
-    metadata->spacing[2] = size_in(value_after(description, "\nspacing="));
+    metadata->spacing[2] = viz_tiff_size_in(value_after(description, "\nspacing="));
+    const char *x_unit = value_after(description, "\nunit=");
+    metadata->spacing[1] *= viz_tiff_unit_ratio(value_after(description, "\nyunit="), x_unit);
+    metadata->spacing[2] *= viz_tiff_unit_ratio(value_after(description, "\nzunit="), x_unit);
 }
 
 /* Its JSON has the array's shape, with the slowest axis first, and perhaps a letter for each axis. */
@@ -59,10 +80,10 @@ static void read_tifffile(const VizTiffFile *tiff, const char *description, VizT
     int named = 0;
     for (char *end; *next; next = end + 1) {
         numbers *= strtod(next, &end);
-        const char *letter = letters && *letters && *letters != '"' ? strchr(axis_letters, *letters++) : NULL;
-        VizStackAxis axis = letter ? (VizStackAxis)(letter - axis_letters) : VIZ_STACK_AXES;
+        const char *letter = letters && *letters && *letters != '"' ? strchr(viz_stack_letters, *letters++) : NULL;
+        VizStackAxis axis = letter ? (VizStackAxis)(letter - viz_stack_letters) : VIZ_STACK_AXES;
         if (letter && !metadata->sizes[axis]) {
-            metadata->sizes[axis] = count_in(next);
+            metadata->sizes[axis] = viz_tiff_count_in(next);
             memmove(metadata->order + 1, metadata->order, (size_t)named++ * sizeof *metadata->order);
             metadata->order[0] = axis;
         }
@@ -79,181 +100,6 @@ static void read_tifffile(const VizTiffFile *tiff, const char *description, VizT
     metadata->plane_count = has_one_directory ? viz_truncated(numbers / width / height / samples, VIZ_INT32) : 1;
 }
 
-typedef struct {
-    VizWorld *world;
-    VizTiffMetadata *metadata;
-    XML_Parser expat;
-    uint16_t samples;   /* of a pixel, which OME counts among the channels */
-    int64_t all_planes; /* in this file and any others */
-    char uuid[64];      /* this file's */
-    char named[64];     /* the one that the open TiffData names */
-    VizPlaneRun run;    /* of that element */
-    bool is_in_uuid, has_runs, is_done, has_failed;
-} Ome;
-
-/* Its name is the three parts joined. NULL if it is missing. */
-static const char *attribute(const char **attributes, const char *stem, char letter, const char *ending)
-{
-    char name[32];
-    snprintf(name, sizeof name, "%s%.1s%s", stem, (char[]){letter, '\0'}, ending);
-    for (; *attributes; attributes += 2)
-        if (strcmp(attributes[0], name) == 0)
-            return attributes[1];
-    return NULL;
-}
-
-static int64_t index_in(const char *text)
-{
-    return text ? viz_truncated(fmax(0, strtod(text, NULL)), VIZ_INT32) : 0;
-}
-
-static double micrometres_in(const char *unit)
-{
-    static const struct {
-        const char *name;
-        double micrometres;
-    } units[] = {{"m", 1e6}, {"cm", 1e4}, {"mm", 1e3}, {"nm", 1e-3}, {"\xC3\x85", 1e-4}, {"pm", 1e-6}, {"in", 25400}};
-    for (size_t i = 0; unit && i < sizeof units / sizeof *units; i++)
-        if (strcmp(unit, units[i].name) == 0)
-            return units[i].micrometres;
-    return 1;
-}
-
-static bool read_pixels(Ome *ome, const char **attributes)
-{
-    VizTiffMetadata *metadata = ome->metadata;
-    metadata->kind = VIZ_OME_TIFF;
-    double x_unit = micrometres_in(attribute(attributes, "PhysicalSize", 'X', "Unit"));
-    for (int axis = 0; axis < 3; axis++) {
-        const char *size = attribute(attributes, "PhysicalSize", "XYZ"[axis], "");
-        double unit = micrometres_in(attribute(attributes, "PhysicalSize", "XYZ"[axis], "Unit"));
-        metadata->spacing[axis] = size ? size_in(size) * (unit / x_unit) : 1;
-    }
-    const char *order = attribute(attributes, "DimensionOrder", '\0', "");
-    for (VizStackAxis axis = 0; axis < VIZ_STACK_AXES; axis++) {
-        const char *place = order && strlen(order) == strlen("XYCZT") ? strchr(order + 2, axis_letters[axis]) : NULL;
-        if (!place)
-            return viz_fail(ome->world, "its OME metadata has no valid DimensionOrder");
-        metadata->order[place - order - 2] = axis;
-        metadata->sizes[axis] = count_in(attribute(attributes, "Size", axis_letters[axis], ""));
-    }
-    if (ome->samples > 1)
-        metadata->sizes[VIZ_CHANNEL] = (metadata->sizes[VIZ_CHANNEL] + ome->samples - 1) / ome->samples;
-    return viz_count_numbers(ome->world, metadata->sizes, VIZ_STACK_AXES, &ome->all_planes);
-}
-
-static bool begin_run(Ome *ome, const char **attributes)
-{
-    const VizTiffMetadata *metadata = ome->metadata;
-    int64_t plane = 0;
-    for (int i = VIZ_STACK_AXES - 1; i >= 0; i--) {
-        VizStackAxis axis = metadata->order[i];
-        int64_t index = index_in(attribute(attributes, "First", axis_letters[axis], ""));
-        if (index >= metadata->sizes[axis])
-            return viz_fail(ome->world, "its OME metadata has a First%c beyond Size%c", axis_letters[axis],
-                            axis_letters[axis]);
-        plane = plane * metadata->sizes[axis] + index;
-    }
-    const char *directory = attribute(attributes, "IFD", '\0', ""),
-               *stated = attribute(attributes, "PlaneCount", '\0', "");
-    int64_t left = ome->all_planes - plane, count = stated ? index_in(stated) : directory ? 1 : left;
-    ome->run = (VizPlaneRun){index_in(directory), plane, count < left ? count : left};
-    ome->named[0] = '\0';
-    ome->has_runs = true;
-    return true;
-}
-
-/* The planes of other files are left out. */
-static bool end_run(Ome *ome)
-{
-    if (ome->run.count == 0 || (ome->named[0] && ome->uuid[0] && strcmp(ome->named, ome->uuid) != 0))
-        return true;
-    if (ome->run.count > ome->all_planes - ome->metadata->plane_count)
-        return viz_fail(ome->world, "its OME metadata lists more planes than its sizes allow");
-    ome->metadata->plane_count += ome->run.count;
-    return viz_text_append(&ome->metadata->runs, (const char *)&ome->run, sizeof ome->run) ||
-           viz_fail_memory(ome->world);
-}
-
-static bool is_element(const char *name, const char *local_name)
-{
-    const char *colon = strrchr(name, ':');
-    return strcmp(colon ? colon + 1 : name, local_name) == 0;
-}
-
-static void stop_unless(Ome *ome, bool ok)
-{
-    ome->has_failed |= !ok;
-    if (!ok || ome->is_done)
-        XML_StopParser(ome->expat, XML_FALSE);
-}
-
-static void on_start(void *data, const char *name, const char **attributes)
-{
-    Ome *ome = data;
-    bool is_in_pixels = ome->metadata->kind == VIZ_OME_TIFF;
-    const char *uuid = is_element(name, "OME") ? attribute(attributes, "UUID", '\0', "") : NULL;
-    if (uuid)
-        snprintf(ome->uuid, sizeof ome->uuid, "%s", uuid);
-    ome->is_in_uuid = is_element(name, "UUID");
-    if (!is_in_pixels && is_element(name, "Pixels"))
-        stop_unless(ome, read_pixels(ome, attributes));
-    else if (is_in_pixels && is_element(name, "TiffData"))
-        stop_unless(ome, begin_run(ome, attributes));
-}
-
-static void on_text(void *data, const char *text, int length)
-{
-    Ome *ome = data;
-    size_t used = strlen(ome->named);
-    VizWord word = viz_trimmed((VizWord){text, (size_t)length});
-    if (ome->is_in_uuid)
-        snprintf(ome->named + used, sizeof ome->named - used, "%.*s", (int)word.length, word.text);
-}
-
-/* The first image that has planes in this file is the one that is read. */
-static void on_end(void *data, const char *name)
-{
-    Ome *ome = data;
-    ome->is_in_uuid = false;
-    if (ome->metadata->kind != VIZ_OME_TIFF || ome->has_failed || ome->is_done)
-        return;
-    if (is_element(name, "TiffData")) {
-        stop_unless(ome, end_run(ome));
-    } else if (is_element(name, "Pixels")) {
-        bool ok = ome->has_runs || (begin_run(ome, (const char *[]){NULL}) && end_run(ome));
-        ome->is_done = ome->metadata->plane_count > 0;
-        ome->metadata->kind = ome->is_done ? VIZ_OME_TIFF : VIZ_PLAIN_TIFF;
-        ome->has_runs = false;
-        stop_unless(ome, ok);
-    }
-}
-
-static int compare_directories(const void *a, const void *b)
-{
-    int64_t difference = ((const VizPlaneRun *)a)->directory - ((const VizPlaneRun *)b)->directory;
-    return (difference > 0) - (difference < 0);
-}
-
-static bool read_ome(const VizTiffFile *tiff, const char *description, VizTiffMetadata *metadata)
-{
-    Ome ome = {.world = tiff->world, .metadata = metadata, .expat = XML_ParserCreate(NULL), .samples = 1};
-    if (!ome.expat)
-        return viz_fail_memory(tiff->world);
-    tiff->library->get(tiff->tiff, TIFFTAG_SAMPLESPERPIXEL, &ome.samples);
-    XML_SetUserData(ome.expat, &ome);
-    XML_SetElementHandler(ome.expat, on_start, on_end);
-    XML_SetCharacterDataHandler(ome.expat, on_text);
-    XML_Parse(ome.expat, description, (int)strnlen(description, INT32_MAX), true);
-    XML_ParserFree(ome.expat);
-    if (!ome.is_done)
-        metadata->kind = VIZ_PLAIN_TIFF;
-    else if (metadata->runs.length)
-        qsort(metadata->runs.bytes, metadata->runs.length / sizeof(VizPlaneRun), sizeof(VizPlaneRun),
-              compare_directories);
-    return !ome.has_failed;
-}
-
 bool viz_tiff_read_metadata(const VizTiffFile *tiff, VizTiffMetadata *metadata)
 {
     *metadata = (VizTiffMetadata){.spacing = {1, 1, 1}, .order = {VIZ_CHANNEL, VIZ_SLICE, VIZ_FRAME}};
@@ -263,22 +109,8 @@ bool viz_tiff_read_metadata(const VizTiffFile *tiff, VizTiffMetadata *metadata)
         read_imagej(tiff, description, metadata);
     else if (description && strncmp(description, "{\"shape\": [", strlen("{\"shape\": [")) == 0)
         read_tifffile(tiff, description, metadata);
-    /* An entity could make a small file fill the memory. */
-    else if (description && strstr(description, "openmicroscopy.org") && !strstr(description, "<!ENTITY"))
-        return read_ome(tiff, description, metadata);
+    else if (description && strstr(description, "openmicroscopy.org") &&
+             (strstr(description, "<OME") || strstr(description, ":OME")))
+        return viz_read_ome(tiff, description, metadata);
     return true;
-}
-
-static int compare_with_run(const void *directory, const void *member)
-{
-    const VizPlaneRun *run = member;
-    int64_t within = *(const int64_t *)directory - run->directory;
-    return within < 0 ? -1 : within >= run->count;
-}
-
-int64_t viz_ome_plane(const VizTiffMetadata *metadata, int64_t directory)
-{
-    const VizPlaneRun *run =
-        bsearch(&directory, metadata->runs.bytes, metadata->runs.length / sizeof *run, sizeof *run, compare_with_run);
-    return run ? run->plane + directory - run->directory : -1;
 }

@@ -153,6 +153,9 @@ bool viz_tiff_check_page(VizTiffFile *tiff, const VizTiffPage *page, int64_t *ru
         uint64_t offset = tiff->library->block_offset(tiff->tiff, block.index);
         uint64_t stored = tiff->library->block_bytes(tiff->tiff, block.index), length = (uint64_t)tiff->file->length;
         double bytes = (double)stored_row_bytes(page) * (double)stored_rows(page, &block);
+        if (offset == 0 && stored == 0)
+            return viz_fail(tiff->world,
+                            "a strip or tile was never written, as in a sparse file; save it with all of them");
         if (offset > length ||
             bytes > (double)(stored < length - offset ? stored : length - offset) * greatest_ratio(page->compression))
             return viz_fail(tiff->world, "the data is truncated: the file is too short for its pages of %u x %u",
