@@ -256,6 +256,17 @@ def test_an_empty_sequence_is_an_empty_table_or_a_warning(copier):
     assert run.files() == [] and "warning: b.nrrd" in run.stderr
 
 
+def test_an_empty_output_leaves_no_older_file(copier, tmp_path):
+    old, link = tmp_path / "old.nrrd", tmp_path / "link.nrrd"
+    link.symlink_to(old)
+    for name in old, link:
+        old.write_text("stale")
+        assert "the old file is removed" in copier("vec2[]").run("-o", name, a=os.devnull).stderr
+        assert link.is_symlink() and not old.exists()
+    os.mkfifo(old)
+    assert "removed" not in copier("vec2[]").run("-o", old, a=os.devnull).stderr and old.is_fifo()
+
+
 def test_an_image_as_a_table_has_a_line_for_each_slice(volume):
     assert np.array_equal(np.loadtxt(volume.run("-o", "b.txt", a=RAMP).folder / "b.txt"), RAMP.reshape(2, 12))
 

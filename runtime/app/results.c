@@ -73,12 +73,16 @@ bool viz_check_results(VizWorld *world, const VizOptions *options)
     return true;
 }
 
-/* An empty snapshot is skipped in silence. */
+/* An empty snapshot is skipped in silence. An older file must not pass for this run's. */
 static bool save_part(VizWorld *world, Path path, const VizRaster *raster, int64_t snapshot)
 {
     if (viz_is_too_empty(path.text, raster)) {
-        if (snapshot == FINAL)
-            viz_console_say("warning: %s would be empty, so it is not written", path.text);
+        bool was_there;
+        if (!viz_remove_saved(world, path.text, &was_there))
+            return false;
+        if (snapshot == FINAL || was_there)
+            viz_console_say("warning: %s would be empty, so it is not written%s", path.text,
+                            was_there ? ", and the old file is removed" : "");
         return true;
     }
     viz_console_note("writing %s", path.text);

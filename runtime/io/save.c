@@ -232,3 +232,12 @@ bool viz_save(VizWorld *world, const char *path, const VizRaster *raster, VizTem
                blame_file(world, path);
     return (!own.parts || prepare_parts(world, path, &own)) && write_file(world, path, own, temporary);
 }
+
+bool viz_remove_saved(VizWorld *world, const char *path, bool *was_there)
+{
+    char target[PATH_MAX];
+    *was_there = viz_is_first_rank(world) && !viz_is_stream(path) && access(path, F_OK) == 0;
+    if (*was_there && !(find_target(path, target) && unlink(target) == 0))
+        return viz_fail(world, "cannot remove the old %s: %s", path, strerror(errno));
+    return viz_agree(world, 0);
+}

@@ -16,4 +16,6 @@ bool viz_is_stream(const char *path);
 /* Says whether saving is likely to work, without touching the file. It ignores the raster's data, type and sizes. */
 bool viz_check_save(VizWorld *world, const char *path, const VizRaster *raster, VizTemporary *temporary);
 bool viz_save(VizWorld *world, const char *path, const VizRaster *raster, VizTemporary *temporary);
+/* Removes the file that saving would replace, if there is one. Only the first rank learns whether there was. */
+bool viz_remove_saved(VizWorld *world, const char *path, bool *was_there);
 void viz_name_temporary(VizTemporary *temporary, const char *path);
