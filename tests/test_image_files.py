@@ -366,6 +366,8 @@ def test_a_failed_write_leaves_the_old_file(files, name):
 
 
 def test_what_a_format_cannot_hold_is_refused(files):
+    for name in ["b.pvtu", "b.pvtp", "b.pvts", "b.pvtr", "b.pvti"]:
+        assert "never an index" in files.copier(VOLUME).fail("-o", name, a=SHORTS)
     assert "use .nii" in files.copier(VOLUME).fail("-o", "b.hdr", a=SHORTS)
     assert "use .nrrd or .npy" in files.copier("vec3[]").fail("-o", "b.tif", a=VECTORS[0, 0])
 

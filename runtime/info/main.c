@@ -11,7 +11,7 @@ static bool describe_contents(VizContents *contents, const VizFormat *format)
     if (contents->mesh)
         describe_mesh(contents->mesh);
     else
-        describe_image(contents, format == &viz_npy_format || format == &viz_txt_format || format == &viz_nrrd_format);
+        describe_image(contents, format->has_plain_axes);
     viz_mesh_release(contents->mesh);
     viz_array_release(contents->numbers);
     return true;

@@ -29,11 +29,11 @@ bool viz_has_extension(const char *path, const char *extension)
 
 const VizFormat *viz_format_of_name(const char *path)
 {
-    const VizFormat *const *format = formats;
-    while (*format && !viz_has_extension(path, (*format)->extension) &&
-           !viz_has_extension(path, (*format)->other_extension))
-        format++;
-    return *format;
+    for (const VizFormat *const *format = formats; *format; format++)
+        for (int i = -1; i < VIZ_MOST_OTHER_EXTENSIONS; i++)
+            if (viz_has_extension(path, i < 0 ? (*format)->extension : (*format)->other_extensions[i]))
+                return *format;
+    return NULL;
 }
 
 static const VizFormat *format_of_bytes(const VizInputFile *file, bool wants_mesh)

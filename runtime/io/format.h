@@ -92,9 +92,11 @@ void viz_write_samples(FILE *stream, const VizRaster *raster);
 /* False for NULL, which follows a message. */
 bool viz_write_and_release(FILE *stream, VizArray *bytes);
 
+enum { VIZ_MOST_OTHER_EXTENSIONS = 4 };
+
 /* A function that returns false has left a message, which does not name the file. All run in the C locale. */
 typedef struct {
-    const char *extension, *other_extension; /* the second may be NULL */
+    const char *extension, *other_extensions[VIZ_MOST_OTHER_EXTENSIONS];
     /* NULL if its bytes do not mark the format. If it then has a reader of arrays, its extension does. */
     bool (*recognises)(const VizFileStart *start);
 
@@ -103,7 +105,10 @@ typedef struct {
     /* Says whether it can hold a raster, from its width and its axes' number and kind. NULL if it holds any. */
     bool (*accepts)(VizWorld *world, const VizRaster *raster);
     bool holds_empty, holds_tables;
-    VizFrame frame; /* If it has a fixed one, `write` gets a raster with an orientation in it. */
+    bool has_plain_axes;  /* a file need not say which are of space, of a list, or of components */
+    bool writes_in_parts; /* `write` takes a raster's `parts`, unless it compresses or turns them */
+    bool takes_zlib;      /* it compresses under that encoding */
+    VizFrame frame;       /* If it has a fixed one, `write` gets a raster with an orientation in it. */
     /* It may leave errors in the stream for the caller to find. */
     bool (*write)(VizWorld *world, FILE *stream, const VizRaster *raster);
 

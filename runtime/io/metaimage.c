@@ -196,9 +196,11 @@ static bool write_metaimage(VizWorld *world, FILE *stream, const VizRaster *rast
 }
 
 const VizFormat viz_mha_format = {.extension = ".mha",
-                                  .other_extension = ".mhd",
+                                  .other_extensions = {".mhd"},
                                   .recognises = viz_meta_recognises,
                                   .read = read_metaimage,
                                   .accepts = viz_accepts_grid,
+                                  .writes_in_parts = true,
+                                  .takes_zlib = true,
                                   .frame = VIZ_FRAME_LPS,
                                   .write = write_metaimage};

@@ -302,6 +302,7 @@ const VizFormat viz_nii_format = {.extension = ".nii",
                                   .recognises = recognises,
                                   .read = read_nifti,
                                   .accepts = viz_accepts_grid,
+                                  .writes_in_parts = true,
                                   .frame = VIZ_FRAME_RAS,
                                   .write = viz_nifti_write};
 const VizFormat viz_nii_gz_format = {

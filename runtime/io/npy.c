@@ -200,5 +200,10 @@ static bool write_npy(VizWorld *world, FILE *stream, const VizRaster *raster)
     return ok;
 }
 
-const VizFormat viz_npy_format = {
-    .extension = ".npy", .recognises = recognises, .read = read_npy, .holds_empty = true, .write = write_npy};
+const VizFormat viz_npy_format = {.extension = ".npy",
+                                  .recognises = recognises,
+                                  .read = read_npy,
+                                  .holds_empty = true,
+                                  .has_plain_axes = true,
+                                  .writes_in_parts = true,
+                                  .write = write_npy};

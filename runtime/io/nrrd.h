@@ -29,4 +29,7 @@ VizFrame viz_frame_of_nrrd(int space);
 int viz_nrrd_type(VizSampleType type);
 /* Of a raster with an orientation; nrrdSpaceUnknown if it has no anatomical frame. */
 int viz_nrrd_space(const VizRaster *raster);
+
+/* nrrd_write.c */
 const char *viz_nrrd_component_kind(const VizRaster *raster);
+bool viz_nrrd_write(VizWorld *world, FILE *stream, const VizRaster *raster);

@@ -8,10 +8,8 @@
 
 bool viz_writes_in_parts(const VizWorld *world, const VizFormat *format, const VizRaster *raster)
 {
-    bool is_plain = format == &viz_nrrd_format || format == &viz_npy_format || format == &viz_tiff_format;
-    /* These turn vectors into their own frame. */
-    bool has_frame = format == &viz_nii_format || format == &viz_mha_format;
-    return (is_plain || (has_frame && raster->width == 1)) && world->encoding != VIZ_ZLIB;
+    bool may_turn = format->frame != VIZ_FRAME_UNKNOWN && raster->width > 1;
+    return format->writes_in_parts && !may_turn && !(format->takes_zlib && world->encoding == VIZ_ZLIB);
 }
 
 bool viz_save_parts(VizArray *samples, VizTemporary *temporary, int64_t offset, const char *path)

@@ -354,8 +354,9 @@ static bool read_tiff(VizWorld *world, const VizInputFile *file, const VizWanted
 }
 
 const VizFormat viz_tiff_format = {.extension = ".tif",
-                                   .other_extension = ".tiff",
+                                   .other_extensions = {".tiff"},
                                    .recognises = recognises,
                                    .read = read_tiff,
                                    .accepts = viz_accepts_grid,
+                                   .writes_in_parts = true,
                                    .write = viz_tiff_write};

@@ -88,5 +88,6 @@ const VizFormat viz_txt_format = {
     .recognises = recognises,
     .read = read_txt,
     .holds_empty = true,
+    .has_plain_axes = true,
     .write = write_txt,
 };

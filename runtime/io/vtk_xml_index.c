@@ -74,5 +74,8 @@ static bool accepts(VizWorld *world, const VizRaster *raster)
     return viz_fail(world, "an output is one file, and never an index of pieces; use .vtu or .vti");
 }
 
-const VizFormat viz_vtk_index_format = {
-    .extension = ".pvtu", .other_extension = ".pvti", .recognises = recognises, .read = read_index, .accepts = accepts};
+const VizFormat viz_vtk_index_format = {.extension = ".pvtu",
+                                        .other_extensions = {".pvtp", ".pvts", ".pvtr", ".pvti"},
+                                        .recognises = recognises,
+                                        .read = read_index,
+                                        .accepts = accepts};
