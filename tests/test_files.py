@@ -267,6 +267,13 @@ def test_an_empty_output_leaves_no_older_file(copier, tmp_path):
     assert "removed" not in copier("vec2[]").run("-o", old, a=os.devnull).stderr and old.is_fifo()
 
 
+@pytest.mark.parametrize("name", ["a.txt", "a.csv"])
+def test_microsoft_s_spellings_of_nan_and_infinity(copier, tmp_path, name):
+    (tmp_path / name).write_text("1.#QNAN\n-1.#IND00\n1.#INF\n-1.#INF00e+000\n-nan(ind)\n2.5\n")
+    found = copier("real[]").run(a=tmp_path / name)["b"]
+    assert np.array_equal(found, [np.nan, np.nan, np.inf, -np.inf, np.nan, 2.5], equal_nan=True)
+
+
 def test_an_image_as_a_table_has_a_line_for_each_slice(volume):
     assert np.array_equal(np.loadtxt(volume.run("-o", "b.txt", a=RAMP).folder / "b.txt"), RAMP.reshape(2, 12))
 

@@ -418,6 +418,18 @@ def test_imagej_spacing_is_in_the_unit_of_x(files, unit, y, z):
     assert_allclose(files.read(tiff(SHORTS[..., None], tags=tags)).axes, np.diag([1, y, z]))
 
 
+def test_a_nrrd_slice_may_leave_its_plane_by_a_rounding(files):
+    def tilted(z):
+        return nrrd_header(SHORTS[0], space="LPS", space_directions=f"(1,0,{z}) (0,1,0)") + b"\n" + SHORTS[0].tobytes()
+
+    assert files.read(tilted(6e-17), PLANE).axes == [[1, 0], [0, 1]]
+    assert "3-D space" in files.refusal(tilted(0.01), PLANE)
+
+
+def test_an_unused_nifti_axis_may_have_the_size_0(files):
+    assert_array_equal(files.read(nifti(SHORTS, dim=[4, 4, 3, 2, 0, 0, 0, 0])).samples, SHORTS)
+
+
 HUGE = np.broadcast_to(np.uint8(0), (2000, 2000, 2000))
 PAGE = SHORTS[:1, ..., None]
 BAD_FILES = {

@@ -192,6 +192,14 @@ def test_equal_stl_corners_are_one_point(copier, is_binary):
     assert copier.read(stl(corners, is_binary)).summary() == expected.summary()
 
 
+@pytest.mark.parametrize("is_binary", [False, True])
+def test_stl_may_be_padded(copier, is_binary):
+    content = stl(CUBE[[[0, 1, 2]]], is_binary)
+    for padding in [b"\x1a", b"\0", bytes(400)]:
+        assert copier.attempt(content + padding, name="a.stl").status == 0
+    assert "cannot read" in copier.attempt(content + bytes(400) + b"more", name="a.stl").refusal()
+
+
 def test_obj_has_every_form_of_corner(copier):
     points = b"mtllib absent.mtl\nv 0 0 0\nv 1 0 0 1.0\nv 0 1 0 # third\nv 1 1 0\nvt 0 0\nvt 1 0\nvn 0 0 1\n"
     mesh = copier.read(points + b"f 1/1/1 2/1/1 3/1/1\nf -3//1 -1//-1 \\\n -2//1\nf 1/2 2/1 4/1 3/1\nl 1 2 3\np 1 4\n")

@@ -96,11 +96,23 @@ static inline const char *scan_plain_real(const char *text, VizSampleType type, 
     return end;
 }
 
+/* Microsoft's C library wrote 1.#INF, 1.#QNAN and -1.#IND, filled with zeros to the precision. `mark` is at the #. */
+static const char *scan_microsoft_real(const char *mark, double *value)
+{
+    static const char *const names[] = {"#INF", "#IND", "#QNAN", "#SNAN"};
+    for (size_t i = 0; fabs(*value) == 1 && mark[-1] == '.' && i < sizeof names / sizeof *names; i++)
+        if (strncmp(mark, names[i], strlen(names[i])) == 0) {
+            *value = i == 0 ? *value * INFINITY : NAN;
+            return mark + strlen(names[i]) + strspn(mark + strlen(names[i]), "0eE+");
+        }
+    return mark;
+}
+
 static inline const char *scan_real(const char *text, VizSampleType type, double *value)
 {
     const char *plain_end = scan_plain_real(text, type, value);
     if (plain_end)
-        return plain_end;
+        return *plain_end == '#' ? scan_microsoft_real(plain_end, value) : plain_end;
     char *end;
     *value = type == VIZ_FLOAT ? strtof(text, &end) : strtod(text, &end);
     return end == text ? NULL : end;

@@ -2,12 +2,17 @@
 #include "io/payload.h"
 #include <math.h>
 
-/* Whether the first axes stay within as many coordinates, but for the rounding of a float. */
+bool viz_leaves_space(const VizOrientation *orientation, int axis, double coordinate)
+{
+    return fabs(coordinate) > 1e-6 * viz_spacing(orientation, axis);
+}
+
+/* Whether the first axes stay within as many coordinates. */
 static bool lies_flat(const VizOrientation *orientation, int dimension)
 {
     for (int axis = 0; axis < dimension; axis++)
         for (int row = dimension; row < 3; row++)
-            if (fabs(orientation->to_world[row][axis]) > 1e-6 * viz_spacing(orientation, axis))
+            if (viz_leaves_space(orientation, axis, orientation->to_world[row][axis]))
                 return false;
     return true;
 }

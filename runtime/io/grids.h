@@ -19,3 +19,5 @@ bool viz_count_grid(VizWorld *world, const VizGrid *grid, int64_t *count);
 bool viz_accepts_grid(VizWorld *world, const VizRaster *raster);
 /* The distance between samples on an axis. */
 double viz_spacing(const VizOrientation *orientation, int axis);
+/* Whether a further coordinate of that axis's direction is more than the rounding of a float. */
+bool viz_leaves_space(const VizOrientation *orientation, int axis, double coordinate);

@@ -118,6 +118,8 @@ static bool describe_grid(VizWorld *world, const nifti_2_header *fields, VizGrid
     int64_t sizes[7];
     for (int axis = 0; axis < 7; axis++) {
         sizes[axis] = axis < fields->dim[0] ? fields->dim[axis + 1] : 1;
+        /* Some writers count an axis that they do not use, and leave its size 0. */
+        sizes[axis] += axis >= 3 && sizes[axis] == 0;
         if (sizes[axis] < 1)
             return viz_fail(world, "its header gives axis %d the size %" PRId64, axis, sizes[axis]);
     }

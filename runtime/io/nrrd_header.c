@@ -1,4 +1,5 @@
 /* A NRRD's header: its axes, and where they lie in space. */
+#include "io/grids.h"
 #include "io/nrrd.h"
 #include <math.h>
 
@@ -49,7 +50,7 @@ static bool orient_in_space(VizWorld *world, const Nrrd *nrrd, const unsigned *a
             if (row < dimension)
                 orientation->to_world[row][a] = direction[row];
             else
-                fits &= direction[row] == 0;
+                fits &= !viz_leaves_space(orientation, a, direction[row]);
         }
         if (!fits)
             return viz_fail(world, "its axes lie in a %d-D space, but the image is %d-D", space_dimension, dimension);

@@ -110,11 +110,19 @@ static bool is_text(const VizFileStart *start)
            !memchr(start->bytes, '\0', start->count < HEADER_BYTES ? start->count : HEADER_BYTES);
 }
 
+/* Writers and transfers fill a last block with zeros or Ctrl-Z. */
+static void drop_padding(VizScanner *file)
+{
+    while (file->end > file->start && (file->end[-1] == '\0' || file->end[-1] == '\x1A' || viz_is_blank(file->end[-1])))
+        file->end--;
+}
+
 static VizArray *read_binary(VizScanner *file)
 {
     int64_t length = file->end - file->start, needed = binary_length(file->start, length);
     int64_t count = (needed - HEADER_BYTES) / TRIANGLE_BYTES;
-    if (length < needed || length >= needed + TRIANGLE_BYTES) {
+    drop_padding(file);
+    if (length < needed || file->end - file->start >= needed + TRIANGLE_BYTES) {
         viz_fail(file->world, "it has %" PRId64 " bytes, but a binary STL file of %" PRId64 " triangles has %" PRId64,
                  length, count, needed);
         return NULL;
@@ -162,6 +170,7 @@ static VizArray *read_text(VizScanner *file)
 {
     VizArray *corners = viz_array_empty(file->world, file->world->program->real_type, 3);
     viz_skip_byte_order_mark(file);
+    drop_padding(file);
     while (corners && viz_skip_blanks(file))
         if (!read_solid(file, corners)) {
             viz_array_release(corners);

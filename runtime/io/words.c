@@ -12,6 +12,12 @@ static bool is_separator(int character)
     return character == ' ' || character == ',' || (character >= '\t' && character <= '\r');
 }
 
+/* The # of Microsoft's 1.#INF starts no comment. */
+static bool is_within_number(const char *word, int length)
+{
+    return length >= 2 && length == 2 + (*word == '-' || *word == '+') && memcmp(word + length - 2, "1.", 2) == 0;
+}
+
 bool viz_next_word(VizWords *words)
 {
     int character;
@@ -27,7 +33,9 @@ bool viz_next_word(VizWords *words)
             break;
     }
     int length = 0;
-    for (; character != EOF && character != '#' && !is_separator(character); character = getc_unlocked(words->stream)) {
+    for (; character != EOF && !is_separator(character); character = getc_unlocked(words->stream)) {
+        if (character == '#' && !is_within_number(words->word, length))
+            break;
         if (length == VIZ_WORD_BYTES - 1)
             words->word[length - 1] = '?';
         else
