@@ -430,6 +430,15 @@ def test_an_unused_nifti_axis_may_have_the_size_0(files):
     assert_array_equal(files.read(nifti(SHORTS, dim=[4, 4, 3, 2, 0, 0, 0, 0])).samples, SHORTS)
 
 
+def test_plain_nifti_vectors_are_in_lps_as_itk_writes_them(files):
+    planes = np.moveaxis(VECTORS, 3, 0)[:, None]
+    for codes, signs in [([0, 1], TO_LPS), ([0, 0], 1)]:
+        content = nifti(planes, codes=codes, sform=SFORM, intent=1007)
+        assert_array_equal(files.read(content, VECTOR_VOLUME).samples, VECTORS * signs)
+    picture = files.write(npy(VECTORS[0]), "b.nii", kind="image(2)[3]")
+    assert_array_equal(files.read(picture, "image(2)[3]").samples, VECTORS[0])
+
+
 HUGE = np.broadcast_to(np.uint8(0), (2000, 2000, 2000))
 PAGE = SHORTS[:1, ..., None]
 BAD_FILES = {

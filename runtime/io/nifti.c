@@ -159,6 +159,16 @@ static void orient(const nifti_2_header *fields, VizOrientation *orientation)
     orientation->frame = VIZ_FRAME_RAS;
 }
 
+static void describe_samples(int intent, VizSampleType type, int64_t components, VizContents *contents)
+{
+    /* FSL and MRtrix give no intent, and each has an order of its own. */
+    contents->packing = intent == NIFTI_INTENT_SYMMATRIX ? VIZ_LOWER_TRIANGLE : VIZ_UNKNOWN_PACKING;
+    contents->holds_directions =
+        viz_sample_is_real(type) &&
+        (intent == NIFTI_INTENT_DISPVECT || (intent == NIFTI_INTENT_VECTOR && components == 3) ||
+         intent == NIFTI_INTENT_GENMATRIX || intent == NIFTI_INTENT_SYMMATRIX);
+}
+
 typedef struct {
     const VizArray *stored;
     VizArray *scaled;
@@ -255,16 +265,15 @@ static bool read_from(VizWorld *world, const VizInputFile *file, const VizInputF
     if (!read_header(world, file, &header) || !describe_grid(world, &header.fields, &grid, &payload.type))
         return false;
     orient(&header.fields, &contents->orientation);
-    int intent = header.fields.intent_code;
     contents->are_scaled = is_scaled(&header.fields);
     contents->unscaled_type = payload.type;
-    /* FSL and MRtrix give no intent, and each has an order of its own. */
-    contents->packing = intent == NIFTI_INTENT_SYMMATRIX ? VIZ_LOWER_TRIANGLE : VIZ_UNKNOWN_PACKING;
-    contents->holds_directions =
-        viz_sample_is_real(payload.type) && (intent == NIFTI_INTENT_DISPVECT || intent == NIFTI_INTENT_VECTOR ||
-                                             intent == NIFTI_INTENT_GENMATRIX || intent == NIFTI_INTENT_SYMMATRIX);
+    describe_samples(header.fields.intent_code, payload.type, grid.components, contents);
     if (!viz_count_grid(world, &grid, &payload.count) || !viz_match_grid(world, &grid, wanted, contents))
         return false;
+    /* ITK, and so ANTs and 3D Slicer, write plain vectors in LPS, though the grid is in RAS. */
+    if (contents->holds_directions && header.fields.intent_code == NIFTI_INTENT_VECTOR &&
+        contents->orientation.frame == VIZ_FRAME_RAS)
+        contents->sample_frame[0][0] = contents->sample_frame[1][1] = -1;
     if (samples || !header.is_pair) {
         contents->numbers = read_numbers(world, header.is_pair ? samples : file, &header, payload);
         return contents->numbers;
