@@ -439,6 +439,19 @@ def test_plain_nifti_vectors_are_in_lps_as_itk_writes_them(files):
     assert_array_equal(files.read(picture, "image(2)[3]").samples, VECTORS[0])
 
 
+def test_a_data_file_is_found_by_its_name_on_windows(files):
+    (files.folder / "Raw").mkdir()
+    for name in ["head.raw", "Raw/part.raw"]:
+        files.put(name, SHORTS.tobytes())
+    for name in ["HEAD.RAW", r"C:\scans\Head.raw", r"raw\PART.raw"]:
+        for content in [meta_header(SHORTS, name), nrrd_header(SHORTS, data_file=name)]:
+            assert_array_equal(files.read(content).samples, SHORTS)
+    assert "No such file" in files.refusal(meta_header(SHORTS, "elsewhere/head.raw"))
+    files.put("Head.raw", b"")
+    assert "letter case" in files.refusal(meta_header(SHORTS, "HEAD.RAW"))
+    assert_array_equal(files.read(meta_header(SHORTS, "head.raw")).samples, SHORTS)
+
+
 HUGE = np.broadcast_to(np.uint8(0), (2000, 2000, 2000))
 PAGE = SHORTS[:1, ..., None]
 BAD_FILES = {

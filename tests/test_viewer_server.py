@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support import execute, write_nrrd
+from support import execute, nrrd_header, write_nrrd
 from viewing import wait_for
 
 GUARDED = """
@@ -216,6 +216,16 @@ def test_saving_recompiles_and_loaded_data_stays_loaded(view, tmp_path):
         assert samples(viewer) == (100 - 3 * SCAN).tolist()
         (engine,) = engines_of(viewer)
     assert not Path(f"/proc/{engine}").exists()
+
+
+def test_a_detached_data_file_is_read_again_once_it_has_changed(view, viz):
+    (viz.folder / "scan.nhdr").write_bytes(nrrd_header(SCAN, data_file="scan.raw"))
+    SCAN.tofile(viz.folder / "scan.raw")
+    (-SCAN).tofile(viz.folder / "new.raw")
+    with view(viz.folder, viz.write(GUARDED), "-scan", "scan.nhdr") as viewer:
+        assert samples(viewer) == SCAN.tolist()
+        (viz.folder / "new.raw").replace(viz.folder / "scan.raw")
+        assert samples(viewer) == (-SCAN).tolist()
 
 
 SHAPES = """

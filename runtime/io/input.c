@@ -1,9 +1,12 @@
 #include "io/input.h"
 #include "blocks/ranks.h"
+#include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -40,25 +43,66 @@ bool viz_open_input(VizWorld *world, const char *path, VizInputFile *file)
             close(descriptor);
         return false;
     }
-    *file = (VizInputFile){path, stream, status.st_size};
+    *file = (VizInputFile){.path = path, .stream = stream, .length = status.st_size};
     rewind(stream);
     return true;
 }
 
-bool viz_open_beside(VizWorld *world, const char *header_path, const char *name, char path[PATH_MAX],
+/* Gives the last part of a path the case that it has in its folder. False if there are several. */
+static bool match_case(char *path, char *part)
+{
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(part - path), path);
+    DIR *listing = access(path, F_OK) != 0 ? opendir(folder) : NULL;
+    int count = 0;
+    for (struct dirent *entry; listing && (entry = readdir(listing));)
+        if (strcasecmp(entry->d_name, part) == 0 && count++ == 0)
+            memcpy(part, entry->d_name, strlen(part));
+    if (listing)
+        closedir(listing);
+    return count < 2;
+}
+
+static bool match_cases(char *path, char *part)
+{
+    for (char *slash; (slash = strchr(part, '/')); part = slash + 1) {
+        *slash = '\0';
+        bool ok = match_case(path, part);
+        *slash = '/';
+        if (!ok)
+            return false;
+    }
+    return match_case(path, part);
+}
+
+/* A Windows drive or share is not on this machine, but its files will have been copied with their header. */
+static const char *local_name(const char *name)
+{
+    bool has_drive = isalpha((unsigned char)name[0]) && strncmp(name + 1, ":/", 2) == 0;
+    return has_drive || (strncmp(name, "//", 2) == 0 && access(name, F_OK) != 0) ? strrchr(name, '/') + 1 : name;
+}
+
+bool viz_open_beside(VizWorld *world, const VizInputFile *header, const char *name, char path[PATH_MAX],
                      VizInputFile *file)
 {
-    const char *slash = strrchr(header_path, '/');
-    int folder_length = slash && name[0] != '/' ? (int)(slash + 1 - header_path) : 0;
+    name = local_name(name);
+    const char *slash = strrchr(header->path, '/');
+    int folder_length = slash && name[0] != '/' ? (int)(slash + 1 - header->path) : 0;
     struct stat status;
-    if (snprintf(path, PATH_MAX, "%.*s%s", folder_length, header_path, name) >= PATH_MAX)
+    if (snprintf(path, PATH_MAX, "%.*s%s", folder_length, header->path, name) >= PATH_MAX)
         viz_fail(world, "%s", strerror(ENAMETOOLONG));
+    else if (access(path, F_OK) != 0 && !match_cases(path, path + folder_length))
+        viz_fail(world, "several files have the header's name for it, each in another letter case");
     else if (stat(path, &status) != 0)
         viz_fail(world, "%s", strerror(errno));
     else if (!S_ISREG(status.st_mode))
         viz_fail(world, "it is not a regular file");
-    else
-        return viz_open_input(world, path, file);
+    else if (viz_open_input(world, path, file)) {
+        file->watcher = header->watcher;
+        if (file->watcher.note)
+            file->watcher.note(file->watcher.data, path);
+        return true;
+    }
     return false;
 }
 

@@ -66,6 +66,7 @@ static bool read_contents(VizWorld *world, VizOrigin origin, const VizWanted *wa
     VizInputFile file;
     if (!viz_open_input(world, origin.path, &file))
         return false;
+    file.watcher = origin.watcher;
     bool ok = viz_read_contents(world, &file, wanted, contents);
     fclose(file.stream);
     return ok;

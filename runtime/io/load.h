@@ -2,10 +2,11 @@
 #pragma once
 #include "io/format.h"
 
-/* One member is set. */
+/* One of the first two members is set. */
 typedef struct {
     const char *path; /* "-" is standard input */
     const void *nrrd; /* a Nrrd of the host program's, which is copied */
+    VizFileWatcher watcher;
 } VizOrigin;
 
 /* As a reader expects to be given them. */

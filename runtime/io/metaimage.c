@@ -9,7 +9,6 @@ enum { MOST_HEADER_BYTES = 1 << 20 };
 
 typedef struct {
     VizWorld *world;
-    const VizInputFile *file;
     VizMetaHeader header;
     VizScanner rest; /* of the header's file */
 
@@ -17,7 +16,7 @@ typedef struct {
     char name[PATH_MAX]; /* of the one file, or the pattern of those that are numbered */
     int32_t first, step;
     int64_t part_count;
-    VizArray *numbers;
+    VizScanner list; /* of the names that are yet to come */
 } Reader;
 
 static void copy_name(char name[PATH_MAX], VizWord word)
@@ -71,9 +70,11 @@ static bool plan(Reader *reader)
     return true;
 }
 
-/* With no `part`, it only checks that the file is long enough. */
-static bool read_part(const Reader *reader, const VizInputFile *file, int64_t start, VizArray **part)
+static bool read_part(void *context, const VizInputFile *file, int64_t index, VizArray **part)
 {
+    (void)index;
+    const Reader *reader = context;
+    int64_t start = reader->storage == ATTACHED ? reader->rest.next - reader->rest.start : 0;
     VizPayload payload = reader->header.payload;
     payload.count /= reader->part_count;
     int64_t at_end = file->length - payload.count * (int64_t)viz_sample_bytes(payload.type);
@@ -88,39 +89,20 @@ static bool read_part(const Reader *reader, const VizInputFile *file, int64_t st
     return *part;
 }
 
-static bool name_part(const Reader *reader, VizScanner *list, int64_t index, char name[PATH_MAX])
+static bool name_part(void *context, int64_t index, char name[PATH_MAX])
 {
+    Reader *reader = context;
+    if (index == 0)
+        reader->list = reader->rest;
     if (reader->storage == NUMBERED)
         snprintf(name, PATH_MAX, reader->name, (int)(reader->first + index * reader->step));
     else if (reader->storage == ONE_FILE)
         memcpy(name, reader->name, PATH_MAX);
-    else if (viz_skip_blanks(list))
-        copy_name(name, viz_trimmed(viz_scan_line(list)));
+    else if (viz_skip_blanks(&reader->list))
+        copy_name(name, viz_trimmed(viz_scan_line(&reader->list)));
     else
         return viz_fail(reader->world, "it lists %" PRId64 " data files, and needs %" PRId64, index,
                         reader->part_count);
-    return true;
-}
-
-static bool visit_parts(Reader *reader, bool reads)
-{
-    if (reader->storage == ATTACHED)
-        return read_part(reader, reader->file, reader->rest.next - reader->rest.start, reads ? &reader->numbers : NULL);
-    VizScanner list = reader->rest;
-    for (int64_t index = 0; index < reader->part_count; index++) {
-        char name[PATH_MAX], path[PATH_MAX];
-        VizInputFile file;
-        VizArray *part = NULL;
-        if (!name_part(reader, &list, index, name))
-            return false;
-        bool ok = viz_open_beside(reader->world, reader->file->path, name, path, &file);
-        if (ok) {
-            ok = read_part(reader, &file, 0, reads ? &part : NULL);
-            fclose(file.stream);
-        }
-        if (!ok || (reads && !viz_join_part(&reader->numbers, part, index, reader->part_count)))
-            return viz_fail_within(reader->world, "data file %s", path);
-    }
     return true;
 }
 
@@ -130,17 +112,17 @@ static bool read_metaimage(VizWorld *world, const VizInputFile *file, const VizW
     char *text = viz_read_start(world, file, MOST_HEADER_BYTES, &count);
     if (!text)
         return false;
-    Reader reader = {world, file, .rest = viz_text_scanner(world, text, count)};
+    Reader reader = {world, .rest = viz_text_scanner(world, text, count)};
     const VizMetaHeader *header = &reader.header;
     bool ok = viz_meta_parse_header(&reader.rest, &reader.header, &contents->orientation);
     /* The format does not say whether channels are colours, which are mostly integers. */
     contents->holds_directions = viz_sample_is_real(header->payload.type) && header->grid.axes_within_component == 0;
     contents->packing = VIZ_UPPER_TRIANGLE;
-    ok = ok && viz_match_grid(world, &header->grid, wanted, contents) && plan(&reader) && visit_parts(&reader, false) &&
-         visit_parts(&reader, true);
-    contents->numbers = reader.numbers;
+    ok = ok && viz_match_grid(world, &header->grid, wanted, contents) && plan(&reader);
+    VizSeries series = {file, reader.part_count, &reader, reader.storage == ATTACHED ? NULL : name_part, read_part};
+    contents->numbers = ok ? viz_read_series(world, &series) : NULL;
     free(text);
-    return ok;
+    return contents->numbers;
 }
 
 /* Each of these returns how many bytes it wrote. */

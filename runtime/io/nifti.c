@@ -220,10 +220,10 @@ static bool is_named_gzip(const char *path)
 
 /* Opens the other file of a pair, whose extension has the same case. It is gzipped as this one is, if there is such a
  * one. */
-static bool open_partner(VizWorld *world, const char *path, const char *extension, char found[PATH_MAX],
+static bool open_partner(VizWorld *world, const VizInputFile *file, const char *extension, char found[PATH_MAX],
                          VizInputFile *partner)
 {
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *slash = strrchr(file->path, '/'), *name = slash ? slash + 1 : file->path;
     int stem_length = (int)strlen(name) - (is_named_gzip(name) ? 3 : 0) - 4;
     if (stem_length < 0 || name[stem_length] != '.')
         return viz_fail(world, "its samples are in a file of their own, so its name should end in .hdr");
@@ -234,7 +234,7 @@ static bool open_partner(VizWorld *world, const char *path, const char *extensio
     for (int attempt = 1; attempt <= 2; attempt++) {
         bool is_gzipped = is_named_gzip(name) == (attempt == 1);
         snprintf(other, sizeof other, "%.*s%s%s", stem_length, name, cased, is_gzipped ? ".gz" : "");
-        if (viz_open_beside(world, path, other, found, partner))
+        if (viz_open_beside(world, file, other, found, partner))
             return true;
     }
     return viz_fail_within(world, "%.*s%s, the other file of its pair", stem_length, name, cased);
@@ -280,7 +280,7 @@ static bool read_from(VizWorld *world, const VizInputFile *file, const VizInputF
     }
     char path[PATH_MAX];
     VizInputFile partner = {0};
-    if (!open_partner(world, file->path, ".img", path, &partner))
+    if (!open_partner(world, file, ".img", path, &partner))
         return false;
     contents->numbers = read_numbers(world, &partner, &header, payload);
     fclose(partner.stream);
@@ -296,7 +296,7 @@ static bool read_img(VizWorld *world, const VizInputFile *file, const VizWanted 
 {
     char path[PATH_MAX];
     VizInputFile header = {0};
-    if (!open_partner(world, file->path, ".hdr", path, &header))
+    if (!open_partner(world, file, ".hdr", path, &header))
         return false;
     bool ok = read_from(world, &header, file, wanted, contents);
     fclose(header.stream);

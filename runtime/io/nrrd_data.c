@@ -10,26 +10,20 @@ typedef struct {
     const VizInputFile *file;
     const VizNrrdHeader *header;
     VizPayload part; /* what each file holds */
-    VizArray *numbers;
 } Reader;
 
-/* What is done with each data file, once the stream stands at its data. */
-typedef bool PartAction(Reader *reader, const VizInputFile *file, unsigned part);
-
-/* False if the data is attached to the header. */
-static bool name_data_file(const NrrdIoState *io, unsigned part, char name[PATH_MAX])
+static bool name_part(void *context, int64_t part, char name[PATH_MAX])
 {
+    const NrrdIoState *io = ((const Reader *)context)->header->io;
     if (io->dataFNFormat)
-        snprintf(name, PATH_MAX, io->dataFNFormat, (int)(io->dataFNMin + (int64_t)part * io->dataFNStep));
-    else if (io->dataFNArr->len > 0)
-        snprintf(name, PATH_MAX, "%s", io->dataFN[part]);
+        snprintf(name, PATH_MAX, io->dataFNFormat, (int)(io->dataFNMin + part * io->dataFNStep));
     else
-        return false;
+        snprintf(name, PATH_MAX, "%s", io->dataFN[part]);
     return true;
 }
 
 /* The bytes of compressed data are skipped as it is decoded. */
-static bool skip_to_data(Reader *reader, FILE *stream, unsigned part)
+static bool skip_to_data(Reader *reader, FILE *stream, int64_t part)
 {
     NrrdIoState *io = reader->header->io;
     if (io->dataFSkip)
@@ -41,38 +35,13 @@ static bool skip_to_data(Reader *reader, FILE *stream, unsigned part)
     return true;
 }
 
-static bool visit_part(Reader *reader, unsigned part, PartAction *action)
-{
-    char name[PATH_MAX], path[PATH_MAX];
-    if (!name_data_file(reader->header->io, part, name)) {
-        fseeko(reader->file->stream, reader->header->data_offset, SEEK_SET);
-        return skip_to_data(reader, reader->file->stream, part) && action(reader, reader->file, part);
-    }
-    VizInputFile file;
-    bool ok = viz_open_beside(reader->world, reader->file->path, name, path, &file);
-    if (ok) {
-        ok = skip_to_data(reader, file.stream, part) && action(reader, &file, part);
-        fclose(file.stream);
-    }
-    return ok || viz_fail_within(reader->world, "data file %s", path);
-}
-
-static bool visit_parts(Reader *reader, PartAction *action)
-{
-    for (unsigned part = 0; part < _nrrdDataFNNumber(reader->header->io); part++)
-        if (!visit_part(reader, part, action))
-            return false;
-    return true;
-}
-
 static size_t part_bytes(const Reader *reader)
 {
     return (size_t)reader->part.count * viz_sample_bytes(reader->part.type);
 }
 
-static bool measure_part(Reader *reader, const VizInputFile *file, unsigned part)
+static bool measure_part(Reader *reader, const VizInputFile *file)
 {
-    (void)part;
     const NrrdEncoding *encoding = reader->header->io->encoding;
     if (encoding == nrrdEncodingRaw || encoding == nrrdEncodingGzip)
         return viz_check_payload(reader->world, file, &reader->part);
@@ -112,9 +81,17 @@ static VizArray *decode(Reader *reader, const VizInputFile *file)
     return decode_in_teem(reader, file->stream);
 }
 
-static bool read_part(Reader *reader, const VizInputFile *file, unsigned part)
+static bool read_part(void *context, const VizInputFile *file, int64_t index, VizArray **part)
 {
-    return viz_join_part(&reader->numbers, decode(reader, file), part, _nrrdDataFNNumber(reader->header->io));
+    Reader *reader = context;
+    if (file == reader->file)
+        fseeko(file->stream, reader->header->data_offset, SEEK_SET);
+    if (!skip_to_data(reader, file->stream, index))
+        return false;
+    if (!part)
+        return measure_part(reader, file);
+    *part = decode(reader, file);
+    return *part;
 }
 
 static bool plan(Reader *reader)
@@ -140,8 +117,7 @@ static bool plan(Reader *reader)
 VizArray *viz_nrrd_read_data(VizWorld *world, const VizInputFile *file, const VizNrrdHeader *header)
 {
     Reader reader = {.world = world, .file = file, .header = header};
-    if (plan(&reader) && visit_parts(&reader, measure_part) && visit_parts(&reader, read_part))
-        return reader.numbers;
-    viz_array_release(reader.numbers);
-    return NULL;
+    bool is_detached = header->io->dataFNFormat || header->io->dataFNArr->len > 0;
+    VizSeries series = {file, _nrrdDataFNNumber(header->io), &reader, is_detached ? name_part : NULL, read_part};
+    return plan(&reader) ? viz_read_series(world, &series) : NULL;
 }

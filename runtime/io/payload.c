@@ -93,14 +93,27 @@ static bool copy_numbers(VizWorld *world, const VizInputFile *file, const VizPay
     return device && (!copy.has_failed || fail_to_read(world));
 }
 
+static size_t stream_bytes(const VizInputFile *file, const VizPayload *payload)
+{
+    return (size_t)(file->length - payload->offset);
+}
+
+static bool map_stream(VizWorld *world, const VizInputFile *file, const VizPayload *payload, bool is_lazy,
+                       VizBuffer *stream)
+{
+    return (is_lazy ? viz_buffer_map_lazily : viz_buffer_map)(fileno(file->stream), (size_t)payload->offset,
+                                                              stream_bytes(file, payload), stream) ||
+           viz_fail(world, "%s", strerror(errno));
+}
+
 /* The array has room for the skipped bytes too. */
 static bool inflate_numbers(VizWorld *world, const VizInputFile *file, const VizPayload *payload, VizArray *numbers)
 {
-    size_t length = (size_t)(file->length - payload->offset);
     VizBuffer stream;
-    if (!viz_buffer_map(fileno(file->stream), (size_t)payload->offset, length, &stream))
-        return viz_fail(world, "%s", strerror(errno));
-    bool ok = viz_inflate(world, stream.start, length, numbers->data, (size_t)(payload->skip + bytes_of(payload)));
+    if (!map_stream(world, file, payload, false, &stream))
+        return false;
+    bool ok = viz_inflate(world, stream.start, stream_bytes(file, payload), numbers->data,
+                          (size_t)(payload->skip + bytes_of(payload)));
     viz_buffer_release(NULL, &stream);
     numbers->length = payload->count;
     if (ok)
@@ -128,12 +141,11 @@ static bool spill_pieces(Spill *spill, const VizInputFile *file)
 {
     const VizPayload *payload = spill->payload;
     if (payload->is_deflated) {
-        size_t length = (size_t)(file->length - payload->offset);
         VizPieces pieces = {payload->skip, bytes_of(payload), spill->piece, PIECE_BYTES, spill_piece, spill};
         VizBuffer stream;
-        if (!viz_buffer_map_lazily(fileno(file->stream), (size_t)payload->offset, length, &stream))
-            return viz_fail(spill->world, "%s", strerror(errno));
-        bool ok = viz_inflate_pieces(spill->world, &stream, length, pieces);
+        if (!map_stream(spill->world, file, payload, true, &stream))
+            return false;
+        bool ok = viz_inflate_pieces(spill->world, &stream, stream_bytes(file, payload), pieces);
         viz_buffer_release(NULL, &stream);
         return ok;
     }
@@ -192,10 +204,9 @@ VizArray *viz_read_payload(VizWorld *world, const VizInputFile *file, const VizP
     return NULL;
 }
 
-bool viz_join_part(VizArray **whole, VizArray *part, int64_t index, int64_t part_count)
+/* Consumes `part`. The first one makes `*whole`. */
+static bool join_part(VizArray **whole, VizArray *part, int64_t index, int64_t part_count)
 {
-    if (!part)
-        return false;
     if (part_count == 1) {
         *whole = part;
         return true;
@@ -207,6 +218,36 @@ bool viz_join_part(VizArray **whole, VizArray *part, int64_t index, int64_t part
         memcpy((char *)(*whole)->data + (size_t)index * bytes, part->data, bytes);
     viz_array_release(part);
     return *whole;
+}
+
+static bool visit_series(VizWorld *world, const VizSeries *series, VizArray **whole)
+{
+    if (!series->name)
+        return series->read(series->context, series->header, 0, whole);
+    for (int64_t index = 0; index < series->count; index++) {
+        char name[PATH_MAX], path[PATH_MAX];
+        VizInputFile file;
+        VizArray *part = NULL;
+        if (!series->name(series->context, index, name))
+            return false;
+        bool ok = viz_open_beside(world, series->header, name, path, &file);
+        if (ok) {
+            ok = series->read(series->context, &file, index, whole ? &part : NULL);
+            fclose(file.stream);
+        }
+        if (!ok || (whole && !join_part(whole, part, index, series->count)))
+            return viz_fail_within(world, "data file %s", path);
+    }
+    return true;
+}
+
+VizArray *viz_read_series(VizWorld *world, const VizSeries *series)
+{
+    VizArray *whole = NULL;
+    if (visit_series(world, series, NULL) && visit_series(world, series, &whole))
+        return whole;
+    viz_array_release(whole);
+    return NULL;
 }
 
 static float widened(uint16_t half)

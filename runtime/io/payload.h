@@ -24,8 +24,19 @@ bool viz_check_payload(VizWorld *world, const VizInputFile *file, const VizPaylo
 /* Checks that first. Numbers that need no change are mapped. */
 VizArray *viz_read_payload(VizWorld *world, const VizInputFile *file, const VizPayload *payload);
 
-/* Puts one of several equal parts in its place in `*whole`, which the first part makes. Consumes `part`, or passes on
- * its failure. */
-bool viz_join_part(VizArray **whole, VizArray *part, int64_t index, int64_t part_count);
+/* Numbers that are spread evenly over files. */
+typedef struct {
+    const VizInputFile *header;
+    int64_t count;
+    void *context;
+    /* Is asked for the files in order. NULL if the data follows the header. */
+    bool (*name)(void *context, int64_t index, char name[PATH_MAX]);
+    /* With no `part`, it only checks that the file is long enough. */
+    bool (*read)(void *context, const VizInputFile *file, int64_t index, VizArray **part);
+} VizSeries;
+
+/* Checks all the files before it fills any memory. */
+VizArray *viz_read_series(VizWorld *world, const VizSeries *series);
+
 /* Floats, from the bits of reals of half their size. Consumes `halves`, or passes on its failure. */
 VizArray *viz_widen_halves(VizArray *halves);

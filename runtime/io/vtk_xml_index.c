@@ -18,7 +18,7 @@ static bool check_piece(VizWorld *world, const VizXmlFile *xml, const VizXmlPiec
     return true;
 }
 
-static VizMesh *read_piece(const VizXmlFile *xml, const VizXmlPiece *piece, const void *index_path)
+static VizMesh *read_piece(const VizXmlFile *xml, const VizXmlPiece *piece, const void *index)
 {
     VizWorld *world = xml->file->world;
     if (!piece->source) {
@@ -29,7 +29,7 @@ static VizMesh *read_piece(const VizXmlFile *xml, const VizXmlPiece *piece, cons
     VizInputFile file;
     VizContents contents = {0};
     viz_use_slashes(piece->source);
-    bool ok = viz_open_beside(world, index_path, piece->source, path, &file);
+    bool ok = viz_open_beside(world, index, piece->source, path, &file);
     if (ok) {
         ok = (viz_format_of_file(&file, true) == &viz_vtu_format || viz_fail(world, "it is no VTK XML dataset")) &&
              viz_read_contents(world, &file, &(VizWanted){.is_mesh = true}, &contents) &&
@@ -47,7 +47,7 @@ static bool read_index(VizWorld *world, const VizInputFile *file, const VizWante
         return false;
     VizScanner text = viz_text_scanner(world, bytes, count);
     VizXmlFile xml;
-    VizMesh *mesh = viz_parse_vtk_xml(&text, &xml) ? viz_read_xml_pieces(&xml, read_piece, file->path) : NULL;
+    VizMesh *mesh = viz_parse_vtk_xml(&text, &xml) ? viz_read_xml_pieces(&xml, read_piece, file) : NULL;
     viz_free_vtk_xml(&xml);
     free(bytes);
     if (!wanted->is_mesh)

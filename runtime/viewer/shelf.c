@@ -10,10 +10,17 @@
 /* Globals that read more files than this are going through a series, which may not fit in memory. */
 enum { MOST_ENTRIES = 32 };
 
+/* A file as it was when it was read. */
+typedef struct Stamp {
+    struct Stamp *next;
+    struct stat status;
+    char path[];
+} Stamp;
+
 typedef struct ShelfEntry {
     struct ShelfEntry *next;
     char *path, *form;
-    struct stat status;
+    Stamp *stamps; /* of that file, and of those that it names */
     VizPortKind kind;
     VizFrame frame; /* the world's, once it was read */
     bool is_input, is_used;
@@ -21,12 +28,36 @@ typedef struct ShelfEntry {
     VizScalar handles[];
 } Entry;
 
+static void add_stamp(void *data, const char *path)
+{
+    Entry *entry = data;
+    Stamp *stamp = allocated(calloc(1, sizeof *stamp + strlen(path) + 1));
+    memcpy(stamp->path, path, strlen(path) + 1);
+    stat(path, &stamp->status);
+    stamp->next = entry->stamps;
+    entry->stamps = stamp;
+}
+
 static bool has_changed(const Entry *entry)
 {
     struct stat now;
-    return stat(entry->path, &now) == 0 && S_ISREG(now.st_mode) &&
-           (now.st_ino != entry->status.st_ino || now.st_size != entry->status.st_size ||
-            now.st_mtime != entry->status.st_mtime || now.st_mtim.tv_nsec != entry->status.st_mtim.tv_nsec);
+    for (const Stamp *stamp = entry->stamps; stamp; stamp = stamp->next)
+        if (stat(stamp->path, &now) == 0 && S_ISREG(now.st_mode) &&
+            (now.st_ino != stamp->status.st_ino || now.st_size != stamp->status.st_size ||
+             now.st_mtime != stamp->status.st_mtime || now.st_mtim.tv_nsec != stamp->status.st_mtim.tv_nsec))
+            return true;
+    return false;
+}
+
+static void free_entry(Entry *entry)
+{
+    for (int i = 0; i < entry->handle_count; i++)
+        viz_replace_handle(&(VizPort){.kind = entry->kind}, &entry->handles[i], (VizScalar){0});
+    for (Stamp *stamp; (stamp = entry->stamps); free(stamp))
+        entry->stamps = stamp->next;
+    free(entry->path);
+    free(entry->form);
+    free(entry);
 }
 
 static void free_entries(Shelf *shelf, bool (*is_unwanted)(const Entry *))
@@ -37,11 +68,7 @@ static void free_entries(Shelf *shelf, bool (*is_unwanted)(const Entry *))
             continue;
         }
         *link = entry->next;
-        for (int i = 0; i < entry->handle_count; i++)
-            viz_replace_handle(&(VizPort){.kind = entry->kind}, &entry->handles[i], (VizScalar){0});
-        free(entry->path);
-        free(entry->form);
-        free(entry);
+        free_entry(entry);
     }
     viz_pool_drain(&shelf->world->pool);
 }
@@ -63,11 +90,11 @@ static Entry *read_entry(Shelf *shelf, VizWorld *world, const char *path, const 
 {
     int count = port->kind == VIZ_TABLE ? port->member_count : 1;
     Entry *entry = allocated(calloc(1, sizeof *entry + sizeof(VizScalar) * (size_t)count));
-    stat(path, &entry->status);
+    add_stamp(entry, path);
     shelf->world->frame = world->frame;
     viz_world_set_threads(shelf->world, world->thread_count);
-    if (!viz_load(shelf->world, (VizOrigin){.path = path}, port, entry->handles)) {
-        free(entry);
+    if (!viz_load(shelf->world, (VizOrigin){.path = path, .watcher = {add_stamp, entry}}, port, entry->handles)) {
+        free_entry(entry);
         viz_fail(world, "%s", viz_world_error(shelf->world));
         return NULL;
     }
