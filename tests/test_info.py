@@ -1,13 +1,16 @@
 """`vizc info`. Each declaration that it gives must read the file."""
 
+import re
+
 import numpy as np
 import pytest
 from image_formats import nifti, npy, tiff
 
-from support import nrrd_header
+from support import ROOT, nrrd_header
 
 RAMP = np.arange(24, dtype=np.int16).reshape(2, 3, 4)
 TENSORS = np.full((1, 1, 2, 6), [1, 2, 3, 4, 5, np.nan], np.float32)
+KEYWORDS = ["inf", *re.findall(r'{"(\w+)", TOKEN_', (ROOT / "compiler/frontend/tokens.c").read_text("utf-8"))]
 MESH = b"""# vtk DataFile Version 2.0
 two cells
 ASCII
@@ -52,6 +55,19 @@ CASES = {
         rows 2
         read with struct Row { long id; real x; bool seen; string label; } input Row[] rows;""",
     ),
+    "german.csv": (b"1,5;2,5\r\n3,25;4,5\r\n", "range 1.5 to 4.5\nread with input vec2[] s;"),
+    "title.csv": (b'"Scan" of 12\n# x (mm),y\n1.5,2\n3,4\n', "column x (mm): real, 1.5 to 3\nread with input vec2[] s;"),
+    "unicode.txt": ("1.5\t2\r\n3\t4\r\n".encode("utf-16"), "rows 2\nread with input vec2[] s;"),
+    "units.csv": (
+        b"x,Unit,y,Unit,note\r\n1,mm,2,mm,5 \xb5m\r\n",
+        "column note: text that is not UTF-8\nread with struct Row { int x; int y; } input Row[] rows;",
+    ),
+    "spectra.csv": (
+        b"name,400,410\na,1.5,2\nb,3,4\n",
+        "column 400: real, 1.5 to 3\nread with struct Row { string name; } input Row[] rows;",
+    ),
+    "marks.csv": (b'a,b\n1.5,"2,5"\n', "read with struct Row { real a; string b; } input Row[] rows;"),
+    "keywords.csv": (f"{','.join(KEYWORDS)}\n{','.join('1' * len(KEYWORDS))}\n".encode(), "column image: int, 1 to 1"),
     "bare.csv": (b"1,2.5\n3,4\n", "columns 2, with no names\nrows 2\nread with input vec2[] s;"),
 }
 

@@ -51,6 +51,9 @@ SPELLINGS = {
     "blank rows": "\n" + PLAIN.replace("\n", "\n,,,,\n\n"),
     "spaces": PLAIN.replace(",", " ,\u00a0"),
     "title": "Spots, by id\n# exported today\n" + PLAIN,
+    "stray quote in the title": '"Scan" of 12\n' + PLAIN,
+    "numpy under a comment": "# run 3\n# " + PLAIN,
+    "bare hash": "#" + PLAIN,
     "empty columns": PLAIN.replace("\n", ",,\n"),
     "capitals": PLAIN.replace("id,", "ID,").replace("true", "TRUE").replace("false", "0"),
     "other numbers": PLAIN.replace("20,", "20.0,").replace("-2", "\u22122").replace("0.125", "1.25E-01"),
@@ -166,6 +169,70 @@ def test_a_plain_sequence_takes_a_header_or_none(viz):
         assert program.run(points=path).stdout == "{[1,2.5],[3,4]}"
     path.write_text("1,2,3\n")
     assert "line 1 has 3 cells, but an element has 2" in program.fail(points=path)
+
+
+PAIRS, SINGLES = [[1.5, 2], [3, 4]], [1.5, 2.25]
+SEQUENCES = [
+    ("1,5;2\r\n3;4\r\n", PAIRS),
+    ("1,5;2,5\r\n3,25;4,5\r\n", [[1.5, 2.5], [3.25, 4.5]]),
+    ("1,5\r\n2,25\r\n", SINGLES),
+    ("1,5\r\n2,25\r\n", [[1, 5], [2, 25]]),
+    ("mass\n1,5\n2,25\n", SINGLES),
+    ("Na\n1.5\n2.25\n", SINGLES),
+    ("# run 3\n# x\n1.5\n2.25\n", SINGLES),
+    ("Scan 12, day 3\n1.5\n2.25\n", SINGLES),
+    ("sep=;\n1,5\n2,25\n", SINGLES),
+    ("NA\n2.5\n", [np.nan, 2.5]),
+    ("#N/A,#N/A\n1,2\n", [[np.nan, np.nan], [1, 2]]),
+    ("\u22121.5\n2.5\n", [-1.5, 2.5]),
+    ("1,\n3,4\n", [[1, np.nan], [3, 4]]),
+    ("sep=;\r\nx;y\r\n1,5;2\r\n3;4\r\n", PAIRS),
+    *[
+        (top + "1.5,2\n3,4\n", PAIRS)
+        for top in [
+            "Scan 12\n",
+            "Scan 12\nx,y\n",
+            "Scan 12,\nx,y\n",
+            "Exposure,12\nx,y\n",
+            "# run 3, day 2\n# x,y\n",
+            "#x,y\n",
+            '"Scan" of 12\nx,y\n',
+            "2theta,count\n",
+        ]
+    ],
+]
+
+
+@pytest.mark.parametrize(("text", "values"), SEQUENCES)
+def test_a_plain_sequence_is_found_by_its_shape(copier, tmp_path, text, values):
+    (tmp_path / "a.csv").write_bytes(text.encode())
+    found = copier("vec2[]" if np.ndim(values) == 2 else "real[]").run(a=tmp_path / "a.csv")["b"]
+    assert np.array_equal(found, values, equal_nan=True)
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        ("real[]", "x,y\n1,5\n2,25\n"),
+        ("real[]", "1.5\t2\n"),
+        ("real[]", "1.5,2\n3\n4\n"),
+        ("real[]", "#DIV/0!\n1\n2\n"),
+        ("real[]", "x\nbad\n1\n2\n"),
+        ("vec2[]", "1,abc\n3,4\n5,6\n"),
+        ("vec2[]", "x,y\n1\n3,4\n5,6\n"),
+        ("vec2[]", "x,y\n1,2,note\n3,4\n5,6\n"),
+        ("vec2[]", 'x,y\n"1"2,3\n3,4\n5,6\n'),
+        ("vec2[]", '"1"2,3\n3,4\n5,6\n'),
+        ("vec2[]", "1,2,3\nx,y\n3,4\n5,6\n"),
+    ],
+)
+def test_a_bad_row_never_passes_for_a_title(copier, tmp_path, kind, text):
+    (tmp_path / "a.csv").write_text(text)
+    assert "line " in copier(kind).fail(a=tmp_path / "a.csv")
+
+
+def test_a_plain_sequence_takes_excel_s_unicode_text(copier):
+    assert copier("vec2[]").run(a="-", stdin="1.5\t2\r\n3\t4\r\n".encode("utf-16"))["b"].tolist() == PAIRS
 
 
 def test_a_struct_input_is_set_member_by_member(viz):

@@ -20,11 +20,9 @@ static bool describe_contents(VizContents *contents, const VizFormat *format)
 /* Text that no format claims is bare numbers, or else a table. */
 static bool describe(VizWorld *world, const VizInputFile *file)
 {
-    const VizFormat *named = viz_format_of_name(file->path), *format = viz_format_of_file(file, true);
+    const VizFormat *format = viz_format_of_file(file, true);
     bool is_text = viz_format_of_file(file, false) == &viz_txt_format;
-    char mark[3] = "";
-    bool is_utf16 = viz_read_at(file, 0, mark, 2) && viz_is_utf16(mark);
-    if ((named && named->holds_tables && (is_text || !format)) || (is_utf16 && !format))
+    if (viz_is_csv(file) && (is_text || !format))
         return describe_table(world, file);
     VizWanted anything = {.is_mesh = true};
     VizContents contents;

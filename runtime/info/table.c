@@ -1,108 +1,89 @@
-/* A table in CSV. Its header is found from its shape, and a column's type is the first that the reader takes it as. */
+/* A table in CSV. A column's type is the first that the reader would take all its cells as. */
 #include "info/info.h"
 #include "io/csv.h"
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { SURVEYED_BYTES = 1 << 20, SURVEYED_ROWS = 200 };
+/* A cell that suits one type of number suits the later ones. */
+typedef enum { INT, LONG, REAL, BOOL, STRING, UNREADABLE } Type;
+static const char *const type_names[] = {"int", "long", "real", "bool", "string", "text that is not UTF-8"};
 
 typedef struct {
     const char *name;
-    VizScalarKind scalar;
-    VizSampleType stored;
-} ColumnType;
-
-static const ColumnType column_types[] = {
-    {"int", VIZ_INTEGER, VIZ_INT32}, {"long", VIZ_INTEGER, VIZ_INT64},  {"real", VIZ_REAL, VIZ_DOUBLE},
-    {"bool", VIZ_BOOL, VIZ_UINT8},   {"string", VIZ_STRING, VIZ_INT32},
-};
-
-static bool is_numeric(const ColumnType *type)
-{
-    return type->scalar == VIZ_INTEGER || type->scalar == VIZ_REAL;
-}
+    Type number; /* beyond REAL once a cell is none */
+    bool has_non_bool, has_bad_text;
+    VizCsvDecimals decimals;
+    VizArray *values; /* as doubles */
+} Column;
 
 typedef struct {
-    const char *start;
-    char separator;
-    int64_t cells, rows;
-} Run;
+    VizWorld *world;
+    VizCsvRows rows;
+    VizText names;
+    VizCsvContent first; /* what the first row holds */
+    Column *columns;
+    int64_t width, length;
+} Table;
 
-static int64_t filled_cells(const VizCsvRows *rows)
+static bool take_cell(Table *table, Column *column, const char *cell)
 {
-    int64_t count = 0;
-    char *cell = rows->cells.bytes;
-    for (int64_t i = 0; i < rows->count; i++, cell = viz_csv_next_cell(cell))
-        count += *cell != '\0';
-    return count;
-}
-
-/* The longest run of rows with as many cells as each other, from the first that is over half filled. A title has few.
- */
-static Run longest_run(VizWorld *world, VizCsvRows *rows, const char *text, char separator)
-{
-    Run best = {text, separator, 0, 0}, run = best;
-    rows->next = text;
-    rows->separator = separator;
-    for (int seen = 0; seen < SURVEYED_ROWS; seen++) {
-        const char *start = rows->next;
-        if (!viz_csv_next_row(world, rows) || !rows->count)
-            break;
-        if (rows->is_blank)
-            continue;
-        if (rows->count == run.cells)
-            run.rows++;
-        else if (2 * filled_cells(rows) > rows->count)
-            run = (Run){start, separator, rows->count, 1};
-        if (run.rows > best.rows || (run.rows == best.rows && run.cells > best.cells))
-            best = run;
+    static const VizSampleType stored[] = {[INT] = VIZ_INT32, [LONG] = VIZ_INT64, [REAL] = VIZ_DOUBLE};
+    VizScalar value;
+    while (column->number <= REAL &&
+           !viz_csv_read_number(table->world, &table->rows, &column->decimals, cell, &value, stored[column->number], 0))
+        column->number++;
+    column->has_non_bool = column->has_non_bool || !viz_parse_bool(cell, &(VizScalar){0});
+    if (column->number > REAL) {
+        column->has_bad_text = column->has_bad_text || !viz_is_utf8(cell);
+        return true;
     }
-    return best;
+    if (!viz_array_resize(column->values, table->length + 1))
+        return false;
+    viz_samples_cast((double *)column->values->data + table->length, VIZ_DOUBLE, &value, stored[column->number], 1);
+    return true;
 }
 
-/* Leaves it in `rows`. A separator that gives several columns wins, and then the one that most rows agree on. */
-static bool find_header(VizWorld *world, VizCsvRows *rows, const char *text)
+static bool read_columns(Table *table)
 {
-    Run best = {text, ',', 0, 0};
-    for (const char *separator = viz_csv_separators; *separator; separator++) {
-        Run run = longest_run(world, rows, text, *separator);
-        if ((run.cells > 1) != (best.cells > 1) ? run.cells > 1 : run.rows > best.rows)
-            best = run;
+    VizCsvRows *rows = &table->rows;
+    char *name = table->names.bytes;
+    for (int64_t i = 0; i < table->width; i++, name = viz_csv_next_cell(name)) {
+        table->columns[i] = (Column){name, .values = viz_array_empty(table->world, VIZ_DOUBLE, 1)};
+        if (!table->columns[i].values)
+            return false;
     }
-    rows->next = best.start;
-    rows->separator = best.separator;
-    return viz_csv_next_row(world, rows) && (rows->count > 0 || viz_fail(world, "it is empty"));
-}
-
-static VizArray *read_as(VizWorld *world, const VizInputFile *file, const VizPort *port)
-{
-    VizScalar array;
-    return viz_csv_read(world, file, port, &array) ? array.array : NULL;
-}
-
-/* The type, or NULL after a message. */
-static const ColumnType *report_column(VizWorld *world, const VizInputFile *file, const char *name, int64_t *length)
-{
-    for (const ColumnType *type = column_types; type < column_types + sizeof column_types / sizeof *type; type++) {
-        VizPort table = {.kind = VIZ_TABLE,
-                         .width = 1,
-                         .member_count = 1,
-                         .members = &(VizPort){.scalar = type->scalar, .stored = type->stored, .width = 1},
-                         .columns = &(VizTableColumn){.name = name}};
-        VizArray *values = read_as(world, file, &table);
-        if (!values)
-            continue;
-        report_label("column");
-        report_name(name);
-        printf(": %s%s", type->name, is_numeric(type) ? ", " : "\n");
-        if (is_numeric(type))
-            report_range(values);
-        *length = values->length;
-        viz_array_release(values);
-        return type;
+    while (rows->next < rows->end) {
+        if (!viz_csv_next_row(table->world, rows) ||
+            !(rows->is_blank || viz_csv_check_count(table->world, rows, table->width)))
+            return false;
+        char *cell = rows->cells.bytes;
+        for (int64_t i = 0; !rows->is_blank && i < table->width; i++, cell = viz_csv_next_cell(cell))
+            if (!take_cell(table, &table->columns[i], cell))
+                return false;
+        table->length += !rows->is_blank;
     }
-    return NULL;
+    return true;
+}
+
+/* The columns that are read together must agree on a decimal mark, which one of them makes certain. */
+static void settle_marks(Table *table)
+{
+    char mark = '\0';
+    for (Column *column = table->columns; !mark && column < table->columns + table->width; column++)
+        if (column->number <= REAL && column->decimals.is_certain)
+            mark = column->decimals.mark;
+    for (Column *column = table->columns; column < table->columns + table->width; column++)
+        if (column->decimals.mark && column->decimals.mark != mark)
+            column->number = STRING;
+}
+
+static Type type_of(const Column *column)
+{
+    return column->number <= REAL  ? column->number
+           : !column->has_non_bool ? BOOL
+           : column->has_bad_text  ? UNREADABLE
+                                   : STRING;
 }
 
 static bool is_identifier(const char *name)
@@ -113,70 +94,115 @@ static bool is_identifier(const char *name)
     return isalpha((unsigned char)*name);
 }
 
-static bool describe_columns(VizWorld *world, const VizInputFile *file, const VizCsvRows *header, FILE *members)
+static bool is_keyword(const char *name)
 {
-    int64_t length = 0, unnamed = 0, numeric = 0;
-    char *name = header->cells.bytes;
-    for (int64_t i = 0; i < header->count; i++, name = viz_csv_next_cell(name)) {
-        if (!*name)
-            continue;
-        const ColumnType *type = report_column(world, file, name, &length);
-        if (!type)
+    static const char keywords[] =
+        " auto bool break const continue create_array create_collection die else false field foreach function identity"
+        " if image import in inf initialize initially input int kernel load_image load_sequence long main mat2 mat3"
+        " mat4 mesh nan new output print real return stabilize strand string struct tensor true update vec2 vec3 vec4"
+        " where while zeros ";
+    char word[32];
+    return snprintf(word, sizeof word, " %s ", name) < (int)sizeof word && strstr(keywords, word);
+}
+
+/* The reader takes a name in another case, so a capital makes a member of a keyword. */
+static bool is_member(const Table *table, const Column *column)
+{
+    if (!is_identifier(column->name) || type_of(column) == UNREADABLE)
+        return false;
+    int (*compare)(const char *, const char *) = is_keyword(column->name) ? strcasecmp : strcmp;
+    for (const Column *other = table->columns; other < table->columns + table->width; other++)
+        if (other != column && compare(other->name, column->name) == 0)
             return false;
-        if (is_identifier(name))
-            fprintf(members, " %s %s;", type->name, name);
-        else
-            unnamed++;
-        numeric += is_numeric(type);
-    }
-    report_line("rows", "%" PRId64, length);
-    if (unnamed > 0 && numeric == header->count)
-        report_sequence_input(VIZ_DOUBLE, header->count);
-    else if (unnamed > 0)
-        report_line("note", "a struct can hold only the columns whose names are identifiers; rename the others");
     return true;
 }
 
-static bool describe_named(VizWorld *world, const VizInputFile *file, const VizCsvRows *header)
+static void report_sequence(const Table *table, const VizInputFile *file)
 {
-    char *members = NULL;
-    size_t length = 0;
-    FILE *text = open_memstream(&members, &length);
-    if (!text)
-        return viz_fail_memory(world);
-    bool ok = describe_columns(world, file, header, text);
-    ok = (fclose(text) == 0 || viz_fail_memory(world)) && ok;
-    if (ok && length > 0)
-        report_line("read with", "struct Row {%s } input Row[] rows;", members);
-    free(members);
+    if (viz_is_csv(file))
+        report_sequence_input(VIZ_DOUBLE, table->width);
+    else
+        report_line("note", "to read it as a sequence, give it the extension .csv");
+}
+
+static void report_named(const Table *table, const VizInputFile *file)
+{
+    int64_t named = 0, members = 0, numeric = 0;
+    for (const Column *column = table->columns; column < table->columns + table->width; column++) {
+        Type type = type_of(column);
+        numeric += type <= REAL;
+        if (!*column->name)
+            continue;
+        named++;
+        members += is_member(table, column);
+        report_label("column");
+        report_name(column->name);
+        printf(": %s%s", type_names[type], type <= REAL ? ", " : "\n");
+        if (type <= REAL)
+            report_range(column->values);
+    }
+    report_line("rows", "%" PRId64, table->length);
+    if (members < named && numeric == table->width && table->first == VIZ_CSV_WORDS)
+        report_sequence(table, file);
+    else if (members < named)
+        report_line("note", "a struct can hold only columns in UTF-8 whose names are distinct identifiers");
+    if (members == 0)
+        return;
+    report_label("read with");
+    printf("struct Row {");
+    for (const Column *column = table->columns; column < table->columns + table->width; column++)
+        if (is_member(table, column))
+            printf(" %s %c%s;", type_names[type_of(column)],
+                   is_keyword(column->name) ? toupper(*column->name) : *column->name, column->name + 1);
+    printf(" } input Row[] rows;\n");
+}
+
+static bool describe_named(Table *table, const VizInputFile *file)
+{
+    table->names = table->rows.cells;
+    table->rows.cells = (VizText){0};
+    table->columns = calloc((size_t)table->width, sizeof *table->columns);
+    if (!table->columns)
+        return viz_fail_memory(table->world);
+    bool ok = read_columns(table);
+    if (ok) {
+        settle_marks(table);
+        report_named(table, file);
+    }
+    for (int64_t i = 0; i < table->width; i++)
+        viz_array_release(table->columns[i].values);
+    free(table->columns);
+    viz_text_free(&table->names);
     return ok;
 }
 
-static bool describe_plain(VizWorld *world, const VizInputFile *file, const VizPort *port)
+static bool describe_plain(const Table *table, const VizInputFile *file)
 {
-    VizArray *values = read_as(world, file, port);
-    if (!values)
+    VizPort port = {.kind = VIZ_SEQUENCE, .scalar = VIZ_REAL, .stored = VIZ_DOUBLE, .width = (int)table->width};
+    VizScalar values;
+    if (!viz_csv_read(table->world, file, &port, &values))
         return false;
-    report_line("columns", "%d, with no names", port->width);
-    report_line("rows", "%" PRId64, values->length);
+    report_line("columns", "%d, with no names", port.width);
+    report_line("rows", "%" PRId64, values.array->length);
     report_label("range");
-    report_range(values);
-    report_sequence_input(VIZ_DOUBLE, port->width);
-    viz_array_release(values);
+    report_range(values.array);
+    report_sequence(table, file);
+    viz_array_release(values.array);
     return true;
 }
 
 bool describe_table(VizWorld *world, const VizInputFile *file)
 {
-    VizCsvRows header;
-    char *bytes = viz_csv_open_rows(world, file, SURVEYED_BYTES, &header);
-    if (!bytes)
-        return false;
-    bool ok = find_header(world, &header, header.next);
-    VizPort plain = {.kind = VIZ_SEQUENCE, .scalar = VIZ_REAL, .stored = VIZ_DOUBLE, .width = (int)header.count};
-    ok = ok && (viz_csv_holds_data(&header, &plain) ? describe_plain(world, file, &plain)
-                                                    : describe_named(world, file, &header));
-    viz_text_free(&header.cells);
-    free(bytes);
+    Table table = {.world = world};
+    char *text = viz_csv_open_rows(world, file, &table.rows);
+    bool ok = text && viz_csv_find_table(world, &table.rows, NULL) &&
+              (table.rows.count > 0 || viz_fail(world, "it is empty"));
+    if (ok) {
+        table.width = table.rows.count;
+        table.first = viz_csv_content(&table.rows, NULL);
+        ok = table.first == VIZ_CSV_DATA ? describe_plain(&table, file) : describe_named(&table, file);
+    }
+    viz_text_free(&table.rows.cells);
+    free(text);
     return ok;
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include "data/text.h"
 #include "io/format.h"
+#include "io/words.h"
 
 /* csv_rows.c: a position in a file's text, whose only zero is at its end, and the row that ended there. */
 typedef struct {
@@ -18,11 +19,15 @@ typedef struct {
 /* False after a message. */
 bool viz_csv_next_row(VizWorld *world, VizCsvRows *rows);
 char *viz_csv_next_cell(char *cell);
+/* Whether the row has so many cells, and then only empty ones. False after a message. */
+bool viz_csv_check_count(VizWorld *world, const VizCsvRows *rows, int64_t count);
 
-/* csv_text.c. The bytes are terminated. */
-bool viz_is_utf16(const char *bytes);
-/* Starts `rows` on the text of the file's first bytes, which the caller frees. NULL after a message. */
-char *viz_csv_open_rows(VizWorld *world, const VizInputFile *file, size_t most_bytes, VizCsvRows *rows);
+/* csv_text.c */
+bool viz_is_utf16(const VizInputFile *file);
+/* Whether a plain sequence is read from the file as CSV. */
+bool viz_is_csv(const VizInputFile *file);
+/* Starts `rows` on the file's text, which the caller frees. NULL after a message. */
+char *viz_csv_open_rows(VizWorld *world, const VizInputFile *file, VizCsvRows *rows);
 
 /* csv_header.c */
 typedef struct {
@@ -30,11 +35,32 @@ typedef struct {
     int64_t *places; /* the cell of each of the port's columns */
 } VizCsvHeader;
 
-extern const char viz_csv_separators[];
-/* Whether any cell starts as a number does, or is a bool that the port could take. */
-bool viz_csv_holds_data(const VizCsvRows *rows, const VizPort *port);
+/* What a row's cells hold, apart from missing values. */
+typedef enum { VIZ_CSV_WORDS, VIZ_CSV_MIXED, VIZ_CSV_DATA } VizCsvContent;
+
+/* Of the present row. Bools are data if the port, which may be NULL, takes them. */
+VizCsvContent viz_csv_content(const VizCsvRows *rows, const VizPort *port);
+/* Makes the table's first row the present one, with its separator, or leaves no cells if there is none. If that row is
+ * data, it will also be the next. With no port, only the rows' shape tells. False after a message. */
+bool viz_csv_find_table(VizWorld *world, VizCsvRows *rows, const VizPort *port);
 /* Leaves `rows` before the first row of data, with their separator. False after a message. */
 bool viz_csv_read_header(VizWorld *world, VizCsvRows *rows, const VizPort *port, VizCsvHeader *header);
+
+/* csv_numbers.c. 1,234 and 1.234 are each a fraction to some and a thousand to others. A file's numbers must agree on
+ * one mark. */
+typedef struct {
+    char mark; /* 0 until a number has one */
+    bool is_certain;
+    int64_t line; /* of the first such number */
+    char example[VIZ_WORD_BYTES];
+} VizCsvDecimals;
+
+bool viz_csv_is_missing(const char *cell);
+/* With either mark. */
+bool viz_csv_is_number(const char *cell);
+/* Stores a cell of the present row. False after a message. */
+bool viz_csv_read_number(VizWorld *world, const VizCsvRows *rows, VizCsvDecimals *decimals, const char *cell,
+                         void *data, VizSampleType type, int64_t index);
 
 /* csv_read.c: an array for each member of a table, or one for a sequence. False after a message, with none made. */
 bool viz_csv_read(VizWorld *world, const VizInputFile *file, const VizPort *port, VizScalar *arrays);

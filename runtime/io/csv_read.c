@@ -6,17 +6,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-
-static const char digits[] = "0123456789";
-
-/* 1,234 and 1.234 are each a fraction to some and a thousand to others. A file's numbers must agree on one mark. */
-typedef struct {
-    char mark; /* 0 until a number has one */
-    bool is_certain;
-    int64_t line; /* of the first such number */
-    char example[VIZ_WORD_BYTES];
-} Decimals;
 
 typedef struct {
     VizWorld *world;
@@ -24,58 +13,8 @@ typedef struct {
     VizScalar *arrays;
     VizCsvRows rows;
     VizCsvHeader header;
-    Decimals decimals;
+    VizCsvDecimals decimals;
 } Reader;
-
-static bool could_be_thousands(const char *word, const char *mark)
-{
-    const char *whole = word + (*word == '-' || *word == '+');
-    return *whole != '0' && mark > whole && mark - whole <= 3 && strspn(mark + 1, digits) == 3 && !mark[4];
-}
-
-/* Changes a number's mark to a point. */
-static bool settle_mark(Reader *reader, char *word, char *mark)
-{
-    Decimals *decimals = &reader->decimals;
-    if (!decimals->mark) {
-        *decimals = (Decimals){*mark, *mark == (reader->rows.separator == ';' ? ',' : '.'), reader->rows.line, ""};
-        snprintf(decimals->example, sizeof decimals->example, "%s", word);
-    }
-    if (*mark != decimals->mark)
-        return viz_fail(reader->world,
-                        "'%s' and '%s' on line %" PRId64 " have different decimal marks; write numbers "
-                        "with no thousands separator",
-                        word, decimals->example, decimals->line);
-    decimals->is_certain |= !could_be_thousands(word, mark);
-    *mark = '.';
-    return true;
-}
-
-static bool is_missing(const char *cell)
-{
-    return !*cell || strcasecmp(cell, "NA") == 0 || strcasecmp(cell, "N/A") == 0 || strcasecmp(cell, "#N/A") == 0;
-}
-
-static bool read_number(Reader *reader, const char *cell, VizArray *array, int64_t index)
-{
-    static const char minus_sign[] = "\xE2\x88\x92";
-    bool is_real = viz_sample_is_real(array->type), has_minus = strncmp(cell, minus_sign, strlen(minus_sign)) == 0;
-    char word[VIZ_WORD_BYTES] = "-";
-    bool fits = memccpy(word + has_minus, has_minus ? cell + strlen(minus_sign) : cell, '\0', sizeof word - 2);
-    char *mark = word + strspn(word, "+-0123456789");
-    if ((*mark == '.' || *mark == ',') && !strpbrk(mark + 1, ".,")) {
-        bool is_whole = !mark[1 + strspn(mark + 1, "0")];
-        if (!settle_mark(reader, word, mark))
-            return false;
-        if (is_whole && !is_real)
-            *mark = '\0';
-    }
-    if (fits && viz_parse_number(is_real && is_missing(cell) ? "nan" : word, array->data, array->type, index))
-        return true;
-    if (is_real)
-        return viz_fail(reader->world, "'%.60s' is not a plain number", cell);
-    return viz_fail(reader->world, "'%.60s' is not an integer of %zu bits", cell, 8 * viz_sample_bytes(array->type));
-}
 
 static bool read_cell(Reader *reader, char *cell, VizScalarKind kind, VizArray *array, int64_t index)
 {
@@ -88,7 +27,8 @@ static bool read_cell(Reader *reader, char *cell, VizScalarKind kind, VizArray *
             return viz_fail(reader->world, "the text is not UTF-8; save the file as \"CSV UTF-8\"");
         value.integer = viz_intern(reader->world, cell + (*cell == '\'' && viz_csv_needs_apostrophe(cell)));
     } else {
-        return read_number(reader, cell, array, index);
+        return viz_csv_read_number(reader->world, &reader->rows, &reader->decimals, cell, array->data, array->type,
+                                   index);
     }
     viz_sample_store(array->data, array->type, index, value);
     return value.integer >= 0;
@@ -122,14 +62,11 @@ static bool read_row(Reader *reader, char **cells)
 {
     const VizCsvRows *rows = &reader->rows;
     const VizPort *port = reader->port;
-    int64_t count = 0, row = reader->arrays[0].array->length;
-    char *cell = rows->cells.bytes;
-    for (; count < rows->count && (count < reader->header.count || !*cell); cell = viz_csv_next_cell(cell), count++)
-        if (count < reader->header.count)
-            cells[count] = cell;
-    if (count < rows->count || count < reader->header.count)
-        return viz_fail(reader->world, "line %" PRId64 " has %" PRId64 " cells, but the table has %" PRId64 " columns",
-                        rows->line, rows->count, reader->header.count);
+    int64_t row = reader->arrays[0].array->length;
+    if (!viz_csv_check_count(reader->world, rows, reader->header.count))
+        return false;
+    for (int64_t i = 0; i < reader->header.count; i++)
+        cells[i] = i ? viz_csv_next_cell(cells[i - 1]) : rows->cells.bytes;
     if (row == INT32_MAX)
         return viz_fail(reader->world, "a sequence must have fewer than 2^31 elements");
     if (!set_length(reader, row + 1))
@@ -202,7 +139,7 @@ static bool read_rows(Reader *reader)
             ok = viz_csv_next_row(reader->world, rows) &&
                  ((rows->is_blank && !(rows->has_quotes && holds_only_strings)) || read_row(reader, cells));
     free(cells);
-    const Decimals *decimals = &reader->decimals;
+    const VizCsvDecimals *decimals = &reader->decimals;
     return ok && (!decimals->mark || decimals->is_certain ||
                   viz_fail(reader->world,
                            "line %" PRId64 ": '%s' could be a fraction or thousands, and no other number "
@@ -225,7 +162,7 @@ bool viz_csv_read(VizWorld *world, const VizInputFile *file, const VizPort *port
 {
     Reader reader = {.world = world, .port = port, .arrays = arrays};
     memset(arrays, 0, sizeof *arrays * (size_t)array_count(port));
-    char *text = viz_csv_open_rows(world, file, SIZE_MAX, &reader.rows);
+    char *text = viz_csv_open_rows(world, file, &reader.rows);
     reader.header.places = calloc((size_t)port->width, sizeof *reader.header.places);
     bool ok = text && (reader.header.places ? read_table(&reader) : viz_fail_memory(world));
     for (int i = 0; !ok && i < array_count(port); i++)

@@ -91,3 +91,13 @@ bool viz_csv_next_row(VizWorld *world, VizCsvRows *rows)
     rows->is_blank = rows->cells.length == (size_t)rows->count;
     return true;
 }
+
+bool viz_csv_check_count(VizWorld *world, const VizCsvRows *rows, int64_t count)
+{
+    /* Each empty cell at the end is one more terminator. */
+    bool fits = rows->count >= count;
+    for (int64_t extra = 1; fits && extra <= rows->count - count; extra++)
+        fits = count > 0 && !rows->cells.bytes[rows->cells.length - 1 - (size_t)extra];
+    return fits || viz_fail(world, "line %" PRId64 " has %" PRId64 " cells, but the table has %" PRId64 " columns",
+                            rows->line, rows->count, count);
+}

@@ -1,13 +1,19 @@
 /* A table's bytes as UTF-8. Excel's "Unicode Text" and the redirections of PowerShell are UTF-16. */
 #include "io/csv.h"
-#include <ctype.h>
 #include <stdlib.h>
 
 enum { HIGH_SURROGATE = 0xD800, LOW_SURROGATE = 0xDC00, SURROGATES = 0x400 };
 
-bool viz_is_utf16(const char *bytes)
+bool viz_is_utf16(const VizInputFile *file)
 {
-    return strncmp(bytes, "\xFF\xFE", 2) == 0 || strncmp(bytes, "\xFE\xFF", 2) == 0;
+    char mark[2];
+    return viz_read_at(file, 0, mark, 2) && (memcmp(mark, "\xFF\xFE", 2) == 0 || memcmp(mark, "\xFE\xFF", 2) == 0);
+}
+
+bool viz_is_csv(const VizInputFile *file)
+{
+    const VizFormat *named = viz_format_of_name(file->path);
+    return (named && named->holds_tables) || viz_is_utf16(file);
 }
 
 static uint32_t unit_at(const uint8_t *bytes, size_t at)
@@ -44,20 +50,11 @@ static char *from_utf16(const uint8_t *bytes, size_t *count)
     return text;
 }
 
-/* NumPy writes "# " before the names of the columns. */
-static const char *past_marks(const char *text, size_t count)
-{
-    VizScanner scanner = viz_text_scanner(NULL, text, count);
-    viz_skip_byte_order_mark(&scanner);
-    bool has_hash = strncmp(scanner.next, "# ", 2) == 0 && isalpha((unsigned char)scanner.next[2]);
-    return has_hash ? scanner.next + 2 : scanner.next;
-}
-
-char *viz_csv_open_rows(VizWorld *world, const VizInputFile *file, size_t most_bytes, VizCsvRows *rows)
+char *viz_csv_open_rows(VizWorld *world, const VizInputFile *file, VizCsvRows *rows)
 {
     size_t count;
-    char *text = viz_read_start(world, file, most_bytes, &count);
-    if (text && viz_is_utf16(text)) {
+    char *text = viz_read_start(world, file, SIZE_MAX, &count);
+    if (text && viz_is_utf16(file)) {
         char *bytes = text;
         text = from_utf16((const uint8_t *)bytes, &count);
         free(bytes);
@@ -69,7 +66,10 @@ char *viz_csv_open_rows(VizWorld *world, const VizInputFile *file, size_t most_b
         free(text);
         return NULL;
     }
-    if (text)
-        *rows = (VizCsvRows){.next = past_marks(text, count), .end = text + count, .next_line = 1};
+    if (text) {
+        VizScanner scanner = viz_text_scanner(NULL, text, count);
+        viz_skip_byte_order_mark(&scanner);
+        *rows = (VizCsvRows){.next = scanner.next, .end = text + count, .next_line = 1};
+    }
     return text;
 }

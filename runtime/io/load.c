@@ -153,21 +153,37 @@ VizArray *viz_load_sequence(VizWorld *world, VizOrigin origin, VizSampleType typ
     return sequence;
 }
 
-static bool load_csv(VizWorld *world, const char *path, const VizPort *port, VizScalar *arrays)
+static bool read_list(VizWorld *world, const VizInputFile *file, const VizPort *port, VizScalar *arrays)
+{
+    if (port->kind != VIZ_TABLE && !viz_is_csv(file)) {
+        VizWanted wanted = {.is_sequence = true, .dimension = 1, .components = port->width};
+        VizContents contents;
+        arrays->array = viz_read_contents(world, file, &wanted, &contents)
+                            ? sequence_of(world, contents.numbers, port->stored, port->width)
+                            : NULL;
+        return arrays->array;
+    }
+    const VizFormat *format = viz_format_of_file(file, false);
+    if (format && format != &viz_txt_format)
+        return viz_fail(world, "it is a %s file, and not a table in CSV", format->extension);
+    locale_t previous = viz_enter_c_locale();
+    bool ok = viz_csv_read(world, file, port, arrays);
+    viz_leave_c_locale(previous);
+    return ok;
+}
+
+/* A sequence or a table. */
+static bool load_list(VizWorld *world, VizOrigin origin, const VizPort *port, VizScalar *arrays)
 {
     VizInputFile file;
-    bool ok = viz_open_input(world, path, &file);
+    bool ok = viz_open_input(world, origin.path, &file);
     if (ok) {
-        const VizFormat *format = viz_format_of_file(&file, false);
-        locale_t previous = viz_enter_c_locale();
-        ok = format && format != &viz_txt_format
-                 ? viz_fail(world, "it is a %s file, and not a table in CSV", format->extension)
-                 : viz_csv_read(world, &file, port, arrays);
-        viz_leave_c_locale(previous);
+        file.watcher = origin.watcher;
+        ok = read_list(world, &file, port, arrays);
         fclose(file.stream);
     }
     if (!ok)
-        blame_file(world, path);
+        blame_file(world, origin.path);
     return ok;
 }
 
@@ -181,9 +197,8 @@ bool viz_load(VizWorld *world, VizOrigin origin, const VizPort *port, VizScalar 
         handles->mesh = viz_load_mesh(world, origin);
         return handles->mesh;
     }
-    const VizFormat *named = origin.path ? viz_format_of_name(origin.path) : NULL;
-    if (origin.path && (port->kind == VIZ_TABLE || (named && named->holds_tables)))
-        return load_csv(world, origin.path, port, handles);
+    if (origin.path)
+        return load_list(world, origin, port, handles);
     handles->array = viz_load_sequence(world, origin, port->stored, port->width);
     return handles->array;
 }
