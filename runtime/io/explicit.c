@@ -18,7 +18,7 @@ static unsigned dimension_bit(int32_t shape)
     return 1U << ((shape >= VIZ_LINE) + (shape >= VIZ_TRIANGLE) + (shape >= VIZ_TETRA));
 }
 
-unsigned viz_cell_dimensions(const VizMesh *mesh)
+static unsigned cell_dimensions(const VizMesh *mesh)
 {
     if (!mesh->shapes)
         return mesh->cell_count ? dimension_bit(mesh->shape) : 0;
@@ -67,7 +67,7 @@ static bool list_all_cells(VizWorld *world, const VizMesh *mesh, VizCells *cells
 
 bool viz_explicit_cells(VizWorld *world, const VizMesh *mesh, unsigned dimensions, VizCells *cells)
 {
-    unsigned present = viz_cell_dimensions(mesh);
+    unsigned present = cell_dimensions(mesh);
     if (!(present & ~dimensions))
         return list_all_cells(world, mesh, cells);
     if (!viz_start_cells(world, cells))
@@ -85,7 +85,7 @@ bool viz_explicit_cells(VizWorld *world, const VizMesh *mesh, unsigned dimension
 
 bool viz_check_dimensions(VizWorld *world, const VizMesh *mesh, unsigned dimensions, const char *extension)
 {
-    unsigned others = viz_cell_dimensions(mesh) & ~dimensions;
+    unsigned others = cell_dimensions(mesh) & ~dimensions;
     if (others & dimension_bit(VIZ_TETRA))
         return viz_fail(world, "a %s file cannot hold the mesh's 3-D cells; save its external_faces, or use .vtu",
                         extension);

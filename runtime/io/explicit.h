@@ -7,7 +7,6 @@ VizArray *viz_explicit_coords(VizWorld *world, const VizMesh *mesh);
 
 /* A set of cells' dimensions has bit d for dimension d. */
 enum { VIZ_ANY_DIMENSION = 15 };
-unsigned viz_cell_dimensions(const VizMesh *mesh);
 /* The cells that have one of those dimensions, with their sources if they are not all. */
 bool viz_explicit_cells(VizWorld *world, const VizMesh *mesh, unsigned dimensions, VizCells *cells);
 /* Whether the mesh has only cells of dimensions that a file with that extension holds. */

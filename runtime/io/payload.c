@@ -3,7 +3,7 @@
 #include "blocks/scratch_file.h"
 #include "device/device.h"
 #include "io/deflate.h"
-#include "io/scanner.h"
+#include "io/layout.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>

@@ -1,5 +1,4 @@
 #include "io/scanner.h"
-#include "device/budget.h"
 #include "io/decimal.h"
 #include <ctype.h>
 #include <inttypes.h>
@@ -154,24 +153,6 @@ bool viz_scan_count(VizScanner *scanner, int64_t *count)
     return (is_number && *count >= 0 && *count <= INT32_MAX) || viz_fail_word(scanner, word, "a count under 2^31");
 }
 
-static bool check_layout(VizWorld *world, VizLayout layout, double most_numbers)
-{
-    if (layout.width < 1 || layout.width > VIZ_MOST_COMPONENTS)
-        return viz_fail(world, "an array has %" PRId64 " components, but may have 1 to %d", layout.width,
-                        VIZ_MOST_COMPONENTS);
-    return (double)(layout.width * layout.length) <= most_numbers ||
-           viz_fail(world, "the data is too short for the %" PRId64 " numbers that are declared",
-                    layout.width * layout.length);
-}
-
-VizArray *viz_declared_array(VizWorld *world, VizLayout layout, double most_numbers)
-{
-    double bytes = (double)layout.width * (double)layout.length * (double)viz_sample_bytes(layout.type);
-    bool ok = check_layout(world, layout, most_numbers) &&
-              (viz_world_has_room(world, bytes) || viz_fail(world, "out of memory for an array of %.0f bytes", bytes));
-    return ok ? viz_array_new(world, layout.type, (int)layout.width, layout.length) : NULL;
-}
-
 VizArray *viz_scan_text_array(VizScanner *scanner, VizLayout layout)
 {
     VizArray *array = viz_declared_array(scanner->world, layout, (double)(viz_bytes_left(scanner) + 1) / 2);
@@ -185,7 +166,7 @@ VizArray *viz_scan_binary_array(VizScanner *scanner, VizLayout layout, bool is_b
 {
     size_t size = viz_sample_bytes(layout.type), offset = (size_t)(scanner->next - scanner->start);
     double most_numbers = (double)viz_bytes_left(scanner) / (double)size;
-    if (!check_layout(scanner->world, layout, most_numbers))
+    if (!viz_check_layout(scanner->world, layout, most_numbers))
         return NULL;
     size_t count = (size_t)(layout.width * layout.length), bytes = count * size;
     scanner->next += bytes;
@@ -206,28 +187,4 @@ bool viz_skip_bytes(VizScanner *scanner, uint64_t count)
         return viz_fail(scanner->world, "the data is cut short");
     scanner->next += count;
     return true;
-}
-
-/* A constant size makes each number's reversal one instruction. */
-static inline __attribute__((always_inline)) void reverse_each(char *to, const char *from, size_t count, size_t size)
-{
-    for (size_t i = 0; i < count; i++) {
-        uint64_t number = 0;
-        memcpy(&number, from + i * size, size);
-        number = __builtin_bswap64(number);
-        memcpy(to + i * size, (char *)&number + sizeof number - size, size);
-    }
-}
-
-void viz_copy_in_order(void *to, const void *from, VizSampleType type, size_t count, bool is_big_endian)
-{
-    size_t size = viz_sample_bytes(type);
-    if (size == 1 || is_big_endian == VIZ_IS_BIG_ENDIAN)
-        memmove(to, from, to == from ? 0 : count * size);
-    else if (size == 2)
-        reverse_each(to, from, count, 2);
-    else if (size == 4)
-        reverse_each(to, from, count, 4);
-    else
-        reverse_each(to, from, count, 8);
 }

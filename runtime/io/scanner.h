@@ -1,7 +1,7 @@
 /* A position in the bytes of a whole file, or of a piece of text. They are followed by a zero. A function that returns
  * false or NULL has left a message. */
 #pragma once
-#include "data/array.h"
+#include "io/layout.h"
 
 typedef struct {
     VizWorld *world;
@@ -65,22 +65,7 @@ bool viz_scan_numbers(VizScanner *scanner, void *to, VizSampleType type, int64_t
 /* From 0 to 2^31 - 1. */
 bool viz_scan_count(VizScanner *scanner, int64_t *count);
 
-/* What a header declares of an array. */
-typedef struct {
-    VizSampleType type;
-    int64_t width, length; /* their product fits */
-} VizLayout;
-
-enum { VIZ_MOST_COMPONENTS = 1 << 16 };
-/* An array for such numbers, if the file has as many as `most_numbers`, and the machine has room. */
-VizArray *viz_declared_array(VizWorld *world, VizLayout layout, double most_numbers);
-
 VizArray *viz_scan_text_array(VizScanner *scanner, VizLayout layout);
 /* A large array that needs no change is mapped. */
 VizArray *viz_scan_binary_array(VizScanner *scanner, VizLayout layout, bool is_big_endian);
 bool viz_skip_bytes(VizScanner *scanner, uint64_t count);
-
-/* Copies between the machine's byte order and the given one. `to` may be `from` or before it, and neither need be
- * aligned. */
-void viz_copy_in_order(void *to, const void *from, VizSampleType type, size_t count, bool is_big_endian);
-enum { VIZ_IS_BIG_ENDIAN = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ };
