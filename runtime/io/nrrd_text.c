@@ -3,7 +3,7 @@
  */
 #include "io/nrrd.h"
 #include "io/words.h"
-#include <libgen.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -13,8 +13,8 @@ enum { LONGEST_FIELD = 768, MOST_HEADER_BYTES = 16 << 20 };
 typedef struct {
     VizWorld *world;
     FILE *copy;
-    bool is_detached; /* the data file's field is the last, and any lines after it are names */
-    bool is_listing;
+    char data_file[LONGEST_FIELD + 1]; /* that field's value, which is kept out of the copy; or empty */
+    bool is_listing;                   /* the remaining lines are names, which follow a blank line in the copy */
     /* Teem would skip them in the copy. */
     uint32_t line_skip;
     int64_t byte_skip;
@@ -70,8 +70,11 @@ static bool copy_field(Tidier *tidier, const char *name, char *value)
         if (is_unsafe_pattern(value))
             return viz_fail(tidier->world, "a pattern of data files takes a single, short %%d");
         viz_use_slashes(value);
-        tidier->is_detached = true;
+        snprintf(tidier->data_file, sizeof tidier->data_file, "%s", value);
         tidier->is_listing = strncmp(value, "LIST", 4) == 0 || strncmp(value, "SKIPLIST", 8) == 0;
+        if (tidier->is_listing)
+            fputc('\n', tidier->copy);
+        return *value || viz_fail(tidier->world, "the data file has no name");
     }
     fprintf(tidier->copy, "%s: %s\n", name, value);
     return true;
@@ -107,22 +110,33 @@ static bool copy_header(Tidier *tidier, FILE *stream)
         if (*text && !copy_line(tidier, text, length))
             return viz_fail_within(tidier->world, "line %lld of the header", (long long)number);
     }
-    if (!tidier->is_detached && !feof(stream))
+    if (!tidier->is_listing && (*tidier->data_file || !feof(stream)))
         fputc('\n', tidier->copy);
     return true;
 }
 
-static bool parse_copy(VizWorld *world, const char *header_path, char *text, size_t length, VizNrrdHeader *header)
+/* Within the header, Teem would open the files, and only by their exact names. */
+static bool parse_data_file(const Tidier *tidier, FILE *names, VizNrrdHeader *header)
 {
-    /* Teem looks for data files in this folder, and frees the name. */
-    char *path = strdup(header_path);
-    header->io->path = path ? strdup(dirname(path)) : NULL;
-    free(path);
-    FILE *stream = header->io->path ? fmemopen(text, length, "r") : NULL;
+    NrrdIoState *io = header->io;
+    char *line = realloc(io->line, sizeof tidier->data_file);
+    if (!line)
+        return viz_fail_memory(tidier->world);
+    io->line = memcpy(line, tidier->data_file, sizeof tidier->data_file);
+    io->lineLen = sizeof tidier->data_file;
+    io->pos = 0;
+    return nrrdFieldInfoParse[nrrdField_data_file](names, header->nrrd, io, AIR_TRUE) == 0 ||
+           viz_fail_in_teem(tidier->world, "bad NRRD header");
+}
+
+static bool parse_copy(const Tidier *tidier, char *text, size_t length, VizNrrdHeader *header)
+{
+    FILE *stream = fmemopen(text, length, "r");
     if (!stream)
-        return viz_fail_memory(world);
+        return viz_fail_memory(tidier->world);
     header->io->skipData = AIR_TRUE;
-    bool ok = nrrdRead(header->nrrd, stream, header->io) == 0 || viz_fail_in_teem(world, "bad NRRD header");
+    bool ok = (nrrdRead(header->nrrd, stream, header->io) == 0 || viz_fail_in_teem(tidier->world, "bad NRRD header")) &&
+              (!*tidier->data_file || parse_data_file(tidier, stream, header));
     fclose(stream);
     return ok;
 }
@@ -136,8 +150,7 @@ bool viz_nrrd_parse_header(VizWorld *world, const VizInputFile *file, VizNrrdHea
         return viz_fail_memory(world);
     bool ok = copy_header(&tidier, file->stream);
     header->data_offset = ftello(file->stream);
-    ok = (fclose(tidier.copy) == 0 || viz_fail_memory(world)) && ok &&
-         parse_copy(world, file->path, text, length, header);
+    ok = (fclose(tidier.copy) == 0 || viz_fail_memory(world)) && ok && parse_copy(&tidier, text, length, header);
     header->io->lineSkip = tidier.line_skip;
     header->io->byteSkip = tidier.byte_skip;
     free(text);
