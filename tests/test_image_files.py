@@ -1,5 +1,6 @@
 """NIfTI, MetaImage, TIFF and .npy files. scripts/check-data-files compares real files with other tools."""
 
+import bz2
 import gzip
 import io
 import re
@@ -450,6 +451,20 @@ def test_a_data_file_is_found_by_its_name_on_windows(files):
     files.put("Head.raw", b"")
     assert "letter case" in files.refusal(meta_header(SHORTS, "HEAD.RAW"))
     assert_array_equal(files.read(meta_header(SHORTS, "head.raw")).samples, SHORTS)
+
+
+def test_bzip2_data_that_runs_long_is_checked_to_its_end(files):
+    header = nrrd_header(SHORTS, encoding="bzip2", byte_skip=3) + b"\n"
+    packed = bz2.compress(b"abc" + SHORTS.tobytes() + b"more")
+    assert_array_equal(files.read(header + packed).samples, SHORTS)
+    assert "corrupt" in files.refusal(header + packed[:10] + bytes(4) + packed[14:])
+
+
+def test_a_deflated_strip_that_runs_long_is_checked_to_its_end(files):
+    content = tiff(SHORTS[:1, ..., None], deflated=True, tags={257: (4, [2])})
+    assert_array_equal(files.read(content).samples, SHORTS[:1, :2])
+    checksum = zlib.compress(SHORTS[0].tobytes())[-4:]
+    assert "corrupt" in files.refusal(content.replace(checksum, bytes(4)))
 
 
 HUGE = np.broadcast_to(np.uint8(0), (2000, 2000, 2000))

@@ -10,7 +10,7 @@
 /* Level 3 takes longer, for no gain on scans. */
 enum { LEVEL = 2, LEVEL_BYTES = ISAL_DEF_LVL2_DEFAULT };
 enum { EITHER_WRAPPING = MAX_WBITS + 32 };
-enum { SPARE_BYTES = 1 << 15, MOST_SURPLUS_BYTES = 1 << 30 };
+enum { SPARE_BYTES = 1 << 15 };
 
 bool viz_is_gzip(const void *bytes, size_t count)
 {
@@ -39,26 +39,40 @@ static int inflate_more(z_stream *stream, const Bytef *from_end, void *to, size_
     return status;
 }
 
-static bool fail_as_corrupt(VizWorld *world)
+bool viz_fail_in_stream(VizWorld *world, bool runs_on)
 {
-    return viz_fail(world, "the data is truncated or corrupt");
+    return viz_fail(world, runs_on ? "the data expands to over 1 GiB more than the header declares"
+                                   : "the data is truncated or corrupt");
 }
 
-/* Damage often makes a stream expand to more than it should, and only the checksum at its end tells. */
-static bool check_rest(VizWorld *world, z_stream *stream, const Bytef *from_end)
+/* Damage often makes a stream expand to more than it should, and only the checksum at its end tells. Gives zlib's
+ * status. */
+static int inflate_rest(z_stream *stream, const Bytef *from_end)
 {
     Bytef spare[SPARE_BYTES];
     int status = Z_OK;
-    for (int turn = 0; status == Z_OK && turn <= MOST_SURPLUS_BYTES / SPARE_BYTES; turn++) {
+    for (int turn = 0; status == Z_OK && turn <= VIZ_MOST_SURPLUS_BYTES / SPARE_BYTES; turn++) {
         stream->avail_in = next_piece(from_end - stream->next_in);
         stream->next_out = spare;
         stream->avail_out = sizeof spare;
         status = inflate(stream, Z_NO_FLUSH);
     }
     stream->next_out = NULL;
-    if (status == Z_OK)
-        return viz_fail(world, "the data expands to over 1 GiB more than the header declares");
-    return status == Z_STREAM_END || fail_as_corrupt(world);
+    return status;
+}
+
+static bool check_rest(VizWorld *world, z_stream *stream, const Bytef *from_end)
+{
+    int status = inflate_rest(stream, from_end);
+    return status == Z_STREAM_END || viz_fail_in_stream(world, status == Z_OK);
+}
+
+bool viz_is_sound_zlib(const void *from, size_t count)
+{
+    z_stream stream = {.next_in = from};
+    bool ok = inflateInit(&stream) == Z_OK && inflate_rest(&stream, stream.next_in + count) == Z_STREAM_END;
+    inflateEnd(&stream);
+    return ok;
 }
 
 /* For a stream that holds more than `count` bytes. */
@@ -67,7 +81,7 @@ static bool inflate_part(VizWorld *world, const void *from, size_t from_count, v
     z_stream stream = {.next_in = from};
     const Bytef *from_end = stream.next_in + from_count;
     bool ok = (inflateInit2(&stream, EITHER_WRAPPING) == Z_OK || viz_fail_memory(world)) &&
-              (inflate_more(&stream, from_end, to, count) == Z_OK || fail_as_corrupt(world)) &&
+              (inflate_more(&stream, from_end, to, count) == Z_OK || viz_fail_in_stream(world, false)) &&
               check_rest(world, &stream, from_end);
     inflateEnd(&stream);
     return ok;
@@ -91,7 +105,7 @@ bool viz_inflate_pieces(VizWorld *world, const VizBuffer *from, size_t from_coun
         int64_t left = place < 0 ? -place : pieces.bytes - place;
         size_t count = left < (int64_t)pieces.room ? (size_t)left : pieces.room;
         int status = inflate_more(&stream, from_end, pieces.piece, count);
-        ok = (status == Z_OK || status == Z_STREAM_END || fail_as_corrupt(world)) &&
+        ok = (status == Z_OK || status == Z_STREAM_END || viz_fail_in_stream(world, false)) &&
              (place < 0 || pieces.take(pieces.context, place, count));
         viz_buffer_discard(from, from->start, (const char *)stream.next_in);
         place += (int64_t)count;
@@ -125,7 +139,7 @@ bool viz_inflate(VizWorld *world, const void *from, size_t from_count, void *to,
         return inflate_part(world, (const char *)from + taken, from_count - taken, (char *)to + filled, count - filled);
     if (filled < count && result == LIBDEFLATE_SUCCESS)
         return viz_fail(world, "the data is truncated: it expands to %zu bytes, and needs %zu", filled, count);
-    return filled == count || fail_as_corrupt(world);
+    return filled == count || viz_fail_in_stream(world, false);
 }
 
 size_t viz_deflate_into(VizWrapping wrapping, const void *from, size_t count, void *to, size_t room)

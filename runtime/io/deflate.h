@@ -7,7 +7,14 @@
 /* No stream is more than this many times as short as its data. */
 enum { VIZ_GREATEST_DEFLATION = 1032 };
 
+/* No more than this is expanded just to reach a checksum. */
+enum { VIZ_MOST_SURPLUS_BYTES = 1 << 30 };
+/* Says that a stream is damaged, or runs on for longer than that. */
+bool viz_fail_in_stream(VizWorld *world, bool runs_on);
+
 bool viz_is_gzip(const void *bytes, size_t count);
+/* Whether it ends with the right checksum. Any thread may call it. */
+bool viz_is_sound_zlib(const void *from, size_t count);
 /* Expands as much of a stream as fits in `to`, and gives that size. The stream may be cut off. */
 size_t viz_inflate_start(const void *from, size_t from_count, void *to, size_t count);
 /* Fills `to`, from a stream that may hold more. False after a message. */

@@ -1,5 +1,6 @@
 /* A NRRD's data, which follows the header or is spread evenly over files of its own. Teem would allocate and fill all
  * that a header claims, so this measures the files first, and decodes into the array's own memory. */
+#include "io/bzip2.h"
 #include "io/nrrd.h"
 #include "io/payload.h"
 #include "io/words.h"
@@ -51,7 +52,7 @@ static bool measure_part(Reader *reader, const VizInputFile *file)
     return viz_check_length(reader->world, file, reader->part.offset, fewest);
 }
 
-static VizArray *decode_in_teem(Reader *reader, FILE *stream)
+static VizArray *decode_stream(Reader *reader, FILE *stream)
 {
     NrrdIoState *io = reader->header->io;
     const VizPayload *part = &reader->part;
@@ -61,9 +62,13 @@ static VizArray *decode_in_teem(Reader *reader, FILE *stream)
     /* Teem adds each digit to what is there. */
     if (io->encoding == nrrdEncodingHex)
         memset(numbers->data, 0, part_bytes(reader));
-    if (io->encoding->read(stream, numbers->data, (size_t)part->count, reader->header->nrrd, io) != 0) {
+    bool ok = io->encoding == nrrdEncodingBzip2
+                  ? viz_read_bzip2(reader->world, stream, io->byteSkip > 0 ? io->byteSkip : 0, numbers->data,
+                                   (int64_t)part_bytes(reader))
+                  : io->encoding->read(stream, numbers->data, (size_t)part->count, reader->header->nrrd, io) == 0 ||
+                        viz_fail_in_teem(reader->world, "the data is truncated or corrupt");
+    if (!ok) {
         viz_array_release(numbers);
-        viz_fail_in_teem(reader->world, "the data is truncated or corrupt");
         return NULL;
     }
     viz_copy_in_order(numbers->data, numbers->data, part->type, (size_t)part->count, part->is_big_endian);
@@ -78,7 +83,7 @@ static VizArray *decode(Reader *reader, const VizInputFile *file)
         return viz_read_words(reader->world, file->stream, reader->part.type, reader->part.count);
     if (io->encoding == nrrdEncodingRaw || (io->encoding == nrrdEncodingGzip && io->byteSkip >= 0))
         return viz_read_payload(reader->world, file, &reader->part);
-    return decode_in_teem(reader, file->stream);
+    return decode_stream(reader, file->stream);
 }
 
 static bool read_part(void *context, const VizInputFile *file, int64_t index, VizArray **part)

@@ -3,6 +3,7 @@
 #include "io/deflate.h"
 #include "io/payload.h"
 #include "io/tiff.h"
+#include <libdeflate.h>
 #include <stdlib.h>
 
 /* A tile may overhang a small image, but has no reason to be vast. */
@@ -183,6 +184,32 @@ static void unpack_row(const VizTiffPage *page, char *to, const uint8_t *from, i
     }
 }
 
+/* libtiff takes a deflated block that expands to too much, as a damaged one may, without looking at its checksum. That
+ * can be compared cheaply only with bytes that libtiff has left as they were. */
+static bool is_sound(VizTiffFile *tiff, const VizTiffPage *page, const Block *block, const void *decoded, int64_t bytes)
+{
+    if ((page->compression != COMPRESSION_DEFLATE && page->compression != COMPRESSION_ADOBE_DEFLATE) ||
+        short_field(tiff, TIFFTAG_PREDICTOR, PREDICTOR_NONE) != PREDICTOR_NONE ||
+        short_field(tiff, TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) != FILLORDER_MSB2LSB ||
+        (page->bits > 8 && (tiff->library->is_big_endian(tiff->tiff) != 0) != VIZ_IS_BIG_ENDIAN))
+        return true;
+    int64_t offset = (int64_t)tiff->library->block_offset(tiff->tiff, block->index);
+    int64_t stored = viz_least((int64_t)(tiff->library->block_bytes(tiff->tiff, block->index) & INT64_MAX),
+                               tiff->file->length - offset);
+    uint32_t checksum;
+    if (stored < 4 || !viz_read_at(tiff->file, offset + stored - 4, &checksum, 4))
+        return false;
+    viz_copy_in_order(&checksum, &checksum, VIZ_UINT32, 1, true);
+    if (checksum == libdeflate_adler32(1, decoded, (size_t)bytes))
+        return true;
+    /* Some writers fill the last strip, or pad a stream. */
+    char *stream = malloc((size_t)stored);
+    bool ok =
+        stream && viz_read_at(tiff->file, offset, stream, (size_t)stored) && viz_is_sound_zlib(stream, (size_t)stored);
+    free(stream);
+    return ok;
+}
+
 /* It goes through `scratch`, if there is one. */
 static bool read_block(VizTiffFile *tiff, const VizTiffPage *page, const Block *block, char *to, uint8_t *scratch)
 {
@@ -192,7 +219,7 @@ static bool read_block(VizTiffFile *tiff, const VizTiffPage *page, const Block *
     tiff->error[0] = '\0';
     if ((page->is_tiled ? tiff->library->read_tile : tiff->library->read_strip)(
             tiff->tiff, block->index, scratch ? (void *)scratch : to, bytes) != bytes ||
-        tiff->error[0])
+        tiff->error[0] || !is_sound(tiff, page, block, scratch ? (void *)scratch : to, bytes))
         return false;
     for (int64_t row = 0; scratch && row < block->rows; row++)
         unpack_row(page, to + row * page->width * pixel_bytes, scratch + row * row_bytes,
