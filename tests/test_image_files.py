@@ -467,6 +467,18 @@ def test_a_deflated_strip_that_runs_long_is_checked_to_its_end(files):
     assert "corrupt" in files.refusal(content.replace(checksum, bytes(4)))
 
 
+@pytest.fixture(scope="module")
+def doubler(module_viz):
+    return module_viz.compile("input image(3)[] a; output image(3)[] b = [ 2 * a[p] | p in voxels(a) ]; main { }")
+
+
+@pytest.mark.parametrize("name", ["b.nrrd", "b.mha", "b.nii", "b.npy", "b.tif"])
+def test_an_output_beyond_the_budget_is_the_same_under_zlib(doubler, name):
+    u = np.random.default_rng(0).random((50, 20, 30), np.float32)
+    runs = [doubler.run("--memory", memory, "--encoding=zlib", "-o", name, a=u) for memory in ("1G", "64K")]
+    assert len({(run.folder / name).read_bytes() for run in runs}) == 1
+
+
 HUGE = np.broadcast_to(np.uint8(0), (2000, 2000, 2000))
 PAGE = SHORTS[:1, ..., None]
 BAD_FILES = {

@@ -56,7 +56,10 @@ CASES = {
         read with struct Row { long id; real x; bool seen; string label; } input Row[] rows;""",
     ),
     "german.csv": (b"1,5;2,5\r\n3,25;4,5\r\n", "range 1.5 to 4.5\nread with input vec2[] s;"),
-    "title.csv": (b'"Scan" of 12\n# x (mm),y\n1.5,2\n3,4\n', "column x (mm): real, 1.5 to 3\nread with input vec2[] s;"),
+    "title.csv": (
+        b'"Scan" of 12\n# x (mm),y\n1.5,2\n3,4\n',
+        "column x (mm): real, 1.5 to 3\nread with input vec2[] s;",
+    ),
     "unicode.txt": ("1.5\t2\r\n3\t4\r\n".encode("utf-16"), "rows 2\nread with input vec2[] s;"),
     "units.csv": (
         b"x,Unit,y,Unit,note\r\n1,mm,2,mm,5 \xb5m\r\n",

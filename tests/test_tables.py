@@ -218,6 +218,7 @@ def test_a_plain_sequence_is_found_by_its_shape(copier, tmp_path, text, values):
         ("real[]", "1.5,2\n3\n4\n"),
         ("real[]", "#DIV/0!\n1\n2\n"),
         ("real[]", "x\nbad\n1\n2\n"),
+        ("vec2[]", "1 2\n3,4\n5,6\n"),
         ("vec2[]", "1,abc\n3,4\n5,6\n"),
         ("vec2[]", "x,y\n1\n3,4\n5,6\n"),
         ("vec2[]", "x,y\n1,2,note\n3,4\n5,6\n"),

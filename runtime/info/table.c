@@ -40,7 +40,7 @@ static bool take_cell(Table *table, Column *column, const char *cell)
     }
     if (!viz_array_resize(column->values, table->length + 1))
         return false;
-    viz_samples_cast((double *)column->values->data + table->length, VIZ_DOUBLE, &value, stored[column->number], 1);
+    ((double *)column->values->data)[table->length] = viz_sample_as_double(&value, stored[column->number], 0);
     return true;
 }
 

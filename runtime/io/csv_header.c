@@ -173,6 +173,12 @@ static bool is_padded(const VizCsvRows *rows)
     return 2 * filled <= rows->count && !*cell_at(rows, rows->count - 1);
 }
 
+/* Numbers between other separators than the table's. */
+static bool is_cut_otherwise(const char *cell)
+{
+    return strpbrk(cell, " \t;|") && !cell[strspn(cell, "+-.,eE0123456789 \t;|")];
+}
+
 /* Data must never be lost as a title. So no run starts after a row of it, and only a header starts one after a row that
  * may have been meant as data. */
 typedef struct {
@@ -194,7 +200,7 @@ static void survey_shape(Survey *survey, const VizCsvRows *rows, const Run *row)
         *run = *row;
     }
     survey->has_met_data |= row->data_rows > 0;
-    survey->needs_header |= row->first == VIZ_CSV_MIXED;
+    survey->needs_header |= row->first == VIZ_CSV_MIXED || is_cut_otherwise(rows->cells.bytes);
     /* Nor may a title with the right number of cells stand in for the table. */
     if (run->data_rows > 0 || is_better(run, &survey->best))
         survey->best = *run;
@@ -226,7 +232,7 @@ static Run survey_rows(VizWorld *world, VizCsvRows *rows, const Run *top, const 
             survey_shape(&survey, rows, &row);
             drop_comment_mark(rows);
             row.found = seen++ <= MOST_ROWS_ABOVE && port ? match_columns(rows, port, NULL) : 0;
-            if (row.found > named.found && (port->kind == VIZ_TABLE || row.found == port->width))
+            if (port && row.found > named.found && (port->kind == VIZ_TABLE || row.found == port->width))
                 named = row;
         }
     }
