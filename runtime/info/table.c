@@ -142,7 +142,7 @@ static void report_named(const Table *table, const VizInputFile *file)
             report_range(column->values);
     }
     report_line("rows", "%" PRId64, table->length);
-    if (members < named && numeric == table->width && table->first == VIZ_CSV_WORDS)
+    if (members < named && numeric == table->width && table->length > 0 && table->first == VIZ_CSV_WORDS)
         report_sequence(table, file);
     else if (members < named)
         report_line("note", "a struct can hold only columns in UTF-8 whose names are distinct identifiers");
