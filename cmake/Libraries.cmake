@@ -6,6 +6,7 @@ find_library(TEEM_LIBRARY teem REQUIRED)
 find_library(EXPAT_LIBRARY expat REQUIRED)
 find_library(DEFLATE_LIBRARY deflate REQUIRED)
 find_library(ISAL_LIBRARY isal REQUIRED)
+find_library(BZIP2_LIBRARY bz2 REQUIRED)
 find_library(LZ4_LIBRARY lz4 REQUIRED)
 find_library(LZMA_LIBRARY lzma REQUIRED)
 find_library(NIFTI_LIBRARY nifti2 REQUIRED)
@@ -13,7 +14,7 @@ find_path(NIFTI_INCLUDE_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
 # libtiff is loaded when a run first needs it.
 find_path(TIFF_INCLUDE_DIR tiffio.h REQUIRED)
 set(format_libraries ${EXPAT_LIBRARY} ${DEFLATE_LIBRARY} ${ISAL_LIBRARY} ${LZ4_LIBRARY} ${LZMA_LIBRARY}
-    ${NIFTI_LIBRARY} ${ZLIB_LIBRARIES})
+    ${BZIP2_LIBRARY} ${NIFTI_LIBRARY} ${ZLIB_LIBRARIES})
 set(VIZ_RUNTIME_LIBRARIES OpenMP::OpenMP_C PNG::PNG ${TEEM_LIBRARY} ${format_libraries} m)
 set(VIZ_RUNTIME_INCLUDES ${NIFTI_INCLUDE_DIR} ${TIFF_INCLUDE_DIR})
 

@@ -22,6 +22,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # vizc compiles and links on the user's machine. Either compiler brings GNU's OpenMP, and libmvec is whole from 2.35.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang | gcc, binutils, libc6-dev (>= 2.35), libteem-dev, libpng-dev")
 string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libexpat1-dev, libdeflate-dev, libisal-dev, liblz4-dev, liblzma-dev")
+string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libbz2-dev")
 string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", zlib1g-dev, libnifti2-dev")
 if("omp" IN_LIST OpenMP_C_LIB_NAMES)
     string(REGEX MATCH "^[0-9]+" llvm_version ${CMAKE_C_COMPILER_VERSION})

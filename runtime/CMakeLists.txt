@@ -15,7 +15,7 @@ target_compile_options(viz PRIVATE -ffp-contract=off -fno-math-errno)
 # Many of its loops are written for the vectoriser, which gcc holds back below -O3.
 target_compile_options(viz PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
 # Jamming two turns of an outer loop together can leave the inner one scalar.
-target_compile_options(viz PRIVATE $<$<C_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>)
+target_compile_options(viz PRIVATE $<$<C_COMPILER_ID:GNU>:--param=unroll-jam-max-unroll=0>)
 # The numbers of a large file are read where they lie, so no loop may count on their alignment.
 target_compile_options(viz PRIVATE $<$<C_COMPILER_ID:GNU>:--param=vect-max-peeling-for-alignment=0>)
 target_link_libraries(viz PUBLIC ${VIZ_RUNTIME_LIBRARIES})

@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # What building vizc without its tests takes.
 build_packages=(gcc libc6-dev make cmake clang flex bison libteem-dev libpng-dev libxxhash-dev
-    libexpat1-dev libdeflate-dev libisal-dev liblz4-dev liblzma-dev zlib1g-dev libnifti2-dev libtiff-dev)
+    libexpat1-dev libdeflate-dev libisal-dev liblz4-dev liblzma-dev libbz2-dev zlib1g-dev libnifti2-dev libtiff-dev)
 # What `vizc view` adds, and what its tests and its benchmark drive it with.
 viewer_packages=(libcivetweb-dev libcjson-dev)
 browser_packages=(chromium chromium-driver python3-selenium fonts-dejavu-core)

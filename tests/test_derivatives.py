@@ -106,3 +106,24 @@ def test_gradient_and_hessian(viz, first):
             np.testing.assert_allclose(higher[:, 0], differences, rtol=1e-5, atol=1e-6, err_msg=field)
         matrices = hessian.reshape(-1, 3, 3)
         assert (matrices == matrices.transpose(0, 2, 1)).all(), field
+
+
+def test_what_does_not_depend_on_the_position_has_no_slope_even_at_a_singularity(viz):
+    source = """input int n = 3;
+        function real in_loop(real x) {
+            real w = 0;
+            real r = 0;
+            foreach (i in 1..n) { r += x * x * sqrt(w); w += 1; }
+            return r;
+        }
+        function real in_branch(real x) {
+            real y = 0;
+            if (x > 5) y = x - 5;
+            return sqrt(2 * y);
+        }
+        field(1)[] L(x) = in_loop(x);
+        field(1)[] B(x) = in_branch(x);
+        field(1)[] M(x) = sqrt(3 * max(0.0, x - 5)) + sqrt(0 if x < 5 else x);
+        output real[] found = { ∇L(2.0), ∇∇L(0.0), ∇B(real(n)), ∇∇B(real(n)), ∇M(real(n)), ∇B(7.0) };
+        main { }"""
+    np.testing.assert_allclose(viz.run(source)["found"], [4 * (1 + 2**0.5), 2 * (1 + 2**0.5), 0, 0, 0, 0.5], rtol=1e-6)

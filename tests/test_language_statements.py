@@ -348,3 +348,46 @@ def test_a_constant_has_one_value_in_shapes_and_in_the_run(viz, flags, real):
         main { print(N, " ", length(a), " ", length(b), " ", M == length(c)); }"""
     n, m = int(real(0.29) * real(100)), int(real(float(real(0.1)) ** 3) * real(3000))
     assert viz.run(source, flags=flags, a=[0] * n, b=[0] * n, c=[0] * m).stdout == f"{n} {n} {n} true"
+
+
+def test_a_birth_leaves_its_parents_writes_alone(viz):
+    source = """strand S(int age) {
+            int[] s = {0, 0, 0};
+            output int last = 0;
+            initialize { foreach (i in 0..2) s[i] = age; }
+            update {
+                if (age == 0) foreach (i in 0..2) { new S(1); s[i] = 10 + i; }
+                last = sum(s);
+                stabilize;
+            }
+        }
+        create_collection { S(0) | i in 0..0 }
+        main { print(S.last); }"""
+    assert viz.run(source).stdout == "{33,3,3,3}"
+
+
+def test_a_local_copy_of_a_global_field_keeps_the_elements_that_it_was_made_from(viz):
+    source = """real[] s = {1, 2, 3};
+        field(1)[] G(x) = s[0] * x;
+        main { foreach (k in 1..3) { field(1)[] F = G; s[0] = 10 * k; print(F(1.0), " "); } }"""
+    assert viz.run(source).stdout == "1 10 20 "
+
+
+def test_main_loads_anew_a_file_that_strands_have_loaded(viz):
+    source = """function real first() { real[] s = load_sequence("r.nrrd"); return s[0]; }
+        initialize { save({ 1.0 * i | i in 1..2 }, "r.nrrd"); }
+        strand S(int k) { output real seen = first(); update { stabilize; } }
+        create_collection { S(k) | k in 0..0 }
+        main { save({ 7.0 * i | i in 1..2 }, "r.nrrd"); print(S.seen, " ", first()); }"""
+    assert viz.run(source).stdout == "{1} 7"
+
+
+@pytest.mark.parametrize("last", ["int(G(1.0))", "numStrands()"])
+def test_no_image_is_made_over_a_global_range_whose_ends_have_since_changed(viz, last):
+    source = f"""real level = 3;
+        field(1)[] G(x) = level * x;
+        auto r = 0..{last};
+        strand S(int k) {{ output real o = 1; update {{ stabilize; }} }}
+        create_collection {{ S(k) | k in 0..4 }}
+        main {{ level = 7; print(size([ 1.0 * x | x in r ])); }}"""
+    assert "an image is made over" in viz.refuse(source)

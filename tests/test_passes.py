@@ -192,3 +192,15 @@ def test_a_ray_keeps_the_difference_of_large_parameters(viz):
 def test_each_index_along_a_ray_is_one_operation(viz):
     loop = dump(viz, RAYS, "contract").partition(" loop @")[2].partition(" = probes ")[0]
     assert loop.count("= fma ") == 3 and "= multiply " not in loop
+
+
+def test_dependent_iterators_are_counted_and_written_by_the_same_tests(viz):
+    """10 * 0.1 - 1 is zero, but positive if the product is fused."""
+    source = """input real h = 0.1;
+        main {
+            real[] above = { j * h | i in 1..100, j in 1..i where j * h - 1 > 0 };
+            real[] below = { j * h | i in 1..100, j in 1..i where j * h - 1 <= 0 };
+            print(length(above), " ", min(above) > 1, " ", length(below), " ", min(below) > 0 && max(below) <= 1);
+        }"""
+    above = sum(range(1, 91))
+    assert viz.run(source).stdout == f"{above} true {sum(range(1, 101)) - above} true"

@@ -228,3 +228,22 @@ def test_borrowed_samples_may_change_between_runs(viz):
         assert world.run().rows.max() == 1
         samples[30, 70] = 5
         assert world.run().rows[30] == 5
+
+
+def test_a_counter_that_steps_on_one_of_two_paths_is_not_leapt_with(viz):
+    source = """input int d = 3;
+        image(2)[] u = [ 1.0 if x > 200 && x < 210 else 0.0 | y in 0..255, x in 0..255 ];
+        field#0(2)[] F = tent ⊛ u;
+        function int march(int y) {
+            real total = 0;
+            int n = 0;
+            foreach (t in 0..249) {
+                if (sin(total) > 0.5) n += 1; else n = n + 0 / (d + int(total));
+                real v = F([t, y]);
+                if (v > 0.5) total += v;
+            }
+            return n;
+        }
+        main { print(sum{ march(i % 256) | i in 0..9999 }); }"""
+    totals = np.clip(np.arange(250) - 201, 0, 9)
+    assert viz.run(source).stdout == str(10000 * (np.sin(totals) > 0.5).sum())

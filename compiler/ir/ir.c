@@ -69,7 +69,7 @@ bool attributes_equal(const Attributes *a, const Attributes *b)
     memcpy(&b_bits, &b->real, sizeof b_bits);
     return a->integer == b->integer && a_bits == b_bits && a->data == b->data && a->component == b->component &&
            memcmp(a->orders, b->orders, sizeof a->orders) == 0 && a->over_strands == b->over_strands &&
-           a->is_scalar == b->is_scalar;
+           a->is_scalar == b->is_scalar && a->is_twin == b->is_twin;
 }
 
 bool is_handle(const Type *type)
@@ -114,6 +114,12 @@ Node *enclosing(const Region *region, Op op)
         if (region->owner->op == op)
             return region->owner;
     return NULL;
+}
+
+bool is_in_twin_launch(const Node *node)
+{
+    const Node *launch = enclosing(node->parent, OP_LAUNCH);
+    return launch && launch->attributes.is_twin;
 }
 
 bool is_within(const Node *node, const Node *construct)

@@ -24,6 +24,7 @@ typedef struct {
     int orders[MAX_DIMENSION];
     bool over_strands; /* a launch whose elements are the strands' slots */
     bool is_scalar;    /* a launch whose elements are long, serial tasks, and so get a thread and not a lane */
+    bool is_twin;      /* a launch that must round exactly as another does, though each keeps other parts of the code */
 } Attributes;
 
 typedef LIST(Attributes) Bundle; /* one for each result */
@@ -128,6 +129,8 @@ Node *loop_repeat(const Node *loop);          /* NULL if it never repeats */
 Values exit_operands(const Node *construct);  /* of one that is left at its end or never */
 Node *enclosing(const Region *region, Op op); /* the innermost such construct around it, or NULL */
 bool is_within(const Node *node, const Node *construct);
+/* A pass whose rounding depends on what else is computed must leave such a node alone. */
+bool is_in_twin_launch(const Node *node);
 
 /* Calls `visit` on every node in a construct, at any depth, in order and before the nodes inside it. */
 typedef void Visitor(Node *node, void *context);

@@ -52,6 +52,8 @@ static void print_attributes(FILE *out, Op op, const Attributes *attributes)
         fputs(" over-strands", out);
     if (attributes->is_scalar)
         fputs(" scalar", out);
+    if (attributes->is_twin)
+        fputs(" twin", out);
 }
 
 static void print_handles(FILE *out, int depth, const char *action, Values handles)

@@ -14,15 +14,22 @@ static void write_next(Lowering *l, Node *element, void *context)
     count_element(l, element, &cursor->next);
 }
 
+/* Then the second launch evaluates the tests and bounds again, and would write out of place if they rounded otherwise.
+ */
+static bool has_dependent_iterators(const Expr *comprehension, Domains domains)
+{
+    return domains.count < comprehension->iterators.count;
+}
+
 /* Gives the counts, and their total as a long. */
 static Values count_results(Lowering *l, const Expr *comprehension, Domains domains, Axes axes)
 {
     Builder *b = l->builder;
-    Launch launch = begin_launch(l, axes, NO_ATTRIBUTES);
+    bool gives_many = has_dependent_iterators(comprehension, domains);
+    Launch launch = begin_launch(l, axes, (Attributes){.is_twin = gives_many});
     advise(l, comprehension, &launch, axes);
     bind_iterators(l, comprehension, domain_elements(l, domains, launch.indices));
-    bool gives_one_at_most = domains.count == comprehension->iterators.count;
-    Cell count = {.value = constant_integer(b, gives_one_at_most ? type_int : type_long, 0)}, *carried = &count;
+    Cell count = {.value = constant_integer(b, gives_many ? type_long : type_int, 0)}, *carried = &count;
     iterate_clauses(l, comprehension, domains.count, &(Consumer){count_element, &count, {&carried, 1, 1}});
     Node *each = build(b, OP_COLLECT, type_sequence(type_int), VALUES(cast(b, type_int, count.value)), NO_ATTRIBUTES);
     Node *total = build(b, OP_REDUCE, type_long, VALUES(cast(b, type_long, count.value)), INTEGER(COMBINE_SUM));
@@ -36,7 +43,8 @@ Node *compact_in_parallel(Lowering *l, const Expr *comprehension, Domains domain
     Cursor cursor = {.sequence = build(b, OP_BLANK, comprehension->type, VALUES(counts.items[1]), NO_ATTRIBUTES)};
     Node *starts = build(b, OP_PREFIX_SUMS, type_sequence(type_int), VALUES(counts.items[0]), INTEGER(PREFIX_EXTENDED));
 
-    Launch launch = begin_launch(l, axes, (Attributes){.component = 1});
+    bool gives_many = has_dependent_iterators(comprehension, domains);
+    Launch launch = begin_launch(l, axes, (Attributes){.component = 1, .is_twin = gives_many});
     advise(l, comprehension, &launch, axes);
     Node *after = binary(b, OP_ADD, launch.element, integer(l, 1));
     cursor.next.value = build(b, OP_ELEMENT, type_int, VALUES(starts, launch.element), NO_ATTRIBUTES);
@@ -45,10 +53,10 @@ Node *compact_in_parallel(Lowering *l, const Expr *comprehension, Domains domain
     Consumer consumer = {write_next, &cursor, {&carried, 1, 1}};
     Scope has_results = begin_if(l, binary(b, OP_LESS, cursor.next.value, end), consumer.carried);
     bind_iterators(l, comprehension, domain_elements(l, domains, launch.indices));
-    if (domains.count == comprehension->iterators.count)
-        write_next(l, lower_expression(l, comprehension->operands.items[0]), &cursor); /* the test has passed */
-    else
+    if (gives_many)
         iterate_clauses(l, comprehension, domains.count, &consumer);
+    else
+        write_next(l, lower_expression(l, comprehension->operands.items[0]), &cursor); /* the test has passed */
     end_if(l, &has_results);
     end_launch(l, &launch, NO_VALUES);
     return cursor.sequence;

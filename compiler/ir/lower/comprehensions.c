@@ -67,9 +67,14 @@ static Node *shape_image(Lowering *l, const Type *type, Node *samples, Domains d
 
 static void note_changeable(const Expr *expr, void *found)
 {
-    *(bool *)found |=
-        expr->kind == EXPR_LOAD ||
-        (expr->kind == EXPR_VARIABLE && expr->variable->kind != VARIABLE_LOCAL && expr->variable->is_assigned);
+    const Variable *global =
+        expr->kind == EXPR_VARIABLE && expr->variable->kind != VARIABLE_LOCAL ? expr->variable : NULL;
+    *(bool *)found |= expr->kind == EXPR_LOAD || (global && global->is_assigned) ||
+                      is_builtin(expr, BUILTIN_COUNT_ALL) || is_builtin(expr, BUILTIN_COUNT_ACTIVE) ||
+                      is_builtin(expr, BUILTIN_COUNT_STABLE);
+    if (!*(bool *)found && global && expr->type->kind == TYPE_FIELD)
+        survey_expression(&(Survey){.expression = note_changeable, .context = found, .enters_calls = true},
+                          global->initial);
 }
 
 /* Whether it names a global whose initialiser would give the same again, unseen. */

@@ -148,6 +148,9 @@ static Node *lower_strict_form(Lowering *l, const Expr *expr, Values operands)
 Node *lower_expression(Lowering *l, const Expr *expr)
 {
     const Cell *evaluated = table_find(&l->evaluated_once, &expr, sizeof(Expr *));
+    if (!evaluated && expr->kind == EXPR_LOAD && l->strand_launch &&
+        enclosing(l->builder->region, OP_LAUNCH) == l->strand_launch)
+        evaluated = table_find(&l->loaded_ahead, &expr, sizeof(Expr *));
     if (evaluated)
         return evaluated->value;
     Span outer = enter_span(l, expr->span);

@@ -25,10 +25,10 @@ Cell *carry_from_setup(Lowering *l, Node *value)
     return cell;
 }
 
-void evaluate_once(Lowering *l, const Expr *expr)
+void evaluate_once(Lowering *l, const Expr *expr, Table *cells)
 {
     Cell *cell = carry_from_setup(l, lower_expression(l, expr));
-    *table_slot(&l->evaluated_once, &expr, sizeof(Expr *)) = cell;
+    *table_slot(cells, &expr, sizeof(Expr *)) = cell;
 }
 
 static void note_assigned(const Expr *expr, void *found)
@@ -55,7 +55,7 @@ void evaluate_fixed_operands(Lowering *l, const Expr *expr)
     if (!expr || expr->kind == EXPR_VARIABLE || expr->kind == EXPR_LITERAL)
         return;
     if (!is_static(expr->type) && !may_change(l, expr)) {
-        evaluate_once(l, expr);
+        evaluate_once(l, expr, &l->evaluated_once);
     } else if (expr->kind != EXPR_FIELD_FUNCTION && expr->kind != EXPR_COMPREHENSION &&
                expr->kind != EXPR_CONDITIONAL && expr->kind != EXPR_LET) {
         for (int i = 0; i < expr->operands.count; i++)

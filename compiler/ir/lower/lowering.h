@@ -86,9 +86,11 @@ typedef struct {
     LIST(Global) globals;
     LIST(TabledOutput) tabled_outputs;
     int globals_version;
-    bool is_repeating;       /* within lower_again() */
-    bool in_shared_function; /* one that is inlined at several places */
-    Table evaluated_once;    /* from expressions to their cells */
+    bool is_repeating;         /* within lower_again() */
+    bool in_shared_function;   /* one that is inlined at several places */
+    Table evaluated_once;      /* from expressions to their cells */
+    Table loaded_ahead;        /* likewise, but only within the strand's own kernels */
+    const Node *strand_launch; /* the latest of those */
     NodeMap views;
     Table procedures, subroutines;
     LIST(const Function *) cache_builders; /* by the number of the cache */
@@ -344,7 +346,7 @@ Node *lower_gather(Lowering *l, const Expr *expr);
 int add_global(Lowering *l, Cell *cell, const Type *type, const char *name);
 Cell *carry_from_setup(Lowering *l, Node *value);
 /* In `setup`: from now on the expression stands for the value that it has here. */
-void evaluate_once(Lowering *l, const Expr *expr);
+void evaluate_once(Lowering *l, const Expr *expr, Table *cells);
 /* Whether it names an assigned global, itself or through a global field, or an iterator of the create form. */
 bool may_change(const Lowering *l, const Expr *expr);
 /* Evaluates, once and for all, the operands of a field that cannot change. They may load files or filter whole images,

@@ -72,13 +72,15 @@ static Launch begin_strands(Lowering *l, Axes axes)
 {
     Launch launch = begin_launch(l, axes, (Attributes){.over_strands = true});
     l->strand->slot = launch.element;
+    l->strand_launch = launch.construct;
     return launch;
 }
 
 static void load_ahead(const Expr *expr, void *lowering)
 {
+    Lowering *l = lowering;
     if (expr->kind == EXPR_LOAD)
-        evaluate_once(lowering, expr);
+        evaluate_once(l, expr, &l->loaded_ahead);
 }
 
 /* A file that strands load is read once, and not in every step. */
@@ -123,17 +125,18 @@ void lower_birth(Lowering *l, Exprs arguments)
 {
     StrandLowering *s = l->strand;
     require_inherited(l, arguments);
-    Values parent = {0}, operands = VALUES(l->phase.value), values = lower_expressions(l, arguments);
+    LIST(Cell) parent = {0};
+    Values operands = VALUES(l->phase.value), values = lower_expressions(l, arguments);
     for (int i = 0; i < values.count; i++)
         if (is_remade_parameter(s->strand->parameters.items[i]))
             values.items[i] = variable_value(l, s->strand->parameters.items[i]);
     for (int i = 0; i < s->storage.count; i++)
-        PUSH(parent, cell_of(l, s->storage.items[i].variable)->value);
+        PUSH(parent, *cell_of(l, s->storage.items[i].variable));
     create_strand(l, values);
     for (int i = 0; i < s->storage.count; i++) {
         Cell *cell = cell_of(l, s->storage.items[i].variable);
         PUSH(operands, cell->value);
-        cell->value = parent.items[i];
+        *cell = parent.items[i];
     }
     build(l->builder, OP_BIRTH, type_void, operands, NO_ATTRIBUTES);
 }

@@ -14,7 +14,8 @@ static bool may_hold(const Search *search, const Expr *expr)
     if (!expr || (!has_handles(expr->type) && expr->type->kind != TYPE_FIELD))
         return false;
     if (expr->kind == EXPR_VARIABLE)
-        return cell_of(search->lowering, expr->variable) == search->cell;
+        return cell_of(search->lowering, expr->variable) == search->cell ||
+               (search->cell->is_global && expr->variable->kind == VARIABLE_GLOBAL && expr->type->kind == TYPE_FIELD);
     bool holds = search->cell->is_global && (expr->kind == EXPR_CALL || expr->kind == EXPR_FIELD_FUNCTION);
     for (int i = 0; i < expr->operands.count; i++)
         holds |= expr->kind == EXPR_FIELD_FUNCTION || may_hold(search, expr->operands.items[i]);

@@ -11,7 +11,7 @@ static bool is_own_product(const Node *sum, int side)
 
 static bool fuse_product(Rewriter *r, Node *node)
 {
-    if ((node->op != OP_ADD && node->op != OP_SUBTRACT) || node->type != type_real)
+    if ((node->op != OP_ADD && node->op != OP_SUBTRACT) || node->type != type_real || is_in_twin_launch(node))
         return false;
     int side = is_own_product(node, 1);
     if (!is_own_product(node, side))

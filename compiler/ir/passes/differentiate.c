@@ -1,5 +1,6 @@
-/* Forward differentiation of a field's body, with one rule for each primitive op. Every real becomes a pair, its value
- * and its tangent, so branches and loops need no rules: the derivative follows the side taken. */
+/* Forward differentiation of a field's body, with one rule for each primitive op. Every real becomes its value, its
+ * tangent and whether it is *still*: independent of the position on the way that was taken. So branches and loops need
+ * no rules, and the derivative follows the side taken. */
 #include "ir/passes/passes.h"
 #include "ir/rewriter.h"
 #include "support/diagnostics.h"
@@ -11,14 +12,23 @@ static Node *no_change(void)
     return constant(type_real, (Attributes){.component = 1});
 }
 
+static Node *scale(Builder *b, Op op, Node *tangent, Node *factor)
+{
+    if (tangent->op == OP_SELECT && values_find(tangent->operands, no_change()) >= 0) {
+        Node *first = scale(b, op, operand(tangent, 1), factor);
+        return choose(b, operand(tangent, 0), first, scale(b, op, operand(tangent, 2), factor));
+    }
+    return tangent == no_change() ? tangent : binary(b, op, tangent, factor);
+}
+
 static Node *times(Builder *b, Node *tangent, Node *factor)
 {
-    return tangent == no_change() ? tangent : binary(b, OP_MULTIPLY, tangent, factor);
+    return scale(b, OP_MULTIPLY, tangent, factor);
 }
 
 static Node *over(Builder *b, Node *tangent, Node *divisor)
 {
-    return tangent == no_change() ? tangent : binary(b, OP_DIVIDE, tangent, divisor);
+    return scale(b, OP_DIVIDE, tangent, divisor);
 }
 
 static Node *plus(Builder *b, Node *x, Node *y)
@@ -94,10 +104,6 @@ static Node *binary_tangent(Builder *b, Op op, Node *value, Values operands, Val
         return plus(b, times(b, dx, y), times(b, dy, x));
     case OP_DIVIDE:
         return over(b, minus(b, dx, times(b, dy, value)), y);
-    case OP_MIN:
-        return choose(b, binary(b, OP_LESS, y, x), dy, dx);
-    case OP_MAX:
-        return choose(b, binary(b, OP_LESS, x, y), dy, dx);
     case OP_ATAN2:
         return over(b, minus(b, times(b, dx, y), times(b, dy, x)), binary(b, OP_ADD, square(b, x), square(b, y)));
     case OP_FMOD:
@@ -163,6 +169,22 @@ static Node *eigen_tangent(Builder *b, Values results, int result, Values change
     return sum;
 }
 
+static bool is_choice(const Node *node)
+{
+    return node->op == OP_SELECT || node->op == OP_PICK || node->op == OP_MIN || node->op == OP_MAX;
+}
+
+/* Of some facts about a choice's operands, that of the one which it picks. */
+static Node *picked(Builder *b, Op op, Values operands, Values facts)
+{
+    Node *x = operands.items[0], *y = operands.items[1];
+    if (op == OP_MIN || op == OP_MAX)
+        return choose(b, op == OP_MIN ? binary(b, OP_LESS, y, x) : binary(b, OP_LESS, x, y), facts.items[1],
+                      facts.items[0]);
+    return build(b, op, facts.items[1]->type, values_join(VALUES(x), values_slice(facts, 1, facts.count - 1)),
+                 NO_ATTRIBUTES);
+}
+
 static Node *tangent_of(Builder *b, const Node *node, Values values, int result, Values operands, Values tangents)
 {
     switch (node->op) {
@@ -171,17 +193,17 @@ static Node *tangent_of(Builder *b, const Node *node, Values values, int result,
         return sampled_tangent(b, node, result, operands, tangents);
     case OP_EIGEN:
         return eigen_tangent(b, values, result, tangents);
-    case OP_SELECT:
-    case OP_PICK:
-        return build(b, node->op, type_real,
-                     values_join(values_slice(operands, 0, 1), values_slice(tangents, 1, tangents.count - 1)),
-                     NO_ATTRIBUTES);
     default:
         if (operands.count == 2)
             return binary_tangent(b, node->op, values.items[0], operands, tangents);
         Node *factor = slope(b, node->op, operands.items[0], values.items[0]);
         return factor ? times(b, tangents.items[0], factor) : no_change();
     }
+}
+
+static Values unchanging(Node *value)
+{
+    return VALUES(value, no_change(), constant_bool(true));
 }
 
 static bool differentiate_node(Rewriter *r, Node *node)
@@ -192,13 +214,17 @@ static bool differentiate_node(Rewriter *r, Node *node)
         return false;
 
     Builder *b = r->builder;
-    Values operands = {0}, tangents = {0};
+    Values operands = {0}, tangents = {0}, stillness = {0};
+    Node *are_still = constant_bool(true);
     bool changes = false;
     FOR_NODES (value, node->operands) {
-        Values pair = images_of(r, value);
-        PUSH(operands, pair.items[0]);
-        PUSH(tangents, pair.count > 1 ? pair.items[1] : no_change());
-        changes |= pair.count > 1 && pair.items[1] != no_change();
+        Values parts = images_of(r, value);
+        parts = parts.count > 1 ? parts : unchanging(parts.items[0]);
+        PUSH(operands, parts.items[0]);
+        PUSH(tangents, is_choice(node) ? parts.items[1] : choose(b, parts.items[2], no_change(), parts.items[1]));
+        PUSH(stillness, parts.items[2]);
+        are_still = binary(b, OP_AND, are_still, parts.items[2]);
+        changes |= parts.items[1] != no_change();
     }
     if (changes && (node->op == OP_APPEND || node->op == OP_POKE) && !error_count())
         report_error(node->span, "a field cannot be differentiated through a stored dynamic sequence; "
@@ -208,11 +234,16 @@ static bool differentiate_node(Rewriter *r, Node *node)
                                         : VALUES(build(b, node->op, node->type, operands, node->attributes));
     for (int i = 0; i < old.count; i++) {
         Node *value = values.items[i];
-        if (value->type != type_real)
-            set_image(r, old.items[i], value);
-        else
-            set_images(r, old.items[i],
-                       VALUES(value, changes ? tangent_of(b, node, values, i, operands, tangents) : no_change()));
+        Values parts = unchanging(value);
+        if (value->type != type_real) {
+            parts.count = 1;
+        } else if (changes && is_choice(node)) {
+            parts = VALUES(value, picked(b, node->op, operands, tangents), picked(b, node->op, operands, stillness));
+        } else if (changes) {
+            Node *tangent = tangent_of(b, node, values, i, operands, tangents);
+            parts = tangent == no_change() ? parts : VALUES(value, tangent, are_still);
+        }
+        set_images(r, old.items[i], parts);
     }
     return true;
 }
@@ -220,8 +251,11 @@ static bool differentiate_node(Rewriter *r, Node *node)
 static Types with_tangent(const Type *type)
 {
     Types types = {0};
-    for (int i = 0; i < 1 + (type == type_real); i++)
-        PUSH(types, type);
+    PUSH(types, type);
+    if (type == type_real) {
+        PUSH(types, type_real);
+        PUSH(types, type_bool);
+    }
     return types;
 }
 
@@ -235,7 +269,7 @@ static void seed_outer_values(Node *node, void *context)
     const Seeding *seeding = context;
     FOR_NODES (value, node->operands)
         if (value->type == type_real && !is_within(value, seeding->field))
-            set_images(seeding->rewriter, value, VALUES(value, no_change()));
+            set_images(seeding->rewriter, value, unchanging(value));
 }
 
 Node *differentiate(Module *module, Node *field, int axis)
@@ -247,15 +281,16 @@ Node *differentiate(Module *module, Node *field, int axis)
     Values position = enter_region(&builder, derivative, value_types(old));
     for (int a = 0; a < old.count; a++)
         set_images(&rewriter, old.items[a],
-                   VALUES(position.items[a], a == axis ? constant_real(&builder, 1) : no_change()));
+                   a == axis ? VALUES(position.items[a], constant_real(&builder, 1), constant_bool(false))
+                             : unchanging(position.items[a]));
     visit_nodes(field, seed_outer_values, &(Seeding){&rewriter, field});
 
-    /* The pairs, and last whether the position is inside. */
-    Values pairs = rewrite_field_body(&rewriter, field), results = {0};
+    /* Three parts of each real, and last whether the position is inside. */
+    Values parts = rewrite_field_body(&rewriter, field), results = {0};
     if (builder.is_reachable) {
-        for (int i = 1; i < pairs.count; i += 2)
-            PUSH(results, pairs.items[i]);
-        PUSH(results, pairs.items[pairs.count - 1]);
+        for (int i = 1; i < parts.count; i += 3)
+            PUSH(results, parts.items[i]);
+        PUSH(results, parts.items[parts.count - 1]);
         build_exit(&builder, derivative, results);
     }
     close_construct(&builder, derivative);

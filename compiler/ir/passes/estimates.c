@@ -147,12 +147,17 @@ Estimate estimate_lookup(Builder *builder, const Attributes *member, Node *table
     return result;
 }
 
+static bool has_no_true_guess(Estimate estimate)
+{
+    return !estimate.guess || estimate.is_invented;
+}
+
 /* Choices. */
 
 Estimate estimate_select(Builder *builder, const Type *type, Estimate condition, Estimate a, Estimate b)
 {
     if (!is_uncertain(condition) && a.guess == b.guess && a.is_settled == b.is_settled && a.low == b.low &&
-        a.high == b.high && a.is_bounded == b.is_bounded)
+        a.high == b.high && a.is_bounded == b.is_bounded && a.is_invented == b.is_invented)
         return a;
     if (!is_uncertain(condition) && !is_uncertain(a) && !is_uncertain(b)) {
         bool is_known = condition.guess && a.guess && b.guess && !is_handle(type);
@@ -161,6 +166,8 @@ Estimate estimate_select(Builder *builder, const Type *type, Estimate condition,
     if (is_handle(type))
         return estimate_from_guess(builder, constant_bool(false), NULL);
     bool is_probed = condition.is_probed || a.is_probed || b.is_probed;
+    bool is_invented =
+        has_no_true_guess(a) || has_no_true_guess(b) || (has_no_true_guess(condition) && a.guess != b.guess);
     condition = with_guess(builder, condition, type_bool);
     a = with_guess(builder, a, type);
     b = with_guess(builder, b, type);
@@ -169,6 +176,7 @@ Estimate estimate_select(Builder *builder, const Type *type, Estimate condition,
         estimate_from_guess(builder, both(builder, is_sure, choose(builder, test, a.is_settled, b.is_settled)),
                             choose(builder, test, a.guess, b.guess));
     result.is_probed = is_probed;
+    result.is_invented = is_invented;
     if (is_number_type(type)) {
         result.low =
             choose(builder, is_sure, choose(builder, test, a.low, b.low), binary(builder, OP_MIN, a.low, b.low));
@@ -431,14 +439,16 @@ Estimate estimate_op(Builder *builder, const Node *node, const Estimate *operand
     if (node->op == OP_SELECT)
         return estimate_select(builder, node->type, operands[0], operands[1], operands[2]);
     Node *is_settled = constant_bool(true);
-    bool is_probed = false;
+    bool is_probed = false, is_invented = false;
     for (int i = 0; i < node->operands.count; i++) {
         is_settled = both(builder, is_settled, operands[i].is_settled);
         is_probed |= operands[i].is_probed;
+        is_invented |= has_no_true_guess(operands[i]);
     }
     Estimate result = estimate_from_guess(builder, is_settled, guess_op(builder, node, operands, is_probed));
     if (is_uncertain(result))
         result = estimate_uncertain(builder, node, operands, result);
     result.is_probed = is_probed;
+    result.is_invented = is_invented && is_uncertain(result);
     return result;
 }

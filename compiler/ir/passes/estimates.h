@@ -10,8 +10,9 @@ typedef struct {
     Node *guess;
     /* Of a number: if `is_bounded`, it is no NaN, and lies from `low` to `high`. */
     Node *low, *high, *is_bounded;
-    bool can_vanish; /* it is worth asking whether it is 0, as a clamped value often is */
-    bool is_probed;  /* it is computed from a probe, and so across the lanes */
+    bool can_vanish;  /* it is worth asking whether it is 0, as a clamped value often is */
+    bool is_probed;   /* it is computed from a probe, and so across the lanes */
+    bool is_invented; /* its guess rests on a stand-in for one that is missing, so its form proves nothing */
 } Estimate;
 
 static inline bool is_uncertain(Estimate estimate)

@@ -54,7 +54,8 @@ static void fuse_region(Region *region)
             fuse_region(node->regions[r]);
         if (is_fusible(node)) {
             Values members = VALUES(node);
-            for (int j = i + 1; j < nodes.count && !has_escape(nodes.items[j]); j++) {
+            bool stays_alone = node->op == OP_PROBE && is_in_twin_launch(node);
+            for (int j = i + 1; !stays_alone && j < nodes.count && !has_escape(nodes.items[j]); j++) {
                 Node *other = nodes.items[j];
                 if (other->op == node->op && other->attributes.data == node->attributes.data &&
                     values_equal(other->operands, node->operands))

@@ -194,8 +194,9 @@ static Node *test_turns(Rewriter *r, const Plan *plan, Node *turns)
     /* A stepper must step on every path that the test lets through. */
     for (int i = 0; i < plan->steppers.count; i++) {
         const Node *stepper = plan->steppers.items[i];
-        if (entry(turn.next, stepper)->guess !=
-            binary(b, OP_ADD, entry(plan->estimates, stepper)->guess, plan->steps.items[i]))
+        Estimate next = *entry(turn.next, stepper);
+        if (next.is_invented ||
+            next.guess != binary(b, OP_ADD, entry(plan->estimates, stepper)->guess, plan->steps.items[i]))
             return none;
     }
     return choose(b, build(b, OP_IN_ANY_LANE, type_bool, VALUES(is_blocked), NO_ATTRIBUTES), none,

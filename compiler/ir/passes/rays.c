@@ -86,7 +86,7 @@ static Line trace(Tracing *tracing, Node *node, bool keeps_offsets)
 static bool straighten(Rewriter *r, Node *node)
 {
     const Node *loop = enclosing(node->parent, OP_LOOP);
-    if (!loop || !map_get(r->context, node) || !enclosing(loop->parent, OP_LAUNCH))
+    if (!loop || !map_get(r->context, node) || !enclosing(loop->parent, OP_LAUNCH) || is_in_twin_launch(node))
         return false;
     Tracing tracing = {.rewriter = r, .loop = loop};
     Line line = trace(&tracing, node, true);
