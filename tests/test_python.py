@@ -1,5 +1,6 @@
 """Modules from `vizc --python`, and the package `vizc`."""
 
+import copy
 import gc
 import importlib
 import os
@@ -109,6 +110,7 @@ def test_every_type_goes_in_and_out(ports, capsys):
         ({"numbers": [0.5]}, ValueError, "cannot hold 0.5"),
         ({"flow": SAMPLES}, ValueError, r"shape \(y, x, 2\), and not \(2, 3\)"),
         ({"flow": FLOW * 1j}, TypeError, "complex"),
+        ({"flow": np.ma.masked_equal(FLOW, FLOW.max())}, TypeError, "'flow'.*masked"),
         ({"flow": FLOW[:0]}, RuntimeError, "axis 1 is empty"),
         ({"flow": vizc.Image(FLOW, origin=[1, 2, 3])}, ValueError, "origin"),
         ({"flow": vizc.Image(FLOW, spacing=[0, 0])}, ValueError, "all 0"),
@@ -136,10 +138,19 @@ def test_orientation_goes_in_and_out(ports, tmp_path):
     from_file = ports.run(flow=write_nrrd(tmp_path / "flow.nrrd", FLOW, **place)).scaled
     from_array = ports.run(flow=vizc.Image(FLOW, **place)).scaled
     passed_on = ports.run(flow=pickle.loads(pickle.dumps(from_array))).same
-    for image in from_file, from_array, passed_on:
+    copies = from_array.copy(), copy.copy(from_array), copy.deepcopy(from_array), from_array.astype(np.float64)
+    for image in from_file, from_array, passed_on, *copies, vizc.Image(from_array, origin=place["origin"]):
         assert np.array_equal(image, FLOW / 2)
         assert {"origin": image.origin.tolist(), "directions": image.directions.tolist()} == place
     assert from_array[1:].origin is None and type(from_array + 1) is np.ndarray and np.isscalar(from_array.max())
+    respaced = vizc.Image(from_array, spacing=[2, 5])
+    assert respaced.origin.tolist() == [10, 20] and respaced.directions.tolist() == [[2, 0], [0, 5]]
+
+
+def test_outputs_share_no_memory():
+    out = vizc.compile_source("output real[] a = { real(i) | i in 1..2 }; output real[] b = a; main { }").run()
+    out.a[:] = 0
+    assert out.b.tolist() == [1, 2]
 
 
 def test_arrays_outlive_their_world_and_a_world_keeps_its_inputs(ports):

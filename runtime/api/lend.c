@@ -54,13 +54,14 @@ static VizData describe(const VizArray *array, bool on_device, const VizRaster *
     return data;
 }
 
-/* An input that became an output is copied, since its memory is the caller's, a file's, or needed for the next run. */
+/* An input that became an output is copied, since its memory is the caller's, a file's, or needed for the next run. So
+ * is what another view shows, since Python may write to either. */
 static bool lend_array(VizWorld *world, bool on_device, VizArray *array, const VizRaster *raster, VizData *data)
 {
     if (on_device && !viz_array_to_device(array))
         return false;
-    bool is_own = viz_buffer_is_writable(on_device ? &array->handle.remote : &array->handle.buffer) &&
-                  !viz_is_in_settings(world, array);
+    const VizBuffer *buffer = on_device ? &array->handle.remote : &array->handle.buffer;
+    bool is_own = viz_buffer_is_writable(buffer) && !viz_buffer_is_shared(buffer) && !viz_is_in_settings(world, array);
     VizArray *lent =
         is_own ? viz_array_retain(array) : viz_array_copy_on(world, on_device, array, 0, array->length, array->length);
     if (!lent)
@@ -172,7 +173,7 @@ static bool lend_mesh(VizWorld *world, bool on_device, const VizMesh *mesh, VizM
         orient(&mesh->orientation, data->origin, data->directions);
     for (int axis = 0; mesh->kind != VIZ_UNSTRUCTURED && axis < 3; axis++) {
         data->sizes[axis] = mesh->sizes[axis];
-        if (!lend_part(world, on_device, mesh->axes[axis], &data->axes[axis]))
+        if (mesh->kind == VIZ_RECTILINEAR && !lend_part(world, on_device, mesh->axes[axis], &data->axes[axis]))
             return false;
     }
     return lend_part(world, on_device, mesh->coords, &data->coords) &&

@@ -39,7 +39,9 @@ def device_memory(value: Any) -> Memory:
 
 
 def host_array(value: object) -> NDArray[Any]:
-    """As np.asarray, which knows nothing of DLPack."""
+    """As np.asarray, which knows nothing of DLPack, and drops a mask."""
+    if isinstance(value, np.ma.MaskedArray) and value.mask.any():
+        raise TypeError("it has masked elements; give them a value with filled()")
     return (
         dlpack.take(value).as_array() if _has_dlpack(value) and not hasattr(value, "__array__") else np.asarray(value)
     )

@@ -5,13 +5,14 @@ from __future__ import annotations
 import itertools
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import InitVar, dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .foreign import host_array
 from .values import on_host, orientation
 
 Kind: TypeAlias = Literal["uniform", "rectilinear", "curvilinear", "unstructured"]
@@ -66,7 +67,7 @@ class Shape(IntEnum):
         return sizes.get(self.name)
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, init=False)
 class Mesh:
     """Arrays on the host or on a GPU, which make up a mesh. Making one copies nothing. The parts say which kind it is:
 
@@ -79,30 +80,52 @@ class Mesh:
     A structured mesh numbers its points and cells x fastest, and its arrays may also be indexed [z, y, x].
     """
 
-    coords: Any = None
+    coords: Any
     """Three numbers for each point."""
-    ids: Any = None
+    ids: Any
     """The points of each cell in turn. With one `shape`, it may have a row for each cell, and an output's does."""
-    shape: int | str | None = None
-    shapes: Any = None
-    offsets: Any = None
+    shape: int | str | None
+    shapes: Any
+    offsets: Any
     """Cell i is a shapes[i], of the points ids[offsets[i] : offsets[i + 1]]."""
-    sizes: Sequence[int] | None = None
-    origin: ArrayLike | None = None
-    spacing: InitVar[ArrayLike | None] = None
-    directions: ArrayLike | None = None
-    axes: Sequence[Any] | None = None
-    point_fields: Mapping[str, Any] = field(default_factory=dict)
-    cell_fields: Mapping[str, Any] = field(default_factory=dict)
-    is_fixed: bool = False
+    sizes: Sequence[int] | None
+    origin: ArrayLike | None
+    directions: ArrayLike | None
+    axes: Sequence[Any] | None
+    point_fields: Mapping[str, Any]
+    cell_fields: Mapping[str, Any]
+    is_fixed: bool
     """A promise that only the fields' numbers change while a World has the mesh. Its cells are then checked once, and
     what the program builds to search them is kept."""
 
-    def __post_init__(self, spacing: ArrayLike | None) -> None:
-        self.origin, self.directions = orientation(self.origin, spacing, self.directions)
-        self.shape = None if self.shape is None else Shape.of(self.shape)
-        self.point_fields, self.cell_fields = dict(self.point_fields.items()), dict(self.cell_fields.items())
+    def __init__(
+        self,
+        *,
+        coords: Any = None,
+        ids: Any = None,
+        shape: int | str | None = None,
+        shapes: Any = None,
+        offsets: Any = None,
+        sizes: Sequence[int] | None = None,
+        origin: ArrayLike | None = None,
+        spacing: ArrayLike | None = None,
+        directions: ArrayLike | None = None,
+        axes: Sequence[Any] | None = None,
+        point_fields: Mapping[str, Any] = {},
+        cell_fields: Mapping[str, Any] = {},
+        is_fixed: bool = False,
+    ) -> None:
+        self.coords, self.ids, self.shapes, self.offsets = coords, ids, shapes, offsets
+        self.sizes, self.axes, self.is_fixed = sizes, axes, is_fixed
+        self.origin, self.directions = orientation(origin, spacing, directions)
+        self.shape = None if shape is None else Shape.of(shape)
+        self.point_fields, self.cell_fields = dict(point_fields.items()), dict(cell_fields.items())
         kind_of(self)
+
+    @property
+    def spacing(self) -> NDArray[np.float64] | None:
+        """The lengths of the directions."""
+        return None if self.directions is None else np.linalg.norm(np.asarray(self.directions, np.float64), axis=1)
 
     @property
     def kind(self) -> Kind:
@@ -147,7 +170,7 @@ class Mesh:
     @classmethod
     def from_blocks(cls, coords: Any, blocks: Iterable[tuple[int | str, ArrayLike]], **others: Any) -> Mesh:
         """The reverse of `blocks`. The other arguments are those of Mesh. Several blocks are joined by a copy."""
-        runs = [(Shape.of(shape), np.asarray(ids)) for shape, ids in blocks]
+        runs = [(Shape.of(shape), host_array(ids)) for shape, ids in blocks]
         if any(ids.ndim != 2 for _, ids in runs):
             raise ValueError("a block has a row of ids for each cell")
         if len(runs) == 1 and runs[0][0].size:

@@ -73,8 +73,8 @@ class Image(np.ndarray[Any, np.dtype[Any]]):
     """An array of samples that says where they lie in space. Making one copies nothing.
 
     The sample `a[z, y, x]` is at `origin + x * directions[0] + y * directions[1] + z * directions[2]`. `spacing` gives
-    directions along the axes. Like every position, these list x first. An array made from an Image, by slicing or
-    arithmetic, has no orientation.
+    directions along the axes. Like every position, these list x first. A copy keeps the orientation, and so do
+    `astype` and `Image(image)`, but for what is given anew. A slice, or a result of arithmetic, has none.
 
     Of samples on a GPU, the result is no ndarray, and serves only as an input.
     """
@@ -91,8 +91,29 @@ class Image(np.ndarray[Any, np.dtype[Any]]):
         directions: ArrayLike | None = None,
     ) -> Image:
         image = cast(Image, _PlacedOnDevice(samples)) if is_on_device(samples) else host_array(samples).view(cls)
+        if origin is None:
+            origin = getattr(samples, "origin", None)
+        if spacing is None and directions is None:
+            directions = getattr(samples, "directions", None)
         image.origin, image.directions = orientation(origin, spacing, directions)
         return image
+
+    def _placed(self, copy: Any) -> Any:
+        if isinstance(copy, Image):
+            copy.origin, copy.directions = orientation(self.origin, None, self.directions)
+        return copy
+
+    def copy(self, *arguments: Any, **options: Any) -> Any:
+        return self._placed(super().copy(*arguments, **options))
+
+    def astype(self, *arguments: Any, **options: Any) -> Any:
+        return self._placed(super().astype(*arguments, **options))
+
+    def __copy__(self) -> Any:
+        return self.copy("K")
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return self.copy("K")
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return self if array is self else np.asarray(array)[()]
