@@ -88,6 +88,19 @@ def test_structured_meshes_go_in_and_out(survey, kind):
         assert np.shares_memory(out.moved.point_fields["heat"], heat)
 
 
+@pytest.mark.parametrize("x, cell", [([0, 90, -180, -90], 0), ([0, np.nan, 1, 2], 2)])
+def test_axes_that_cannot_be_searched_make_a_curvilinear_mesh(survey, x, cell):
+    axes = np.float32(x), np.float32([0, 1]), np.float32([0, 1])
+    out = survey.run(m=survey.Mesh(axes=axes), spots=[[1.5, 0.5, 0.5], [-200, 0.5, 0.5], [-45, 0.5, 0.5]])
+    assert out.same.kind == "curvilinear"
+    assert np.array_equal(out.same.coords, lattice(*axes).reshape(-1, 3), equal_nan=True)
+    assert out.found.tolist() == [cell, -1, 1 if cell == 0 else -1]
+
+
+def test_a_mesh_knows_its_spacing(on_cpu):
+    assert on_cpu.Mesh(sizes=(2, 2), spacing=(3, 4)).to_host().spacing.tolist() == [3, 4]
+
+
 def test_a_grid_may_have_fewer_axes_and_any_directions(survey):
     flat = survey.Mesh(sizes=(2, 2), origin=(1, 1), directions=[[0, 2], [3, 0]], cell_fields={"one": [[7]]})
     out = survey.run(m=flat)
@@ -169,6 +182,8 @@ def test_each_run_sees_changes_and_a_fixed_mesh_keeps_its_links(survey):
         ({"ids": np.int32([-1, 1, 2, 3])}, RuntimeError, "cell 0 has the point id -1"),
         ({"ids": [0, 1, 2, -(2**63)]}, RuntimeError, "cell 0 has the point id -9223372036854775808"),
         ({"ids": [0, 1, 2, 2**32]}, RuntimeError, "point id 4294967296"),
+        ({"ids": [0, 1.7, 2, 3]}, RuntimeError, "1.7 cannot be a point id"),
+        ({"shape": None} | MIXED | {"shapes": [10, 10, 5.5, 7, 7]}, RuntimeError, "5.5 cannot be a cell shape"),
         ({"ids": [0, 1, 2, 3, 4]}, RuntimeError, "cell 1 is a tetrahedron, which needs 4 points"),
         ({"ids": [[0, 1], [2, 3]]}, ValueError, "has 4 points, and not 2"),
         ({"shape": "polygon"}, RuntimeError, "needs shapes and offsets"),

@@ -34,6 +34,14 @@ static inline int64_t number_at(const VizArray *array, int64_t index)
     return is_count ? (int64_t)value.real : -1;
 }
 
+static bool check_reals(VizWorld *world, const VizArray *array, const char *noun)
+{
+    for (int64_t i = 0; viz_sample_is_real(array->type) && i < array->length * array->width; i++)
+        if (number_at(array, i) < 0)
+            return viz_fail(world, "%.9g cannot be %s", viz_sample_as_double(array->data, array->type, i), noun);
+    return true;
+}
+
 bool viz_check_shape(VizWorld *world, int64_t shape, int64_t id_count)
 {
     int size = viz_shape_size(shape);
@@ -71,6 +79,8 @@ bool viz_check_cells(VizWorld *world, VizArray *shapes, VizArray *offsets, int64
     if (offsets->length != count + 1)
         return viz_fail(world, "%" PRId64 " cells need %" PRId64 " offsets, but there are %" PRId64, count, count + 1,
                         offsets->length);
+    if (!check_reals(world, shapes, "a cell shape") || !check_reals(world, offsets, "an offset"))
+        return false;
     int64_t first = number_at(offsets, 0);
     if (first != 0)
         return viz_fail(world, "the offsets of cell 0 must start at 0, not %" PRId64, first);
@@ -126,7 +136,7 @@ bool viz_check_ids(const VizMesh *mesh, VizArray *ids)
     int64_t count = ids->length * ids->width;
     if (are_in_range(mesh, ids))
         return true;
-    if (!viz_array_to_host(ids))
+    if (!viz_array_to_host(ids) || !check_reals(mesh->handle.world, ids, "a point id"))
         return false;
     for (int64_t i = 0; i < count; i++) {
         int64_t id = number_at(ids, i);

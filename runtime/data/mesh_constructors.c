@@ -1,5 +1,6 @@
 /* Making each kind of mesh from its arrays. */
 #include "data/mesh_parts.h"
+#include "device/budget.h"
 #include <inttypes.h>
 #include <math.h>
 
@@ -76,6 +77,39 @@ VizMesh *viz_mesh_uniform(VizWorld *world, const int64_t sizes[3], const VizOrie
     return viz_mesh_if(mesh, mesh && set_sizes(mesh, sizes));
 }
 
+/* Whether the numbers are finite and run one way, as a search along an axis needs. */
+static bool is_monotonic(const VizArray *axis)
+{
+    bool rises = false, falls = false;
+    for (int64_t i = 0; i < axis->length; i++) {
+        double x = viz_sample_as_double(axis->data, axis->type, i);
+        if (!isfinite(x))
+            return false;
+        double before = viz_sample_as_double(axis->data, axis->type, i - (i > 0));
+        rises |= x > before;
+        falls |= x < before;
+    }
+    return !(rises && falls);
+}
+
+/* The axes stay, for joining the pieces of a file. */
+static bool make_curvilinear(VizMesh *mesh)
+{
+    VizWorld *world = mesh->handle.world;
+    if (!viz_world_has_room(world, 3.0 * mesh->point_count * (double)viz_array_element_bytes(mesh->axes[0])))
+        return viz_fail_memory(world);
+    VizArray *coords = viz_array_new(world, mesh->axes[0]->type, 3, mesh->point_count);
+    for (int64_t point = 0; coords && point < mesh->point_count; point++) {
+        double position[3];
+        viz_mesh_position(mesh, point, position);
+        viz_samples_cast((char *)coords->data + (size_t)point * viz_array_element_bytes(coords), coords->type, position,
+                         VIZ_DOUBLE, 3);
+    }
+    mesh->kind = VIZ_CURVILINEAR;
+    mesh->coords = coords;
+    return coords != NULL;
+}
+
 VizMesh *viz_mesh_rectilinear(VizWorld *world, VizArray *const axes[3])
 {
     VizMesh *mesh = viz_mesh_new(world, VIZ_RECTILINEAR);
@@ -84,6 +118,12 @@ VizMesh *viz_mesh_rectilinear(VizWorld *world, VizArray *const axes[3])
         ok = axes[axis]->width == 1
                  ? keep_part(world, &mesh->axes[axis], axes[axis], world->program->real_type, 1)
                  : viz_fail(world, "axis %d of the mesh has %d components, not 1", axis, axes[axis]->width);
+    bool is_searchable = true;
+    for (int axis = 0; ok && axis < 3; axis++) {
+        ok = viz_array_complete(mesh->axes[axis]) && viz_array_to_host(mesh->axes[axis]);
+        is_searchable &= ok && is_monotonic(mesh->axes[axis]);
+    }
+    ok = ok && (is_searchable || make_curvilinear(mesh));
     return viz_mesh_if(mesh, ok);
 }
 
