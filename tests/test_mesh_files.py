@@ -174,6 +174,22 @@ def test_ply_strips_become_triangles_that_face_one_way(copier):
     assert np.cross(b - a, c - a).tolist() == [[0, 0, 1]] * 3
 
 
+def test_ply_keeps_a_field_apart_from_the_components_of_another(copier):
+    fields = {"v": np.ones((3, 2)), "v_1": np.full((3, 1), 2.0), "v_2": np.full((3, 1), 3.0)}
+    mesh = replace(TRIANGLE, point_fields=fields)
+    assert copier.read(copier.convert(legacy(mesh), ".ply")).summary() == mesh.summary()
+
+
+def test_rectilinear_pieces_whose_axis_wraps_round_are_joined(copier):
+    writer, x, zero = XmlWriter(), np.array([0.0, 90, -180, -90]), np.zeros(1)
+    pieces = [
+        writer.piece(f'Extent="{a} {b} 0 0 0 0"', Coordinates={"x": x[a : b + 1], "y": zero, "z": zero})
+        for a, b in [(0, 2), (2, 3)]
+    ]
+    mesh = copier.read(writer.file("RectilinearGrid", pieces, 'WholeExtent="0 3 0 0 0 0"'))
+    assert mesh.coords[:, 0].tolist() == x.tolist()
+
+
 @pytest.mark.parametrize("order", ["", "<", ">"])
 def test_ply_properties_become_fields(copier, order):
     colours = np.arange(3 * len(SURFACE.coords), dtype=np.uint8).reshape(-1, 3)
@@ -384,6 +400,7 @@ def test_a_uniform_mesh_goes_in_every_structured_format(copier, extension):
         (MIXED, ".vtp", "external_faces"),
         (MIXED, ".obj", "3-D cells"),
         (Mesh(CUBE, [3], [[0, 1]]), ".stl", "lines"),
+        (Mesh(CUBE[:1], [1], [[0]], {"a": np.ones((1, 1))}, {"a": np.zeros((1, 1))}), ".ply", 'cell field "a"'),
         (MIXED, ".vts", "cannot hold this unstructured mesh"),
         (MIXED, ".nrrd", "a mesh goes in a .vtu"),
         (replace(TRIANGLE, cell_fields={"\a": np.ones((1, 1))}), ".vtu", "control character"),

@@ -17,7 +17,7 @@ static VizSampleType written_type(VizSampleType type)
 }
 
 /* Whether a reader would take the name for part of something else. */
-static bool is_reserved(const char *name)
+static bool is_reserved(const VizMesh *mesh, const char *name)
 {
     static const char *const own[] = {"x", "y", "z", "vertex_indices", "vertex_index"};
     for (size_t i = 0; i < sizeof own / sizeof *own; i++)
@@ -28,7 +28,15 @@ static bool is_reserved(const char *name)
             if (strcmp(name, group->properties[i]) == 0)
                 return true;
     const char *suffix = strrchr(name, '_');
-    return suffix && strcmp(suffix, "_0") == 0;
+    if (!suffix || suffix[1 + strspn(suffix + 1, "0123456789")])
+        return false;
+    size_t stem = (size_t)(suffix - name);
+    for (int i = 0; i < mesh->field_count; i++) {
+        const VizMeshField *other = &mesh->fields[i];
+        if (other->values->width > 1 && strncmp(other->name, name, stem) == 0 && !other->name[stem])
+            return true;
+    }
+    return strcmp(suffix, "_0") == 0;
 }
 
 static const VizPlyGroup *group_of(const VizMeshField *field)
@@ -42,9 +50,7 @@ static const VizPlyGroup *group_of(const VizMeshField *field)
 /* The cells of a cloud are its points. */
 static bool is_in_element(const Writer *writer, const VizMeshField *field, VizAssociation element)
 {
-    if (writer->has_faces)
-        return field->association == element;
-    return field->association == VIZ_ON_POINTS || !viz_mesh_find_field(writer->mesh, VIZ_ON_POINTS, field->name);
+    return !writer->has_faces || field->association == element;
 }
 
 static void put_properties(const Writer *writer, VizAssociation element)
@@ -59,7 +65,7 @@ static void put_properties(const Writer *writer, VizAssociation element)
             if (group)
                 viz_put(sink, group->properties[component]);
             else
-                viz_put_escaped(sink, field->name, width == 1 && is_reserved(field->name));
+                viz_put_escaped(sink, field->name, width == 1 && is_reserved(writer->mesh, field->name));
             viz_put_format(sink, group || width == 1 ? "\n" : "_%d\n", component);
         }
     }
@@ -135,6 +141,17 @@ static bool is_cloud(const VizMesh *mesh)
     return is_so;
 }
 
+static bool check_cloud_names(VizWorld *world, const VizMesh *mesh)
+{
+    for (int i = 0; i < mesh->field_count; i++) {
+        const VizMeshField *field = &mesh->fields[i];
+        if (field->association == VIZ_ON_CELLS && viz_mesh_find_field(mesh, VIZ_ON_POINTS, field->name))
+            return viz_fail(world, "a .ply cloud cannot hold both a point field and a cell field \"%s\"; .vtp can",
+                            field->name);
+    }
+    return true;
+}
+
 static VizSampleType count_type_for(const VizMesh *mesh)
 {
     for (int32_t i = 0; mesh->offsets && i < mesh->cell_count; i++)
@@ -146,7 +163,8 @@ static VizSampleType count_type_for(const VizMesh *mesh)
 bool viz_write_ply(VizSink *sink, const VizMesh *mesh)
 {
     bool has_faces = !is_cloud(mesh);
-    bool fits = !has_faces || viz_check_dimensions(sink->world, mesh, 1U << 2, ".ply");
+    bool fits =
+        has_faces ? viz_check_dimensions(sink->world, mesh, 1U << 2, ".ply") : check_cloud_names(sink->world, mesh);
     VizArray *coords = fits ? viz_explicit_coords(sink->world, mesh) : NULL;
     if (!coords)
         return false;
