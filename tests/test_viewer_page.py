@@ -383,7 +383,7 @@ def test_a_volume_has_slices_with_a_window_and_a_level(start, browser):
 def test_a_mesh_is_orbited_and_coloured(start, browser):
     start("""
         mesh square = make_mesh({[0, 0, 0], [1, 0, 0], [1, 0, 1], [0, 0, 1]}, QUAD, {0, 1, 2, 3});
-        output mesh sheet = with_point_field(square, "height", {0.0, 0.0, 1.0, 1.0});
+        output mesh sheet = with_point_field(square, "pressure", {101325.0, 101325.0, 101326.0, 101326.0});
         output mesh cross = make_mesh({[-1, 0, 0], [1, 0, 0], [0, 0, -1], [0, 0, 1]}, LINE, {0, 1, 2, 3});
     """)
     picture = browser.picture()

@@ -49,8 +49,8 @@ const PLAIN = [0.62, 0.8, 1];
 const BOX_COLOUR = [0.24, 0.27, 0.35];
 const BOX_EDGES = [0, 1, 2, 3, 4, 5, 6, 7, 0, 2, 1, 3, 4, 6, 5, 7, 0, 4, 1, 5, 2, 6, 3, 7];
 
-// The field that an isosurface was cut from varies only by rounding.
-export const isConstant = ([least, most]) => most - least <= 1e-5 * Math.abs(most);
+// Interpolating equal values, as on a slice, leaves a few units in the last place of a float.
+export const isConstant = ([least, most]) => most - least <= 5e-7 * Math.abs(most);
 
 // For each vertex, how much its lines run along each axis.
 export function headingsOf({ positions, lines }) {
