@@ -376,6 +376,12 @@ def test_a_concave_polygon(cutter, way):
     assert area(cutter("clip", mesh, values)) == pytest.approx(1.5 if way == 1 else 3.5)
 
 
+@pytest.mark.parametrize("job", ["contour", "clip"])
+def test_a_polygon_or_polyline_with_a_nan_gives_nothing(cutter, job):
+    cells = [(POLYGON, [0, 1, 2, 3]), (POLYLINE, [0, 1, 2, 3]), (POLYGON, [4, 5, 6, 7]), (LINE, [4, 5])]
+    assert set(cutter(job, Mesh(CUBE, cells), [-1, 1, 1, np.nan, -1, 1, 1, 1]).old_cells) == {2, 3}
+
+
 def test_each_dimension_gives_the_next_lower(cutter):
     cells = [(VERTEX, [4]), (POLYLINE, [0, 4, 5, 1]), (QUAD, [0, 1, 5, 4]), (HEXAHEDRON, list(range(8))), (VERTEX, [0])]
     mesh, values = Mesh(CUBE, cells), CUBE[:, 2] - 0.25

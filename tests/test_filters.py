@@ -1,5 +1,7 @@
 """The module `filters`, against plain models and against quantities that a filter must preserve."""
 
+import itertools
+
 import numpy as np
 import pytest
 from meshes import (
@@ -17,6 +19,7 @@ from meshes import (
     TETRA,
     TRIANGLE,
     VERTEX,
+    WEDGE,
     Mesh,
     block,
     shown,
@@ -216,6 +219,58 @@ def test_flat_warped_and_degenerate_cells(measurer):
     np.testing.assert_allclose(
         run["facing"][[0, 2, 3, 4]], [[0, 5**-0.5, 2 * 5**-0.5], [0, 0, 0], [0, 0, 1], [0, 1, 0]], atol=1e-6
     )
+
+
+def test_collapsed_cells_have_no_gradient_and_no_normal(measurer):
+    cells = [(TRIANGLE, [0, 1, 1]), (TRIANGLE, [2, 2, 3]), (TRIANGLE, [4, 5, 4])]
+    others = [(QUAD, [0, 1, 1, 0]), (QUAD, [2, 3, 3, 3]), (POLYGON, [0, 1, 2, 1]), (WEDGE, [0, 1, 1, 2, 3, 3])]
+    others += [(TETRA, ids) for ids in itertools.product(range(4), repeat=4) if len(set(ids)) < 4]
+    others += [(HEXAHEDRON, [0, 1, 2, 3, 0, 1, 2, 3]), (HEXAHEDRON, [0, 1, 1, 0, 2, 3, 3, 2])]
+    for seed, listed in itertools.product(range(4), [cells, cells + others]):
+        run = measurer.run(**Mesh(np.random.default_rng(seed).random((6, 3)), listed).inputs())
+        assert not run["slopes"].any() and not run["facing"].any()
+
+
+@pytest.mark.parametrize(("height", "turn"), [(1e-9, np.eye(3)), (2**-14, [[1, 2, 2], [2, 1, -2], [-2, 2, -1]])])
+def test_thin_cells_keep_their_gradients(measurer, height, turn):
+    cells = [(HEXAHEDRON, range(8)), (TETRA, [0, 1, 3, 4]), (TETRA, [0, 1, 6, 2]), (QUAD, [0, 1, 5, 4])]
+    run = measurer.run(**Mesh(CUBE * [1, 1, height] @ turn, cells).inputs())
+    across = np.asarray(turn)[1] / np.linalg.norm(turn[1])
+    whole = np.array([[0, 1, 0], [0, 0, 0], [2, 0, 0]])
+    expected = [whole] * 3 + [whole - np.outer(whole @ across, across)]
+    np.testing.assert_allclose(run["jacobians"].reshape(-1, 3, 3), expected, atol=0.02)
+    assert run["facing"][0] @ across == pytest.approx(-1, abs=1e-3)
+
+
+def test_huge_and_tiny_cells(viz):
+    program = viz.compile("""
+        import "filters";
+        import "render";
+        input real s = 1;
+        mesh m = make_mesh({ s * x | x in {[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [0.25, 0.25, 0]} },
+                           {TRIANGLE, QUAD, TETRA}, {0, 3, 7, 11}, {0, 1, 2, 1, 4, 2, 0, 0, 1, 2, 3});
+        output real[] sizes = measures(m);
+        output vec3[] slopes = gradient(m, { x • [2, -3, 5] | x in coords(m) });
+        output vec3[] facing = normals(m);
+        output image(2)[4] picture = render(m, orthographic(s * [0.3, 0.3, 2], s * [0.3, 0.3, 0], [0, 1, 0], s, 1, 1));
+        main { print({ locate(m, s * x) | x in {[0.1, 0.1, 0.1], [0.5, 0.5, 0.5]} }); }""")
+    for s in 1e-18, 1e-12, 1, 1e10, 1e18:
+        run = program.run(s=s)
+        np.testing.assert_allclose(run["sizes"][:2], [s * s / 2, s * s / 4], rtol=1e-5)
+        np.testing.assert_allclose(run["slopes"], [[2, -3, 0], [2, -3, 0], SLOPE], atol=1e-5)
+        np.testing.assert_allclose(run["facing"][0], [0, 0, 1], atol=1e-6)
+        lit = np.multiply([0.9, 0.87, 0.8], 0.2 + 0.8 / 3**0.5)
+        np.testing.assert_allclose(run["picture"].ravel(), [*lit, 1], rtol=1e-5)
+        assert run.stdout == "{2,-1}"
+
+
+def test_longs_average_as_reals(viz):
+    source = """
+        import "filters";
+        mesh m = make_mesh({[0, 0, 0], [1, 0, 0], [2, 0, 0]}, LINE, {0, 1, 1, 2});
+        long[] s = {long(0), long(1), long(2)};
+        main { print(cell_average(m, s), point_average(m, s[0..1]), merge_average(groups({0, 0, 1}), s)); }"""
+    assert viz.run(source).stdout == "{0.5,1.5}{0,0.5,1}{0.5,2}"
 
 
 def test_probe_samples_fields_of_any_type(viz):

@@ -142,6 +142,12 @@ def test_clusters_are_the_means_of_their_boxes(reshape):
         assert np.allclose(result.coords[ids], means, atol=1e-5)
 
 
+def test_points_that_no_triangle_uses_are_in_no_cluster(reshape):
+    coords = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0.2, 0.2, 0], [np.nan] * 3, [np.inf, 0, 0], [50, 50, 50]])
+    result = reshape("cluster", Mesh(coords, [(TRIANGLE, [0, 1, 2]), (LINE, [3, 6])]), size=2)
+    assert result.coords[result.cells[0][1]].tolist() == coords[:3].tolist()
+
+
 def test_a_tube_keeps_its_radius_and_faces_out(reshape):
     t = np.linspace(0, 9, 60)
     helix = np.stack([np.cos(t), np.sin(t), t / 3], 1)

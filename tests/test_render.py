@@ -105,12 +105,22 @@ def test_framing_shows_every_corner(rays, tmp_path, shape, w, h):
         ({"kind": "orthographic", "view": 0}, "span must be"),
         ({"at": [0, 0, 1]}, "away from its eye"),
         ({"up": [0, 0, 2]}, "along its up vector"),
+        ({"eye": [1, 2, 3], "at": [0, 0, 0], "up": [1, 2, 3]}, "along its up vector"),
     ],
 )
 def test_a_bad_argument_names_the_callers_line(rays, inputs, words):
     message = rays.fail(u=np.zeros((2, 2, 2), np.uint8), **{"kind": "perspective"} | inputs)
     assert words in message
     assert "prog.viz:" in message
+
+
+def test_no_ray_strikes_a_triangle_that_is_a_point(viz):
+    source = """
+        import "render";
+        input vec3[] x = {[0.1, 0.2, 0.3], [0.9, 0.7, 0.8]};
+        mesh m = make_mesh({x[0], x[0], x[0], x[1], x[1], x[1]}, TRIANGLE, {0, 1, 2, 3, 4, 5});
+        main { print(sum{ int(cast(m, Ray([0.5, 0.4, -1], [k / 500.0, 0.03, 1])).cell >= 0) | k in -99..99 }); }"""
+    assert viz.run(source).stdout == "0"
 
 
 def test_shading_and_compositing(viz):
@@ -144,6 +154,7 @@ def transfer(module_viz):
         main {
             result = { transfer(knots, values, x) | x in xs };
             print({ transfer({0, 2, 2, 4}, {0, 1, 5, 7}, x) | x in {-1, 1, 2, 3, 9, nan} });
+            print({ transfer({0, 1, 2}, {3, inf, 4}, x) | x in 0..2 });
         }
     """)
 
@@ -155,7 +166,7 @@ def test_transfer(transfer, count):
     xs = np.concatenate([random.uniform(-2, knots[-1] + 2, 200), knots, [-np.inf, np.inf]]).astype(np.float32)
     run = transfer.run(knots=knots, values=values, xs=xs)
     assert_allclose(run["result"].T, [np.interp(xs, knots, column) for column in values.T], atol=1e-6)
-    assert run.stdout == "{0,0.5,5,6,7,0}"
+    assert run.stdout == "{0,0.5,5,6,7,0}{3,inf,4}"
 
 
 def test_transfer_needs_a_value_for_each_knot(transfer):

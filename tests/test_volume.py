@@ -384,6 +384,14 @@ def test_images_of_vectors(viz):
     assert_allclose(run["part"][:, ::2], u[1:3], atol=2e-6)
 
 
+def test_a_line_of_a_whole_number_of_steps_stops_short(viz):
+    source = """
+        import "volume";
+        input real[] steps = {0.1, 0.2, 0.3, 0.7};
+        main { print(sum{ int(length(line([0, 0], [n * step, 0], step)) == n) | n in 1..50, step in steps }); }"""
+    assert viz.run(source).stdout == "200"
+
+
 def test_iterators(viz):
     program = viz.compile("""
         import "volume";
