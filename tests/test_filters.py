@@ -251,14 +251,14 @@ def test_huge_and_tiny_cells(viz):
                            {TRIANGLE, QUAD, TETRA}, {0, 3, 7, 11}, {0, 1, 2, 1, 4, 2, 0, 0, 1, 2, 3});
         output real[] sizes = measures(m);
         output vec3[] slopes = gradient(m, { x • [2, -3, 5] | x in coords(m) });
-        output vec3[] facing = normals(m);
+        output vec3[] facing = normals(m) @ normals(make_mesh(coords(m), TRIANGLE, {0, 1, 2}));
         output image(2)[4] picture = render(m, orthographic(s * [0.3, 0.3, 2], s * [0.3, 0.3, 0], [0, 1, 0], s, 1, 1));
         main { print({ locate(m, s * x) | x in {[0.1, 0.1, 0.1], [0.5, 0.5, 0.5]} }); }""")
     for s in 1e-18, 1e-12, 1, 1e10, 1e18:
         run = program.run(s=s)
         np.testing.assert_allclose(run["sizes"][:2], [s * s / 2, s * s / 4], rtol=1e-5)
         np.testing.assert_allclose(run["slopes"], [[2, -3, 0], [2, -3, 0], SLOPE], atol=1e-5)
-        np.testing.assert_allclose(run["facing"][0], [0, 0, 1], atol=1e-6)
+        np.testing.assert_allclose(run["facing"][[0, 5]], [[0, 0, 1]] * 2, atol=1e-6)
         lit = np.multiply([0.9, 0.87, 0.8], 0.2 + 0.8 / 3**0.5)
         np.testing.assert_allclose(run["picture"].ravel(), [*lit, 1], rtol=1e-5)
         assert run.stdout == "{2,-1}"
