@@ -148,9 +148,14 @@ def test_orientation_goes_in_and_out(ports, tmp_path):
 
 
 def test_outputs_share_no_memory():
-    out = vizc.compile_source("output real[] a = { real(i) | i in 1..2 }; output real[] b = a; main { }").run()
+    source = """
+        output real[] a = { real(i) | i in 1..2 };
+        output real[] b = a;
+        output mesh m = with_point_field(mesh([ 0 | y in 0..0, x in 0..1 ]), "f", a);
+        main { }"""
+    out = vizc.compile_source(source).run()
     out.a[:] = 0
-    assert out.b.tolist() == [1, 2]
+    assert out.b.tolist() == out.m.point_fields["f"].tolist() == [1, 2]
 
 
 def test_arrays_outlive_their_world_and_a_world_keeps_its_inputs(ports):

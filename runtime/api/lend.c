@@ -54,15 +54,12 @@ static VizData describe(const VizArray *array, bool on_device, const VizRaster *
     return data;
 }
 
-/* An input that became an output is copied, since its memory is the caller's, a file's, or needed for the next run. So
- * is what another view shows, since Python may write to any view but a snapshot. */
-static bool lend_array(VizWorld *world, bool on_device, bool snapshot, VizArray *array, const VizRaster *raster,
-                       VizData *data)
+/* An input that became an output is copied, since its memory is the caller's, a file's, or needed for the next run. */
+static bool lend_array(VizWorld *world, bool on_device, VizArray *array, const VizRaster *raster, VizData *data)
 {
     if (on_device && !viz_array_to_device(array))
         return false;
-    const VizBuffer *buffer = on_device ? &array->handle.remote : &array->handle.buffer;
-    bool is_own = viz_buffer_is_writable(buffer) && (snapshot || !viz_buffer_is_shared(buffer)) &&
+    bool is_own = viz_buffer_is_writable(on_device ? &array->handle.remote : &array->handle.buffer) &&
                   !viz_is_in_settings(world, array);
     VizArray *lent =
         is_own ? viz_array_retain(array) : viz_array_copy_on(world, on_device, array, 0, array->length, array->length);
@@ -85,19 +82,17 @@ static bool lend_strings(VizWorld *world, VizArray *numbers, VizRaster raster, V
         return false;
     raster.type = bytes->type;
     raster.width = bytes->width;
-    bool ok = lend_array(world, false, false, bytes, &raster, data);
+    bool ok = lend_array(world, false, bytes, &raster, data);
     viz_array_release(bytes);
     return ok;
 }
 
-static bool lend_block(VizWorld *world, bool on_device, bool snapshot, VizOutput *view, const VizRaster *raster,
-                       VizData *data)
+static bool lend_block(VizWorld *world, bool on_device, VizOutput *view, const VizRaster *raster, VizData *data)
 {
     int slowest = raster->axis_count - 1;
     int64_t first;
     VizArray *block = viz_own_block(view->held[0], &view->sizes[slowest], &first);
-    bool ok =
-        block && (on_device || viz_array_to_host(block)) && lend_array(world, on_device, snapshot, block, raster, data);
+    bool ok = block && (on_device || viz_array_to_host(block)) && lend_array(world, on_device, block, raster, data);
     viz_array_release(block);
     if (!ok)
         return false;
@@ -119,9 +114,9 @@ bool viz_world_lend(VizWorld *world, int output, bool snapshot, VizViewing how, 
         return false;
     VizRasters rasters = viz_view_rasters(world->program, port, &view);
     bool ok = port->scalar == VIZ_STRING ? lend_strings(world, view.held[0], rasters.values, data)
-              : in_blocks                ? lend_block(world, on_device, snapshot, &view, &rasters.values, data)
-                                         : lend_array(world, on_device, snapshot, view.held[0], &rasters.values, data);
-    if (ok && view.held[1] && !lend_array(world, on_device, snapshot, view.held[1], &rasters.spans, spans)) {
+              : in_blocks                ? lend_block(world, on_device, &view, &rasters.values, data)
+                                         : lend_array(world, on_device, view.held[0], &rasters.values, data);
+    if (ok && view.held[1] && !lend_array(world, on_device, view.held[1], &rasters.spans, spans)) {
         viz_share_release(data->owner);
         *data = (VizData){0};
         ok = false;
@@ -139,7 +134,7 @@ static bool lend_part(VizWorld *world, bool on_device, VizArray *array, VizData 
         return false;
     VizRaster raster = {.type = array->type, .width = array->width, .axis_count = 1, .sizes = &array->length};
     if ((on_device ? array->handle.remote : array->handle.buffer).kind != VIZ_BUFFER_BORROWED)
-        return lend_array(world, on_device, false, array, &raster, data);
+        return lend_array(world, on_device, array, &raster, data);
     *data = describe(array, on_device, &raster);
     return true;
 }

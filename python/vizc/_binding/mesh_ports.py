@@ -85,11 +85,11 @@ class Description:
         return len(described), (FieldData * len(described))(*described)
 
 
-def viewed_mesh(program: Program[Any], data: MeshData, is_writable: bool, borrowed: object) -> Mesh:
+def viewed_mesh(program: Program[Any], data: MeshData, is_writable: bool, lent: set[int], borrowed: object) -> Mesh:
     """Each array takes its part over, so that one field does not keep the whole mesh."""
 
     def array(part: Data, has_rows: bool = False) -> Any:
-        view = View(program, is_writable and bool(part.owner), None if part.owner else borrowed)
+        view = View(program, is_writable and bool(part.owner), lent, None if part.owner else borrowed)
         ctypes.pointer(view.data)[0], part.owner = part, None
         return view.array((part.components,) if has_rows or part.components > 1 else ())
 

@@ -18,9 +18,13 @@ from .values import Image, Sequences, orientation
 
 
 class View:
-    """A library's view of an output, which lasts as long as any array that is based on it."""
+    """A library's view of an output, which lasts as long as any array that is based on it.
 
-    def __init__(self, program: Program[Any], is_writable: bool, borrowed: object = None) -> None:
+    `lent` collects the owners of the memory that one result shows, so that writing to an array changes no other.
+    """
+
+    def __init__(self, program: Program[Any], is_writable: bool, lent: set[int], borrowed: object = None) -> None:
+        self._lent = lent
         self._borrowed = borrowed  # the inputs, if it shows one of them
         self.program, self.is_writable, self.data = program, is_writable, Data()
         weakref.finalize(self, program.call, "release", None, ctypes.byref(self.data)).atexit = False
@@ -33,7 +37,11 @@ class View:
         device = data.device if data.is_on_device else None
         strides = dense_strides(shape, numbers.itemsize)
         memory = Memory(data.data, numbers, shape, strides, self, device, self.is_writable)
-        return memory.as_array() if device is None else DeviceArray(self.program, data, memory)
+        if device is not None:
+            return DeviceArray(self.program, data, memory)
+        is_shared = self.is_writable and data.owner in self._lent
+        self._lent.add(data.owner)
+        return memory.as_array().copy() if is_shared else memory.as_array()
 
 
 def _strings(port: Port, view: View) -> object:

@@ -272,23 +272,24 @@ class World(Generic[Outputs]):
         return self._outputs("view_output", is_writable=True)
 
     def _outputs(self, getter: str, is_writable: bool) -> Outputs:
-        return self._program.bundle(*(self._view(port, getter, is_writable) for port in self._program.outputs))
+        lent: set[int] = set()
+        return self._program.bundle(*(self._view(port, getter, is_writable, lent) for port in self._program.outputs))
 
-    def _view(self, port: Port, getter: str, is_writable: bool) -> object:
+    def _view(self, port: Port, getter: str, is_writable: bool, lent: set[int]) -> object:
         if port.kind == "table":
-            return {member.member_name: self._view(member, "view_output", is_writable) for member in port.members}
+            return {member.member_name: self._view(member, "view_output", is_writable, lent) for member in port.members}
         self._check("view_on_device", ctypes.c_bool(port.kind != "value" and self._wants_device_outputs()))
         if port.kind == "mesh":
-            return self._view_mesh(port, is_writable)
-        views = [View(self._program, is_writable) for _ in range(2 if port.kind == "strand sequences" else 1)]
+            return self._view_mesh(port, is_writable, lent)
+        views = [View(self._program, is_writable, lent) for _ in range(2 if port.kind == "strand sequences" else 1)]
         self._check(f"{getter}_{port.c_name}", *(ctypes.byref(view.data) for view in views))
         return output(port, views)
 
-    def _view_mesh(self, port: Port, is_writable: bool) -> object:
+    def _view_mesh(self, port: Port, is_writable: bool, lent: set[int]) -> object:
         data = MeshData()
         try:
             self._check(f"view_output_{port.c_name}", ctypes.byref(data))
-            return viewed_mesh(self._program, data, is_writable, list(self._borrowed.values()))
+            return viewed_mesh(self._program, data, is_writable, lent, list(self._borrowed.values()))
         finally:
             self._program.call("release_mesh", None, ctypes.byref(data))
 
