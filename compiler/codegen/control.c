@@ -84,22 +84,39 @@ static void emit_exit(Emitter *e, const Node *exit)
         line(e, "break;");
 }
 
+/* A parameter that changes only under a test needs one blend, not one for the test and another for the mask. This gives
+ * its next value in all lanes, or NULL. */
+static const char *blended_once(Emitter *e, const Node *parameter, const Node *given)
+{
+    if (given->op != OP_SELECT || !is_varying(operand(given, 0)) || !holds_result(parameter))
+        return NULL;
+    int side = operand(given, 1) == parameter ? 2 : 1;
+    if (operand(given, 3 - side) != parameter)
+        return NULL;
+    return arena_format("v%s_select(%s & %s(%s), %s, %s)", family(e, parameter->type), e->mask,
+                        side == 1 ? "" : "vbool_not", value(e, operand(given, 0)),
+                        spelled(e, operand(given, side), true), value(e, parameter));
+}
+
 static void emit_repeat(Emitter *e, const Node *repeat)
 {
     /* A parameter's next value may be another's present one. */
     Values parameters = repeat->parent->parameters;
     const char **next = NEW_ARRAY(const char *, parameters.count + 1);
+    bool *blends = NEW_ARRAY(bool, parameters.count + 1);
     for (int i = 0; i < parameters.count; i++) {
         const Node *parameter = parameters.items[i], *given = operand(repeat, i);
-        next[i] = spelled(e, given, is_varying(parameter));
-        if (given->op == OP_PARAMETER) {
+        const char *blended = blended_once(e, parameter, given);
+        next[i] = blended ? blended : spelled(e, given, is_varying(parameter));
+        blends[i] = !blended && holds_result(parameter);
+        if (blended || given->op == OP_PARAMETER) {
             const char *copy = fresh_name(e, "next");
             line(e, "%s %s = %s;", c_type(e, parameter->type, is_varying(parameter)), copy, next[i]);
             next[i] = copy;
         }
     }
     for (int i = 0; i < parameters.count; i++)
-        assign(e, parameters.items[i], next[i], holds_result(parameters.items[i]));
+        assign(e, parameters.items[i], next[i], blends[i]);
     if (repeat->target->is_masked)
         line(e, "%s = %s;", labels_of(e, repeat->target)->mask, e->mask);
 }

@@ -41,6 +41,7 @@ static void collect_reaches(VizStrands *strands)
         most = fmax(most, log->most_reach);
         log->least_reach = INFINITY;
         log->most_reach = 0;
+        log->asking.asked_lanes = 0;
     }
     if (most > 0) {
         strands->grid->least_reach = least;

@@ -3,11 +3,10 @@
 #include "strands/state.h"
 #include "strands/survey.h"
 
-struct VizSearch;
+struct VizGrid;
 
 /* Sets `found` for each of the search's lanes, in scratch memory. False if memory ran out. */
-typedef bool VizSearcher(const struct VizGrid *grid, const struct VizSearch *search, VizScratch *scratch,
-                         VizSlice *found);
+typedef bool VizSearcher(const struct VizGrid *grid, const VizSearch *search, VizScratch *scratch, VizSlice *found);
 
 typedef struct VizGrid {
     VizCells cells;

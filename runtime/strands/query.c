@@ -11,7 +11,12 @@ typedef struct {
     bool is_double;
 } Table;
 
-static void read_row(Table table, int row, double out[VIZ_MAX_LANES])
+static size_t row_bytes(Table table)
+{
+    return (size_t)table.lane_count * (table.is_double ? sizeof(double) : sizeof(float));
+}
+
+VIZ_INLINE void read_row(Table table, int row, double out[VIZ_MAX_LANES])
 {
     const double *doubles = table.reals;
     const float *floats = table.reals;
@@ -19,17 +24,19 @@ static void read_row(Table table, int row, double out[VIZ_MAX_LANES])
         out[lane] = table.is_double ? doubles[index] : floats[index];
 }
 
-static void read_centres(Table table, VizSearch *search)
+VIZ_INLINE void read_centres(Table table, VizSearch *search)
 {
-    double zero_if_finite[VIZ_MAX_LANES] = {0};
+    double zero_if_finite = 0;
     for (int axis = 0; axis < table.dimension; axis++) {
         read_row(table, axis, search->centres[axis]);
-        for (int lane = 0; lane < VIZ_MAX_LANES; lane++)
-            zero_if_finite[lane] *= search->centres[axis][lane];
+#pragma omp simd reduction(+ : zero_if_finite)
+        for (int lane = 0; lane < table.lane_count; lane++)
+            zero_if_finite += 0 * search->centres[axis][lane];
     }
-    for (int lane = 0; lane < table.lane_count; lane++)
-        if (isnan(zero_if_finite[lane]))
-            search->lanes &= ~(1U << lane);
+    for (int axis = 0; axis < table.dimension && isnan(zero_if_finite); axis++)
+        for (int lane = 0; lane < table.lane_count; lane++)
+            if (!isfinite(search->centres[axis][lane]))
+                search->lanes &= ~(1U << lane);
 }
 
 static void log_reach(VizThreadLog *log, double reach)
@@ -67,14 +74,27 @@ static int read_alike(Table table, VizSearch *search, int first, VizThreadLog *l
     return end;
 }
 
-static void read_shapes(Table table, VizSearch *search, VizThreadLog *log)
+static void read_shapes(Table table, VizQueryShape kind, VizThreadLog *log)
 {
-    for (int i = 0; i < viz_measure_count(search->kind, table.dimension); i++) {
-        memset(search->measures[i], 0, sizeof search->measures[i]);
-        read_row(table, table.dimension + i, search->measures[i]);
+    VizAsking *last = &log->asking;
+    VizSearch *search = &last->search;
+    int count = viz_measure_count(kind, table.dimension);
+    const char *given = (const char *)table.reals + (size_t)table.dimension * row_bytes(table);
+    size_t bytes = (size_t)count * row_bytes(table);
+    if (search->lanes == last->asked_lanes && kind == search->kind && table.lane_count == last->lane_count &&
+        memcmp(given, last->given_measures, bytes) == 0) {
+        search->lanes &= last->shaped_lanes;
+        return;
     }
+    search->kind = kind;
+    last->asked_lanes = search->lanes;
+    last->lane_count = table.lane_count;
+    memcpy(last->given_measures, given, bytes);
+    for (int i = 0; i < count; i++)
+        read_row(table, table.dimension + i, search->measures[i]);
     for (int lane = 0; lane < table.lane_count;)
         lane = search->lanes >> lane & 1U ? read_alike(table, search, lane, log) : lane + 1;
+    last->shaped_lanes = search->lanes;
 }
 
 bool viz_query(VizWorker *worker, VizQueryShape shape, unsigned lanes, int lane_count, int32_t first_slot,
@@ -84,18 +104,16 @@ bool viz_query(VizWorker *worker, VizQueryShape shape, unsigned lanes, int lane_
     const VizStrands *strands = worker->device->world->strands;
     const VizGrid *grid = strands->grid;
     Table table = {shapes, lane_count, grid->positions.dimension, grid->positions.is_double};
-    VizSearch search;
+    VizThreadLog *log = &strands->logs[worker->thread];
+    VizSearch *search = &log->asking.search;
+    search->lanes = lanes;
+    search->first_slot = first_slot;
+    read_centres(table, search);
     /* In one dimension a distance is an absolute value, and has no square to round. */
-    search.kind = shape == VIZ_QUERY_SPHERE && table.dimension == 1 ? VIZ_QUERY_BOX : shape;
-    search.lanes = lanes;
-    search.first_slot = first_slot;
-    memset(search.centres, 0, sizeof search.centres);
-    memset(search.half_widths, 0, sizeof search.half_widths);
-    read_centres(table, &search);
-    read_shapes(table, &search, &strands->logs[worker->thread]);
-    for (unsigned idle = ((1U << lane_count) - 1) & ~search.lanes; idle != 0; idle &= idle - 1)
+    read_shapes(table, shape == VIZ_QUERY_SPHERE && table.dimension == 1 ? VIZ_QUERY_BOX : shape, log);
+    for (unsigned idle = ((1U << lane_count) - 1) & ~search->lanes; idle != 0; idle &= idle - 1)
         found[__builtin_ctz(idle)] = (VizSlice){.data = (void *)&end_of_list};
-    return grid->searcher(grid, &search, &worker->scratch, found);
+    return grid->searcher(grid, search, &worker->scratch, found);
 }
 
 VizSearcher *viz_searcher(VizInstructions instructions)

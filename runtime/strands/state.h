@@ -2,6 +2,7 @@
 #pragma once
 #include "accelerator/accelerator.h"
 #include "passes/run.h"
+#include "strands/asking.h"
 #include "strands/strands.h"
 
 /* What one thread gathers during a step. */
@@ -10,6 +11,7 @@ typedef struct {
     int64_t birth_count, birth_capacity;
     size_t claimed_bytes;           /* for those births */
     double least_reach, most_reach; /* of the positive, finite radii and half widths that queries asked for */
+    VizAsking asking;
 } VizThreadLog;
 
 typedef struct VizStrands {
