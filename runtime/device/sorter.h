@@ -52,7 +52,11 @@ typedef struct {
     bool is_lossy; /* a code lost some of its key's bits */
 } VizCoding;
 
-enum { VIZ_FEW_KEYS = 16 };
+enum { VIZ_FEW_KEYS = 16, VIZ_BUCKET_BYTES = 576 << 10 };
+
+/* So many bytes, which are too many for a stack, and which the calling thread keeps until it ends. NULL if there is no
+ * room. */
+void *viz_bucket_memory(void);
 
 typedef struct {
     size_t word_bytes;

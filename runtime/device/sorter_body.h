@@ -13,8 +13,6 @@
 #include "device/sorter_partition.h"
 #include "device/sorter_spread.h"
 
-#include <stdlib.h>
-
 enum {
     SPARE_WORDS = 16384 / sizeof(Word), /* parts up to this size go to and fro between two buffers in the cache */
     FEW_SAMPLES = 15,
@@ -112,10 +110,7 @@ TARGET static void sort(VizPart part)
     alignas(64) Word spare[SPARE_WORDS];
     if (part.count > LEAST_SPREAD && part.count <= MOST_SPREAD && !part.interpolates)
         tighten_bounds(&part);
-    /* It is too large for a thread's stack. */
-    char *memory = part.count >= LEAST_SPREAD ? malloc(sizeof(Table) + alignof(Table)) : NULL;
-    sort_into(part.words, part, spare, memory ? (Table *)(memory + -(uintptr_t)memory % alignof(Table)) : NULL);
-    free(memory);
+    sort_into(part.words, part, spare, part.count >= LEAST_SPREAD ? viz_bucket_memory() : NULL);
 }
 
 INLINE bool is_monotonic(const Word *words, int64_t count, bool falls)

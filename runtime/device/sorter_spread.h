@@ -29,6 +29,7 @@ typedef struct {
     alignas(64) Word words[TABLE_WORDS];
     uint32_t ends[2 * MOST_BUCKETS]; /* in words or in halves */
 } Table;
+_Static_assert(sizeof(Table) <= VIZ_BUCKET_BYTES, "a table fits in a thread's memory for buckets");
 
 TARGET static void sort_into(Word *home, VizPart part, Word *spare, Table *table);
 
