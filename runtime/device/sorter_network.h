@@ -42,6 +42,10 @@ INLINE void merge_rows(Vector *v, int rows, int levels, bool by_halves)
         compare_rows(v, rows, 1 << (levels - level), 1 << (levels - level), by_halves);
 }
 
+#ifndef BLOCK_LANES
+#define BLOCK_LANES LANES
+#endif
+
 #if LANES > 1
 /* Lanes from LANES on are those of `b`. */
 INLINE Vector shuffle(Vector a, Vector b, Vector lanes)
@@ -53,7 +57,11 @@ INLINE Vector shuffle(Vector a, Vector b, Vector lanes)
         result[lane] = lanes[lane] < LANES ? a[lanes[lane] % LANES] : b[lanes[lane] % LANES];
     return result;
 #else
-    return __builtin_shuffle(a, b, lanes);
+    Vector result = __builtin_shuffle(a, b, lanes);
+    /* gcc would join cheap shuffles into one that needs several instructions. */
+    if (BLOCK_LANES < LANES)
+        __asm__("" : "+x"(result));
+    return result;
 #endif
 }
 
@@ -65,7 +73,7 @@ INLINE Vector swap_lanes(Vector v, int bits)
 /* Takes `b` in the lanes whose number has a bit set. */
 INLINE Vector blend(Vector a, Vector b, int bit)
 {
-    return shuffle(a, b, LANE_NUMBERS + (((LANE_NUMBERS & bit) != 0) & LANES));
+    return shuffle(a, b, LANE_NUMBERS + (LANE_NUMBERS & bit) * (LANES / bit));
 }
 
 /* Merges sorted runs of 2^level columns in pairs, but for the steps within a column. */
@@ -90,17 +98,34 @@ INLINE void merge_columns(Vector *v, int rows, int level, bool by_halves)
     }
 }
 
-/* Done once for each bit of a row's number, this transposes. */
-INLINE void interleave_rows(Vector *v, int rows)
+INLINE void copy_rows(Vector *to, const Vector *from, int rows)
 {
-    Vector lanes = (LANE_NUMBERS >> 1) + (LANE_NUMBERS & 1) * LANES;
+    UNROLL
+    for (int row = 0; row < rows; row++)
+        to[row] = from[row];
+}
+
+/* Interleaving rows once for each bit of their numbers transposes each block of lanes. Two blocks are then put in
+ * order. */
+INLINE void transpose(Vector *v, int log_rows)
+{
+    int rows = 1 << log_rows;
     Vector mixed[MOST_ROWS];
+    Vector within = LANE_NUMBERS % BLOCK_LANES, lanes = LANE_NUMBERS - within + (within >> 1) + (within & 1) * LANES;
+    UNROLL
+    for (int level = 0; level < log_rows; level++) {
+        UNROLL
+        for (int row = 0; row < rows; row++)
+            mixed[row] = shuffle(v[row / 2], v[(row + rows) / 2], lanes + row % 2 * (BLOCK_LANES / 2));
+        copy_rows(v, mixed, rows);
+    }
+    if (BLOCK_LANES == LANES || rows == 1)
+        return;
+    lanes = within + LANE_NUMBERS / BLOCK_LANES * LANES;
     UNROLL
     for (int row = 0; row < rows; row++)
-        mixed[row] = shuffle(v[row / 2], v[(row + rows) / 2], lanes + row % 2 * (LANES / 2));
-    UNROLL
-    for (int row = 0; row < rows; row++)
-        v[row] = mixed[row];
+        mixed[row] = shuffle(v[2 * row % rows], v[2 * row % rows + 1], lanes + 2 * row / rows * BLOCK_LANES);
+    copy_rows(v, mixed, rows);
 }
 #endif
 
@@ -118,9 +143,7 @@ INLINE void sort_registers(Vector *v, int log_rows, bool by_halves)
         merge_columns(v, rows, level, by_halves);
         merge_rows(v, rows, log_rows, by_halves);
     }
-    UNROLL
-    for (int level = 0; level < log_rows; level++)
-        interleave_rows(v, rows);
+    transpose(v, log_rows);
 #endif
 }
 
