@@ -274,5 +274,6 @@ void emit_region(Emitter *e, const Region *region)
     choose_inlined(e, region);
     emit_counting(e, "release", region->released);
     FOR_NODES (node, region->nodes)
-        emit_node(e, node);
+        if (!map_get(&e->emitted_early, node))
+            emit_node(e, node);
 }

@@ -44,7 +44,7 @@ typedef struct {
     Text text;
     int indent, line;
     int name_count;
-    NodeMap spellings, inlined, labels;
+    NodeMap spellings, inlined, labels, emitted_early;
     NodeMap scouts; /* from a SCOUT or a LEAP to the name of its state */
     NodeMap lists;  /* from a query to its array of one slice for each lane */
 

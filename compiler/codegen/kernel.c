@@ -101,12 +101,12 @@ static void emit_packet_of_row(Emitter *e, Values plain_images, const char *cons
     emit_packet(e);
 }
 
-static bool reads_along_rows(const Node *launch, Values images)
+static bool reads_neighbours(const Node *launch, Values images)
 {
     FOR_NODES (image, images) {
         Footprint footprint = find_footprint(launch, image);
-        for (int side = 0; side < 2; side++) {
-            Bounds bounds = side ? footprint.hi[0] : footprint.lo[0];
+        for (int side = 0; side < 2 * image->type->dimension; side++) {
+            Bounds bounds = side % 2 ? footprint.hi[side / 2] : footprint.lo[side / 2];
             FOR_ITEMS (Bound, bound, bounds)
                 if (bound->constant || bound->added.count || bound->subtracted.count)
                     return true;
@@ -115,7 +115,7 @@ static bool reads_along_rows(const Node *launch, Values images)
     return false;
 }
 
-/* The packets whose reads pass neither end of the row get a loop of their own. */
+/* The full packets whose reads pass neither end of the row get a loop of their own. */
 static void emit_middle_of_row(Emitter *e, Values images, const char *const *footprints)
 {
     const char *end = "bounds.hi[0]";
@@ -140,7 +140,7 @@ static void emit_row(Emitter *e, Values plain_images, const char *const *footpri
 {
     open_brace(e, "for (int64_t x = bounds.lo[0]; x < bounds.hi[0]; x += %s) ",
                e->launch->attributes.is_scalar ? "1" : "shape.width");
-    if (reads_along_rows(e->launch, plain_images) && count_nodes(e->launch) <= LARGEST_LIGHT_BODY)
+    if (reads_neighbours(e->launch, plain_images) && count_nodes(e->launch) <= LARGEST_LIGHT_BODY)
         emit_middle_of_row(e, plain_images, footprints);
     emit_packet_of_row(e, plain_images, footprints);
     close_brace(e);
@@ -180,10 +180,26 @@ static const char *const *declare_footprints(Emitter *e, Values images)
     return footprints;
 }
 
+/* The C compiler would load a stencil's weights for each packet, since it cannot tell that the results lie elsewhere.
+ */
+static void read_weights_once(Emitter *e)
+{
+    if (can_fault(e->launch) || contains_op(e->launch, OP_POKE))
+        return;
+    FOR_NODES (node, e->launch->regions[0]->nodes)
+        if (node->op == OP_ELEMENT && !is_within(operand(node, 0), e->launch) && is_constant(operand(node, 1)) &&
+            is_number_type(node->type)) {
+            emit_lane_op(e, node);
+            map_put(&e->emitted_early, node, node);
+        }
+}
+
 static void emit_rows(Emitter *e, Values images)
 {
     Values stencil = stencil_images(e->launch, images);
     const char *const *footprints = stencil.count ? declare_footprints(e, stencil) : NULL;
+    if (stencil.count)
+        read_weights_once(e);
     open_brace(e, "for (int64_t z = bounds.lo[2]; z < bounds.hi[2]; z++) ");
     open_brace(e, "for (int64_t y = bounds.lo[1]; y < bounds.hi[1]; y += shape.height) ");
     if (stencil.count) {
