@@ -170,3 +170,61 @@ def test_an_accelerator_streams_what_it_cannot_hold_and_shares_work_with_the_cpu
 )
 def test_a_bad_modifier_is_refused(viz, modifiers, words):
     assert words in viz.refuse(f"input image(2)[] u; output image(2)[] v = [ u[p] | p in voxels(u) ]{modifiers};")
+
+
+@pytest.mark.parametrize(
+    "element",
+    [
+        "F(z + 0.25) if inside(z + 0.25, F) else 0",
+        "1 if inside(z + 0.25, F) && F(z + 0.25) > 0 else 0",
+        "0 if !inside(z + 0.25, F) || F(z + 0.25) < 0 else 1",
+        "guarded(z + 0.25)",
+    ],
+)
+def test_a_halo_does_not_check_a_probe_that_inside_rules_out(viz, element):
+    source = f"""image(1)[] u = [ 1.0 | x in 0..9 ];
+        field#0(1)[] F = tent ⊛ u;
+        function real guarded(real x) {{ if (!inside(x, F)) return 0; return F(x); }}
+        main {{ print(sum{{ {element} | z in 0..10 }}.split(u, 2).halo(u, 2).merge(add)); }}"""
+    assert viz.run(source).stdout == "9"
+
+
+@pytest.mark.parametrize(
+    "outer",
+    [
+        "sum{ 1 | q in voxels(copied(u)) }.split(u, 2).merge(add)",
+        "sum{ u[p] | p in voxels(u) }.split(u, 2).merge(joined)",
+    ],
+)
+def test_an_input_split_is_refused_in_the_domain_and_the_merge_of_another(viz, outer):
+    source = f"""input image(1)[] u;
+        function image(1)[] copied(image(1)[] a) = [ a[x] | x in 0..3 ].split(a, 2).merge(max);
+        function real joined(real a, real b) = a + b + copied(u)[0];
+        main {{ print({outer}); }}"""
+    assert "inside another" in viz.refuse(source)
+
+
+def test_a_launch_that_is_put_off_does_not_see_later_writes(viz):
+    source = """main {
+        real[] t = fill(4, 0.0);
+        real[] s = fill(4, 0.0);
+        image(2)[] y = [ 0.0 | j in 0..1023, i in 0..1023 ];
+        image(2)[] z = y;
+        foreach (i in 0..3) { t[i] = i + 1; y = [ y[p] + sum(t[0..3]) | p in voxels(y) ]; }
+        foreach (i in 0..3) { s[i] = i + 1; z = [ z[p] + sum(s if p[1] < 10 else t) | p in voxels(z) ]; }
+        print(y[0, 0], " ", z[0, 0]);
+    }"""
+    program = viz.compile(source)
+    assert program.run().stdout == program.run("--memory", "4M").stdout == f"{1 + 3 + 6 + 10} {1 + 3 + 6 + 10}"
+
+
+def test_a_stencil_may_have_any_offset(viz):
+    source = """input int far = 1000000000;
+        input int most = 2147483647;
+        input image(2)[] u;
+        output image(2)[] around = [ wrap(u)[p + {0, far}] | p in voxels(u) ];
+        output image(2)[] back = [ u[p[0], p[1] + most + most] | p in voxels(u) ];"""
+    u = np.arange(600 * 600, dtype=np.float32).reshape(600, 600)
+    run = viz.run(source, "--blocks", "3", u=u)
+    assert np.array_equal(run["around"], np.roll(u, -(10**9), axis=0))
+    assert np.array_equal(run["back"], u[np.maximum(np.arange(600) - 2, 0)])

@@ -7,11 +7,25 @@ typedef struct {
     const Node *launch;
     NodeMap accesses; /* from an array that it writes to the name of a VizAccess */
     bool sees_changes;
+    bool peeks_in_lane, holds_array; /* together, it may peek at an array through a slice or a choice */
 } Accesses;
+
+static bool holds_outer_array(const Node *node, const Node *launch)
+{
+    if (node->op == OP_ELEMENT || node->op == OP_ELEMENTS || node->op == OP_LENGTH)
+        return false;
+    FOR_NODES (value, node->operands)
+        if (value->type->kind == TYPE_SEQUENCE && !is_within(value, launch))
+            return true;
+    return false;
+}
 
 static void note_access(Node *node, void *context)
 {
     Accesses *found = context;
+    found->peeks_in_lane |= node->op == OP_PEEK;
+    found->holds_array |= holds_outer_array(node, found->launch);
+    found->sees_changes |= found->peeks_in_lane && found->holds_array;
     const Node *array = node->operands.count ? operand(node, 0) : NULL;
     if (!array || is_within(array, found->launch))
         return;
@@ -55,7 +69,7 @@ static void emit_reach(Emitter *e, const Reach *reach)
 
 const char *members_for_parts(Emitter *e, const Node *launch, const Captures *captures, const Reach *reach)
 {
-    Accesses found = {e->unit->module, launch, {0}, launch->attributes.over_strands};
+    Accesses found = {e->unit->module, launch, .sees_changes = launch->attributes.over_strands};
     visit_nodes(launch, note_access, &found);
     Text accesses = {0}, members = {0};
     FOR_NODES (array, captures->arrays) {

@@ -42,6 +42,8 @@ static void find_indices(const VizLaunch *launch, int input, const VizBox *eleme
         for (int axis = 0; axis < 3; axis++) {
             int64_t begin = (int64_t)elements->lo[axis] + stencil->lo[axis];
             indices[axis] = (VizSpan){begin, viz_most(begin + 1, (int64_t)elements->hi[axis] + stencil->hi[axis])};
+            if (stencil->lo[axis] == -VIZ_ANY_OFFSET || stencil->hi[axis] == VIZ_ANY_OFFSET)
+                indices[axis] = EVERYWHERE;
         }
         return;
     }

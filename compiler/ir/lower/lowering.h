@@ -86,6 +86,7 @@ typedef struct {
     LIST(Global) globals;
     LIST(TabledOutput) tabled_outputs;
     int globals_version;
+    bool in_split;             /* in the body or the merge of an input split, even where `block` is set aside */
     bool is_repeating;         /* within lower_again() */
     bool in_shared_function;   /* one that is inlined at several places */
     Table evaluated_once;      /* from expressions to their cells */

@@ -124,9 +124,9 @@ Node *lower_input_split(Lowering *l, const Expr *expr)
 {
     Builder *b = l->builder;
     Expr *const *operands = expr->operands.items;
-    if (l->in_lane || l->block)
+    if (l->in_lane || l->in_split)
         return cannot_lower(l, expr->type,
-                            l->block
+                            l->in_split
                                 ? "an input split cannot stand inside another"
                                 : "a strand, worker or field cannot split an input; do that in a global or in main");
     Node *image = lower_expression(l, operands[IMAGE]);
@@ -136,6 +136,7 @@ Node *lower_input_split(Lowering *l, const Expr *expr)
     l->module->slot_count += 2 * leaf_count(expr->type);
     Node *last_turn = binary(b, OP_SUBTRACT, begin_split(l, expr, image, counts, part_slot), integer(l, 1));
 
+    l->in_split = true;
     Scope turns = begin_loop(l, (Cells){0}, &NO_VALUES);
     run_own_blocks(l, operands[BODY], image, counts, part_slot);
     Node *turn = call_split(l, "viz_split_take(world", NO_VALUES);
@@ -148,5 +149,6 @@ Node *lower_input_split(Lowering *l, const Expr *expr)
                  &(int){total_slot});
     leave_if(l, binary(b, OP_EQUAL, turn, last_turn), &turns);
     end_loop(l, &turns, NO_VALUES);
+    l->in_split = false;
     return take_from_slots(l, expr->type, &total_slot);
 }

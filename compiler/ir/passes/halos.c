@@ -5,6 +5,7 @@
 #include "ir/footprints.h"
 #include "ir/passes/passes.h"
 #include "ir/rewriter.h"
+#include <stdlib.h>
 
 /* A probe at a sample's own position may round to just beside it. */
 static const double SLACK = 1.0 / 64;
@@ -47,7 +48,7 @@ static Node *is_beyond(Builder *b, const Node *read, Node *index, Node *limit, i
     return side ? binary(b, OP_LESS, limit, index) : binary(b, OP_LESS, index, limit);
 }
 
-static void check_axis(Rewriter *r, const Node *halo, Node *read, int axis)
+static void check_axis(Rewriter *r, const Node *halo, Node *read, int axis, Node *matters)
 {
     Builder *b = r->builder;
     Node *input = image_of(r, operand(read, 0)), *index = image_of(r, operand(read, 1 + axis));
@@ -60,20 +61,75 @@ static void check_axis(Rewriter *r, const Node *halo, Node *read, int axis)
     if (!is_surely_of(halo, operand(read, 0)))
         strays = binary(b, OP_AND, strays, are_alike(b, input, image_of(r, halo_input(halo))));
     build(b, OP_REQUIRE, type_void,
-          VALUES(unary(b, OP_NOT, strays), cast(b, type_int, index), constant_integer(b, type_int, axis)),
+          VALUES(unary(b, OP_NOT, binary(b, OP_AND, matters, strays)), cast(b, type_int, index),
+                 constant_integer(b, type_int, axis)),
           (Attributes){.data = "a read at index # on axis # lies beyond the declared halo"});
 }
 
-static bool check_read(Rewriter *r, Node *node)
+static void check_read(Rewriter *r, Node *node, Node *matters)
 {
     if (node->op != OP_SAMPLE && node->op != OP_PROBE && node->op != OP_ELEMENT)
-        return false;
+        return;
     Values halos = halos_at(node);
     FOR_NODES (halo, halos)
         for (int axis = 0; halo->attributes.integer == ADVICE_HALO && axis < halo->attributes.component; axis++)
             if (r->builder->is_reachable && !is_surely_within(halo, node, axis))
-                check_axis(r, halo, node, axis);
-    return false;
+                check_axis(r, halo, node, axis, matters);
+}
+
+static Node *source_of(Node *value)
+{
+    return value->op == OP_RESULT ? operand(value, 0) : value;
+}
+
+/* When an op's value depends on one of its operands. Of the two sides of `&&` and `||`, the earlier always counts. */
+static Node *when_used(Rewriter *r, const Node *node, int index)
+{
+    bool is_logic = node->op == OP_AND || node->op == OP_OR;
+    if (is_logic ? operand(node, index)->id <= operand(node, !index)->id : node->op != OP_SELECT || index == 0)
+        return constant_bool(true);
+    Node *test = image_of(r, operand(node, is_logic ? !index : 0));
+    return (is_logic ? node->op == OP_AND : index == 1) ? test : unary(r->builder, OP_NOT, test);
+}
+
+static int latest_first(const void *a, const void *b)
+{
+    return (*(Node *const *)b)->id - (*(Node *const *)a)->id;
+}
+
+/* A pure read may lie ahead of its test, since `inside` shares a probe's code and a conditional of such values is a
+ * select. So it is checked where, and only if, its value comes to matter. */
+static bool check_reads_behind(Rewriter *r, Node *user)
+{
+    if (is_pure(user->op) || !enclosing(user->parent, OP_LAUNCH))
+        return false;
+    Builder *b = r->builder;
+    NodeMap *checked_in = r->context, matters = {0};
+    Values behind = VALUES(user);
+    map_put(&matters, user, constant_bool(true));
+    for (int i = 0; i < behind.count; i++)
+        FOR_NODES (value, behind.items[i]->operands) {
+            Node *source = source_of(value);
+            const Region *region = map_get(checked_in, source);
+            if (is_pure(source->op) && enclosing(source->parent, OP_LAUNCH) && !(region && region->is_open) &&
+                !map_get(&matters, source)) {
+                map_put(&matters, source, constant_bool(false));
+                PUSH(behind, source);
+            }
+        }
+    qsort(behind.items + 1, (size_t)behind.count - 1, sizeof(Node *), latest_first);
+    FOR_NODES (node, behind) {
+        Node *when = map_get(&matters, node);
+        check_read(r, node, when);
+        if (is_number(when, 1))
+            map_put(checked_in, node, b->region);
+        for (int i = 0; i < node->operands.count && b->is_reachable; i++) {
+            Node *source = source_of(operand(node, i)), *so_far = map_get(&matters, source);
+            if (so_far)
+                map_put(&matters, source, binary(b, OP_OR, so_far, binary(b, OP_AND, when, when_used(r, node, i))));
+        }
+    }
+    return !b->is_reachable;
 }
 
 void check_halos(Module *module)
@@ -82,5 +138,5 @@ void check_halos(Module *module)
     for (int i = 0; i < FUNCTION_COUNT; i++)
         has_halos |= module->functions[i] && find_advice(module->functions[i], ADVICE_HALO);
     if (has_halos)
-        rewrite_module(module, (Rewriter){.rule = check_read}, false);
+        rewrite_module(module, (Rewriter){.rule = check_reads_behind, .context = NEW(NodeMap)}, false);
 }

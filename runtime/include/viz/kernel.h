@@ -40,6 +40,9 @@ typedef struct {
     int32_t lo[3], hi[3];
 } VizFootprint;
 
+/* A footprint's bounds stop here, so that adding an index cannot overflow. One that reaches it says nothing. */
+enum { VIZ_ANY_OFFSET = 1 << 29 };
+
 /* The arguments of a launch, for one device and one block. */
 typedef struct {
     const void *scalars; /* a struct of the kernel's own */

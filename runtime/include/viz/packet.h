@@ -73,8 +73,7 @@ VIZ_PACKET_FUNCTION vbool viz_retry_mask(VizWorker *worker, vbool mask, vlong el
         (partial) = a; \
     } while (0)
 
-/* A footprint's bound, held far enough within 32 bits that adding an index cannot overflow. */
-#define viz_offset(bound) ((int32_t)long_max(-(1 << 29), long_min(1 << 29, bound)))
+#define viz_offset(bound) ((int32_t)long_max(-VIZ_ANY_OFFSET, long_min(VIZ_ANY_OFFSET, bound)))
 
 /* Before the innermost loop of a short kernel on an accelerator. One load at a time could not keep its memory busy. */
 #ifdef __CUDACC__
