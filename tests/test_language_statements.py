@@ -391,3 +391,12 @@ def test_no_image_is_made_over_a_global_range_whose_ends_have_since_changed(viz,
         create_collection {{ S(k) | k in 0..4 }}
         main {{ level = 7; print(size([ 1.0 * x | x in r ])); }}"""
     assert "an image is made over" in viz.refuse(source)
+
+
+def test_an_output_image_may_first_be_set_under_a_test(viz):
+    source = """input bool early = false;
+        output image(1)[] u;
+        image(1)[] v = [ 1.0 * x | x in 0..3 ];
+        initialize { if (early) u = v; }
+        main { u = v; }"""
+    assert viz.run(source)["u"].tolist() == [0, 1, 2, 3]

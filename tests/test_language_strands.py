@@ -327,3 +327,80 @@ def test_a_handle_outlasts_a_global_stabilize(viz):
         create_collection { S(i) | i in 0..59 }
     """
     assert viz.run(source).stdout.split() == [str(i) for i in range(60) if i % 7]
+
+
+TETRAHEDRA = (
+    "mesh m = make_mesh({[0, 0, 0], [2, 0, 0], [0, 2, 0], [0, 0, 2], [2, 2, 2]}, TETRA, {0, 1, 2, 3, 1, 2, 3, 4});"
+)
+
+
+@pytest.mark.parametrize(
+    ("creation", "expected"),
+    [
+        ("S(int(p.pos[0])) | p in points(m)", "{0,2,0,0,2}"),
+        ("S(c.points[3]) | c in cells(m)", "{3,4}"),
+        ("S(p) | p in cells(m)[last].points", "{1,2,3,4}"),
+        ("S(10 * g.key + i) | g in groups({2, 1, 2, 2, 1}), i in g.members", "{11,14,20,22,23}"),
+        ("S(10 * c.id + p) | c in cells(m), p in c.points", "{0,1,2,3,11,12,13,14}"),
+        ("S(numStrands() + numActive()) | i in 0..2", "{0,0,0}"),
+    ],
+)
+def test_strands_are_created_over_meshes_views_and_groups(viz, creation, expected):
+    source = f"""input int last = 1;
+        {TETRAHEDRA}
+        strand S(int k) {{ output int given = k; update {{ stabilize; }} }}
+        create_collection {{ {creation} }}
+        main {{ print(S.given); }}"""
+    assert viz.run(source).stdout == expected
+
+
+def test_dependent_iterators_over_cells_pass_no_dynamic_sequence(viz):
+    source = f"""{TETRAHEDRA}
+        strand S(int[] ids) {{ output int count = length(ids); update {{ stabilize; }} }}
+        create_collection {{ S(c.points) | c in cells(m), p in c.points }}"""
+    assert "pass an index" in viz.refuse(source)
+
+
+def test_a_field_parameter_keeps_its_sequences_from_step_to_step(viz):
+    source = f"""{TETRAHEDRA}
+        strand S(field#0(3)[] F, int i) {{
+            output real total = 0;
+            int steps = 0;
+            update {{
+                total += F([0.5, 0.5, 0.5]) + 0 * sum(sort({{ 100.0 * j | j in 0..8 + i + steps }}));
+                steps += 1;
+                if (steps == 3) stabilize;
+            }}
+            stabilize {{ total += F([0.5, 0.5, 0.5]); }}
+        }}
+        create_collection {{ S(interpolate(m, {{ i * x[0] | x in coords(m) }}), i) | i in 1..2 }}
+        main {{ print(S.total); }}"""
+    assert viz.run(source).stdout == "{2,4}"
+
+
+def test_parameters_and_global_fields_may_filter_images_by_assigned_globals(viz):
+    source = """real c = 1;
+        image(1)[] u = [ 1.0 * x | x in 0..9 ];
+        field#0(1)[] F = tent ⊛ [ c * u[p] | p in voxels(u) ];
+        initialize { c = 2; }
+        strand S(image(1)[] v) {
+            output int steps = 0;
+            update { print(F(1.0), ":", v[1], " "); steps += 1; if (steps == 2) stabilize; }
+        }
+        update { c += 1; }
+        create_collection { S([ 10 * c * u[p] | p in voxels(u) ]) | i in 0..0 }"""
+    assert viz.run(source).stdout == "2:20 3:20 "
+
+
+def test_a_global_block_appends_to_a_strands_sequence_on_many_threads(viz):
+    source = """int steps = 0;
+        int wrong = 0;
+        strand S(int i) { int[] a = {i}; output int o = 0; update { a = a @ 1; } }
+        update {
+            wrong += sum{ 1 | j in 0..3, p in S.all where (p.a @ j)[length(p.a)] != j };
+            steps += 1;
+            if (steps == 30) stabilize;
+        }
+        create_collection { S(i) | i in 0..3000 }
+        main { print(wrong); }"""
+    assert viz.run(source, "--nworkers", "3").stdout == "0"

@@ -204,3 +204,21 @@ def test_dependent_iterators_are_counted_and_written_by_the_same_tests(viz):
         }"""
     above = sum(range(1, 91))
     assert viz.run(source).stdout == f"{above} true {sum(range(1, 101)) - above} true"
+
+
+def test_a_dependent_bound_may_call_the_c_library(viz):
+    source = """input int n = 300;
+        main {
+            int[] s = { 7 | y in 1..n, x in 0..3, k in 1..int(exp(log(y))) };
+            print(min(s), max(s), " ", |length(s) - 2 * n * n| <= 2 * n);
+        }"""
+    assert viz.run(source).stdout == "77 true"
+
+
+def test_samples_are_put_in_an_image_only_behind_their_test(viz):
+    source = """input int n = 2;
+        auto u = [ 1.0 * x | x in 0..3 ];
+        real[] s = { 1.0 | i in 1..n };
+        main { print({ with_samples(u, s)[i] if length(s) == 4 else 0.0 | i in 0..2 }); }"""
+    program = viz.compile(source)
+    assert program.run().stdout == "{0,0,0}" and program.run(n=4).stdout == "{1,1,1}"

@@ -128,7 +128,7 @@ bool is_number(const Node *node, double value)
 bool may_refuse(Op op, const Attributes *attributes)
 {
     return op == OP_PLACED || op == OP_REGRIDDED || op == OP_LOAD_FILE ||
-           (op == OP_MESH_CALL && !gives_stored_part(attributes->data));
+           (op == OP_IMAGE_LIKE && attributes->integer) || (op == OP_MESH_CALL && !gives_stored_part(attributes->data));
 }
 
 /* The region just outside the outermost loop or launch that the op may leave and does not depend on. */

@@ -96,7 +96,9 @@ VizImage *viz_image_new(VizWorld *world, VizArray *samples, int dimension, const
 
 VizImage *viz_image_retain(VizImage *image)
 {
-    image->handle.references++;
+    /* An output may not be set yet. */
+    if (image)
+        image->handle.references++;
     return image;
 }
 

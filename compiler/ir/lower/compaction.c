@@ -3,7 +3,7 @@
 #include "ir/lower/lowering.h"
 
 typedef struct {
-    Node *sequence;
+    Node *sequence, *end;
     Cell next;
 } Cursor;
 
@@ -12,6 +12,19 @@ static void write_next(Lowering *l, Node *element, void *context)
     Cursor *cursor = context;
     build(l->builder, OP_POKE, type_void, VALUES(cursor->sequence, cursor->next.value, element), NO_ATTRIBUTES);
     count_element(l, element, &cursor->next);
+}
+
+/* Twins should agree. If they ever did not, this would stop the run before a wrong write or a gap. */
+static void require_agreement(Lowering *l, Op comparison, const Cursor *cursor)
+{
+    require_that(l, binary(l->builder, comparison, cursor->next.value, cursor->end),
+                 "a test or a bound of this comprehension gave two answers", integer(l, 0), integer(l, 0));
+}
+
+static void write_one_of_many(Lowering *l, Node *element, void *cursor)
+{
+    require_agreement(l, OP_LESS, cursor);
+    write_next(l, element, cursor);
 }
 
 /* Then the second launch evaluates the tests and bounds again, and would write out of place if they rounded otherwise.
@@ -48,16 +61,18 @@ Node *compact_in_parallel(Lowering *l, const Expr *comprehension, Domains domain
     advise(l, comprehension, &launch, axes);
     Node *after = binary(b, OP_ADD, launch.element, integer(l, 1));
     cursor.next.value = build(b, OP_ELEMENT, type_int, VALUES(starts, launch.element), NO_ATTRIBUTES);
-    Node *end = build(b, OP_ELEMENT, type_int, VALUES(starts, after), NO_ATTRIBUTES);
+    cursor.end = build(b, OP_ELEMENT, type_int, VALUES(starts, after), NO_ATTRIBUTES);
     Cell *carried = &cursor.next;
-    Consumer consumer = {write_next, &cursor, {&carried, 1, 1}};
-    Scope has_results = begin_if(l, binary(b, OP_LESS, cursor.next.value, end), consumer.carried);
+    Consumer consumer = {write_one_of_many, &cursor, {&carried, 1, 1}};
+    Scope has_results = begin_if(l, binary(b, OP_LESS, cursor.next.value, cursor.end), consumer.carried);
     bind_iterators(l, comprehension, domain_elements(l, domains, launch.indices));
     if (gives_many)
         iterate_clauses(l, comprehension, domains.count, &consumer);
     else
         write_next(l, lower_expression(l, comprehension->operands.items[0]), &cursor); /* the test has passed */
     end_if(l, &has_results);
+    if (gives_many)
+        require_agreement(l, OP_EQUAL, &cursor);
     end_launch(l, &launch, NO_VALUES);
     return cursor.sequence;
 }

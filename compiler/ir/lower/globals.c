@@ -40,26 +40,32 @@ static void note_assigned(const Expr *expr, void *found)
         survey_expression(&(Survey){.expression = note_assigned, .context = found}, expr->variable->initial);
 }
 
-bool may_change(const Lowering *l, const Expr *expr)
+bool reads_creation_iterators(const Lowering *l, const Expr *expr)
 {
     bool found = false;
-    survey_expression(&(Survey){.expression = note_assigned, .context = &found}, expr);
     Iterators iterators = l->program->strand ? l->program->strand->create_iterators : (Iterators){0};
     for (int i = 0; i < iterators.count; i++)
         found |= expression_reads(expr, iterators.items[i].variable);
     return found;
 }
 
-void evaluate_fixed_operands(Lowering *l, const Expr *expr)
+bool may_change(const Lowering *l, const Expr *expr)
+{
+    bool found = reads_creation_iterators(l, expr);
+    survey_expression(&(Survey){.expression = note_assigned, .context = &found}, expr);
+    return found;
+}
+
+void evaluate_fixed_operands(Lowering *l, const Expr *expr, bool (*varies)(const Lowering *, const Expr *))
 {
     if (!expr || expr->kind == EXPR_VARIABLE || expr->kind == EXPR_LITERAL)
         return;
-    if (!is_static(expr->type) && !may_change(l, expr)) {
+    if (!is_static(expr->type) && !varies(l, expr)) {
         evaluate_once(l, expr, &l->evaluated_once);
     } else if (expr->kind != EXPR_FIELD_FUNCTION && expr->kind != EXPR_COMPREHENSION &&
                expr->kind != EXPR_CONDITIONAL && expr->kind != EXPR_LET) {
         for (int i = 0; i < expr->operands.count; i++)
-            evaluate_fixed_operands(l, expr->operands.items[i]);
+            evaluate_fixed_operands(l, expr->operands.items[i], varies);
     }
 }
 
@@ -83,7 +89,7 @@ void declare_global(Lowering *l, const Variable *variable)
     if (variable->kind != VARIABLE_GLOBAL)
         return;
     if (is_remade(variable)) {
-        evaluate_fixed_operands(l, variable->initial);
+        evaluate_fixed_operands(l, variable->initial, may_change);
         make(l, variable, lower_expression(l, variable->initial));
         return;
     }

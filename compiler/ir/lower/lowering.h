@@ -350,9 +350,10 @@ Cell *carry_from_setup(Lowering *l, Node *value);
 void evaluate_once(Lowering *l, const Expr *expr, Table *cells);
 /* Whether it names an assigned global, itself or through a global field, or an iterator of the create form. */
 bool may_change(const Lowering *l, const Expr *expr);
-/* Evaluates, once and for all, the operands of a field that cannot change. They may load files or filter whole images,
+/* Evaluates, once and for all, the operands of a field that do not vary. They may load files or filter whole images,
  * which making the field again must not repeat. */
-void evaluate_fixed_operands(Lowering *l, const Expr *expr);
+void evaluate_fixed_operands(Lowering *l, const Expr *expr, bool (*varies)(const Lowering *, const Expr *));
+bool reads_creation_iterators(const Lowering *l, const Expr *expr);
 /* For an expression that the program evaluates only once, and whose text is therefore already printed. */
 Node *lower_again(Lowering *l, const Expr *expr);
 void declare_global(Lowering *l, const Variable *variable);

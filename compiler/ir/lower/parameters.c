@@ -24,7 +24,7 @@ void prepare_parameters(Lowering *l)
     bool may_see_changes = false;
     for (int i = 0; i < s->strand->parameters.count; i++) {
         if (is_remade_parameter(s->strand->parameters.items[i])) {
-            evaluate_fixed_operands(l, s->strand->create_arguments.items[i]);
+            evaluate_fixed_operands(l, s->strand->create_arguments.items[i], reads_creation_iterators);
             may_see_changes = l->program->start || l->program->update;
         }
     }
@@ -38,17 +38,21 @@ void prepare_parameters(Lowering *l)
 void remake_parameters(Lowering *l)
 {
     StrandLowering *s = l->strand;
-    Values present = {0};
-    for (int i = 0; i < s->globals_at_creation.count; i++) {
-        Snapshot snapshot = s->globals_at_creation.items[i];
-        PUSH(present, snapshot.global->value);
-        set_cell(l, snapshot.global, snapshot.former->value);
-    }
+    const Cell *present = s->globals_at_creation.count ? copy_cells(l) : NULL;
+    int version = l->globals_version;
+    for (int i = 0; i < s->globals_at_creation.count; i++)
+        set_cell(l, s->globals_at_creation.items[i].global, s->globals_at_creation.items[i].former->value);
     for (int i = 0; i < s->strand->parameters.count; i++)
         if (is_remade_parameter(s->strand->parameters.items[i]))
             bind_variable(l, s->strand->parameters.items[i], lower_again(l, s->strand->create_arguments.items[i]));
-    for (int i = 0; i < present.count; i++)
-        set_cell(l, s->globals_at_creation.items[i].global, present.items[i]);
+    /* The global fields are put back too, since a kernel may be unable to make them again. */
+    l->globals_version += present != NULL;
+    for (int i = 0; present && i < l->program->globals.count; i++) {
+        const Variable *global = l->program->globals.items[i];
+        Cell *cell = cell_of(l, global);
+        *cell = present[global->index];
+        cell->version = cell->version == version ? l->globals_version : cell->version;
+    }
 }
 
 static const Expr *unconverted(const Expr *expr)

@@ -104,7 +104,12 @@ Node *lower_state_read(Lowering *l, const Variable *variable, Node *strand)
         const Type *type = l->strand->layout->columns.items[c].type;
         const Record *record = l->strand->records ? &l->strand->records[c] : NULL;
         if (!record || type->kind == TYPE_SEQUENCE) {
-            PUSH(values, load_column(l, record ? record->array : column_of(l, c), c, slot));
+            Node *value = load_column(l, record ? record->array : column_of(l, c), c, slot);
+            /* Only a strand itself may append to its sequence in place. */
+            if (!record && type->kind == TYPE_SEQUENCE)
+                value =
+                    build(l->builder, OP_SLICE, type, VALUES(value, integer(l, 0), length_of(l, value)), NO_ATTRIBUTES);
+            PUSH(values, value);
         } else {
             Domain domain = stored_domain(l, record->array);
             PUSH(values, part(l, type, domain_element(l, &domain, VALUES(slot)), record->component));
@@ -131,6 +136,8 @@ Node *lower_strand_builtin(Lowering *l, const Expr *expr, Values operands)
     StrandSet set;
     if (is_strand_set(expr, &set))
         return build(l->builder, OP_MEMBERS, expr->type, NO_VALUES, INTEGER(set));
+    if (expr->builtin >= BUILTIN_COUNT_ALL && l->strand && l->strand->is_creating)
+        return integer(l, 0);
     if (expr->builtin >= BUILTIN_COUNT_ALL)
         return build(l->builder, OP_STRAND_COUNT, type_int, NO_VALUES, INTEGER(expr->builtin - BUILTIN_COUNT_ALL));
     if (operands.count == 1)

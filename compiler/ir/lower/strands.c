@@ -18,31 +18,71 @@ static void create_initial_strand(Lowering *l, Values indices)
 {
     StrandLowering *s = l->strand;
     Iterators iterators = s->strand->create_iterators;
-    Values elements = domain_elements(l, s->domains, indices);
-    for (int i = 0; i < iterators.count; i++)
+    Values elements = domain_elements(l, s->domains, indices), values = {0};
+    s->is_creating = true;
+    for (int i = 0; i < iterators.count && !s->tabulates_arguments; i++)
         bind_variable(l, iterators.items[i].variable,
                       s->is_tabulated ? member_of(l, elements.items[0], i) : elements.items[i]);
-    create_strand(l, lower_expressions(l, s->strand->create_arguments));
+    for (int i = 0; i < s->strand->create_arguments.count; i++) {
+        const Expr *argument = s->strand->create_arguments.items[i];
+        bool is_in_table = s->tabulates_arguments && reads_creation_iterators(l, argument);
+        PUSH(values, is_in_table ? member_of(l, elements.items[0], i) : lower_expression(l, argument));
+    }
+    create_strand(l, values);
+    s->is_creating = false;
     s->status.value = integer(l, STATUS_NEWBORN);
+}
+
+/* A zero stands for each argument that reads no iterator, and another keeps the row from being empty. */
+static Exprs row_of_arguments(Lowering *l)
+{
+    const Strand *strand = l->strand->strand;
+    Expr *zero = NEW(Expr);
+    *zero = (Expr){.kind = EXPR_LITERAL, .type = type_int};
+    Exprs row = {0};
+    for (int i = 0; i < strand->create_arguments.count; i++) {
+        Expr *argument = strand->create_arguments.items[i];
+        bool varies = reads_creation_iterators(l, argument);
+        bool fits = !has_handles(argument->type) && !is_remade_parameter(strand->parameters.items[i]);
+        if (varies && !fits)
+            cannot_lower(l, type_int,
+                         "with dependent iterators over cells, points, groups or sequences, an argument that reads "
+                         "them cannot be a dynamic sequence, an image, a mesh or a field; pass an index");
+        PUSH(row, varies && fits ? argument : zero);
+    }
+    PUSH(row, zero);
+    return row;
 }
 
 /* Iterators that depend on each other become one sequence of all their values. */
 static Domain tabulate(Lowering *l, Iterators iterators)
 {
-    Member *members = NEW_ARRAY(Member, iterators.count);
     Expr *row = NEW(Expr), *table = NEW(Expr);
     for (int i = 0; i < iterators.count; i++) {
         const Variable *variable = iterators.items[i].variable;
-        members[i] = (Member){variable->name, variable->type};
+        l->strand->tabulates_arguments |= has_handles(variable->type);
         Expr *use = NEW(Expr);
         *use = (Expr){.kind = EXPR_VARIABLE, .type = variable->type, .variable = variable};
         PUSH(row->operands, use);
     }
+    if (l->strand->tabulates_arguments)
+        row->operands = row_of_arguments(l);
+    Member *members = NEW_ARRAY(Member, row->operands.count);
+    for (int i = 0; i < row->operands.count; i++)
+        members[i] = (Member){arena_format("column%d", i), row->operands.items[i]->type};
     row->kind = EXPR_AGGREGATE;
-    row->type = type_struct("iterators", members, iterators.count);
+    row->type = type_struct("iterators", members, row->operands.count);
     *table = (Expr){.kind = EXPR_COMPREHENSION, .type = type_sequence(row->type), .iterators = iterators};
     PUSH(table->operands, row);
     return lower_domain(l, table);
+}
+
+/* A view could not be made again in a later function. */
+static Domain lasting_domain(Lowering *l, const Expr *sequence)
+{
+    Iterable iterable = lower_iterable(l, sequence);
+    Domain domain = iterable.value ? domain_of_value(l, iterable.value) : iterable.domain;
+    return domain.kind == DOMAIN_MAPPED ? stored_domain(l, iterable.value) : domain;
 }
 
 static void carry_value(Lowering *l, Node **value, int *next)
@@ -61,7 +101,9 @@ static void carry_domains(Lowering *l)
         Domain *domain = &l->strand->domains.items[i];
         if (domain->source)
             carry_value(l, &domain->source, &next);
-        for (int a = 0; a < domain->axes.count; a++) {
+        if (domain->kind == DOMAIN_MESH)
+            *domain = mesh_domain(l, domain->source);
+        for (int a = 0; a < domain->axes.count && domain->kind != DOMAIN_MESH; a++) {
             carry_value(l, &domain->axes.items[a].first, &next);
             carry_value(l, &domain->axes.items[a].last, &next);
         }
@@ -106,7 +148,7 @@ void lower_creation(Lowering *l)
         s->is_tabulated |= iterators.items[i].is_dependent;
     Values lengths = {0};
     for (int i = 0; i < (s->is_tabulated ? 1 : iterators.count); i++) {
-        PUSH(s->domains, s->is_tabulated ? tabulate(l, iterators) : lower_domain(l, iterators.items[i].domain));
+        PUSH(s->domains, s->is_tabulated ? tabulate(l, iterators) : lasting_domain(l, iterators.items[i].domain));
         PUSH(lengths, axes_extent(l, s->domains.items[i].axes));
     }
     build(l->builder, OP_CREATE_STRANDS, type_void, lengths, NO_ATTRIBUTES);
@@ -172,6 +214,13 @@ static void run_method(Lowering *l, const Stmt *method, Scope *on_stop)
     l->strand->on_stop = NULL;
 }
 
+/* What they hold may lie in scratch memory, which each step clears. */
+static void renew_parameters(Lowering *l)
+{
+    if (l->strand->layout->schedule != LOCKSTEP)
+        remake_parameters(l);
+}
+
 static void run_start(Lowering *l, Cells cells)
 {
     Scope first_time = begin_if(l, has_status(l, OP_EQUAL, STATUS_NEWBORN), cells);
@@ -194,6 +243,7 @@ static void run_updates(Lowering *l, Cells cells, Cell *steps)
     l->phase.value = integer(l, PHASE_UPDATE);
     l->strand->status.value = integer(l, STATUS_ACTIVE);
     Scope loop = begin_loop(l, cells, &NO_VALUES);
+    renew_parameters(l);
     run_method(l, l->strand->strand->update, &loop);
     if (schedule == LOCKSTEP)
         leave(l, &loop, NO_VALUES);
@@ -228,6 +278,7 @@ static Node *run_strand(Lowering *l)
     run_updates(l, cells, &steps);
     end_if(l, &active);
     Scope stable = begin_if(l, has_status(l, OP_EQUAL, STATUS_STABLE), cells);
+    renew_parameters(l);
     lower_body(l, strand->stabilize);
     end_if(l, &stable);
     end_if(l, &running);

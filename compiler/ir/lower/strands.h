@@ -30,11 +30,13 @@ struct StrandLowering {
     /* From `setup`, for the kernel that creates the strands: the domains, and the cells that carry their values. */
     Domains domains;
     Cells domain_cells;
-    bool is_tabulated; /* there is one domain, whose elements hold every iterator's value */
+    bool is_tabulated;        /* there is one domain, whose elements hold every iterator's value */
+    bool tabulates_arguments; /* or the arguments that read them, since no sequence can hold cells or groups */
     LIST(Snapshot) globals_at_creation;
     Cells grid_shape; /* for `main`, as image_shape() gives it */
 
     /* While a kernel is lowered. */
+    bool is_creating; /* one of the first strands */
     Node *slot;
     Cell status;
     Scope *on_stop;  /* NULL outside `start` and `update` */

@@ -55,7 +55,8 @@ static bool is_worth_unrolling(Node *loop)
 
 static bool unroll(Rewriter *r, Node *node)
 {
-    if (node->op != OP_LOOP || !enclosing(node->parent, OP_LAUNCH) || !is_worth_unrolling(node))
+    if (node->op != OP_LOOP || !enclosing(node->parent, OP_LAUNCH) || is_in_twin_launch(node) ||
+        !is_worth_unrolling(node))
         return false;
     Builder *b = r->builder;
     Node *block = open_construct(b, OP_BLOCK, type_void, NO_VALUES, NO_ATTRIBUTES);

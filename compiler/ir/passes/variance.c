@@ -50,6 +50,9 @@ static Variance computed_variance(const Node *node)
             return operand(node, 0)->variance;
         return node->op == OP_ADD && operand(node, 0)->variance == UNIFORM ? operand(node, 1)->variance : VARYING;
     default:
+        /* The scalar and the vector functions round differently. */
+        if (op_has(node->op, LIBRARY) && is_in_twin_launch(node))
+            return VARYING;
         FOR_NODES (value, node->operands)
             if (value->variance != UNIFORM)
                 return VARYING;
