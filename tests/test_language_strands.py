@@ -342,7 +342,6 @@ TETRAHEDRA = (
         ("S(p) | p in cells(m)[last].points", "{1,2,3,4}"),
         ("S(10 * g.key + i) | g in groups({2, 1, 2, 2, 1}), i in g.members", "{11,14,20,22,23}"),
         ("S(10 * c.id + p) | c in cells(m), p in c.points", "{0,1,2,3,11,12,13,14}"),
-        ("S(numStrands() + numActive()) | i in 0..2", "{0,0,0}"),
     ],
 )
 def test_strands_are_created_over_meshes_views_and_groups(viz, creation, expected):

@@ -136,8 +136,6 @@ Node *lower_strand_builtin(Lowering *l, const Expr *expr, Values operands)
     StrandSet set;
     if (is_strand_set(expr, &set))
         return build(l->builder, OP_MEMBERS, expr->type, NO_VALUES, INTEGER(set));
-    if (expr->builtin >= BUILTIN_COUNT_ALL && l->strand && l->strand->is_creating)
-        return integer(l, 0);
     if (expr->builtin >= BUILTIN_COUNT_ALL)
         return build(l->builder, OP_STRAND_COUNT, type_int, NO_VALUES, INTEGER(expr->builtin - BUILTIN_COUNT_ALL));
     if (operands.count == 1)

@@ -19,7 +19,6 @@ static void create_initial_strand(Lowering *l, Values indices)
     StrandLowering *s = l->strand;
     Iterators iterators = s->strand->create_iterators;
     Values elements = domain_elements(l, s->domains, indices), values = {0};
-    s->is_creating = true;
     for (int i = 0; i < iterators.count && !s->tabulates_arguments; i++)
         bind_variable(l, iterators.items[i].variable,
                       s->is_tabulated ? member_of(l, elements.items[0], i) : elements.items[i]);
@@ -29,7 +28,6 @@ static void create_initial_strand(Lowering *l, Values indices)
         PUSH(values, is_in_table ? member_of(l, elements.items[0], i) : lower_expression(l, argument));
     }
     create_strand(l, values);
-    s->is_creating = false;
     s->status.value = integer(l, STATUS_NEWBORN);
 }
 

@@ -36,7 +36,6 @@ struct StrandLowering {
     Cells grid_shape; /* for `main`, as image_shape() gives it */
 
     /* While a kernel is lowered. */
-    bool is_creating; /* one of the first strands */
     Node *slot;
     Cell status;
     Scope *on_stop;  /* NULL outside `start` and `update` */
