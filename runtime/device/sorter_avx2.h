@@ -5,7 +5,7 @@
 
 #define TARGET __attribute__((target("avx2,bmi,bmi2,popcnt")))
 #define LANES (256 / WORD_BITS)
-#define BLOCK_LANES (LANES / 2)
+#define BLOCKS 2
 #include "device/sorter_words.h"
 
 #if WORD_BITS == 32

@@ -3,7 +3,7 @@
  * A sorter's file includes sorter_words.h, and then defines:
  *
  *   LANE_NUMBERS                        the vector 0, 1, 2, ...
- *   BLOCK_LANES                         half the lanes, if shuffles within those are cheaper
+ *   BLOCKS                              2 if shuffles within the halves of a vector are cheaper
  *   lesser(a, b), greater(a, b)
  *   lesser_halves, greater_halves       the same for each half of a word, with no sign, if there are several lanes
  *   load_below(from, at, count, pad)    the vector at `from + at`, with `pad` for the words from `from + count` on

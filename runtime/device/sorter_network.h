@@ -42,9 +42,10 @@ INLINE void merge_rows(Vector *v, int rows, int levels, bool by_halves)
         compare_rows(v, rows, 1 << (levels - level), 1 << (levels - level), by_halves);
 }
 
-#ifndef BLOCK_LANES
-#define BLOCK_LANES LANES
+#ifndef BLOCKS
+#define BLOCKS 1
 #endif
+enum { BLOCK_LANES = LANES / BLOCKS };
 
 #if LANES > 1
 /* Lanes from LANES on are those of `b`. */
@@ -58,9 +59,10 @@ INLINE Vector shuffle(Vector a, Vector b, Vector lanes)
     return result;
 #else
     Vector result = __builtin_shuffle(a, b, lanes);
+#if BLOCKS > 1
     /* gcc would join cheap shuffles into one that needs several instructions. */
-    if (BLOCK_LANES < LANES)
-        __asm__("" : "+x"(result));
+    __asm__("" : "+x"(result));
+#endif
     return result;
 #endif
 }
@@ -119,7 +121,7 @@ INLINE void transpose(Vector *v, int log_rows)
             mixed[row] = shuffle(v[row / 2], v[(row + rows) / 2], lanes + row % 2 * (BLOCK_LANES / 2));
         copy_rows(v, mixed, rows);
     }
-    if (BLOCK_LANES == LANES || rows == 1)
+    if (BLOCKS == 1 || rows == 1)
         return;
     lanes = within + LANE_NUMBERS / BLOCK_LANES * LANES;
     UNROLL
