@@ -6,7 +6,8 @@ from random_programs.agreement import Build, builds_for, disagreement, lines_agr
 from random_programs.generator import random_program
 
 
-@pytest.mark.parametrize("seed", range(18))
+# The last has inner loops in the test of a leap.
+@pytest.mark.parametrize("seed", [*range(18), 4862])
 def test_every_build_of_a_random_program_agrees(viz, seed):
     assert disagreement(viz, random_program(seed), builds_for(seed)) is None
 

@@ -179,6 +179,9 @@ static bool is_worth_running(const Walk *w, const Node *loop)
 static void run_loop(Walk *w, const Node *old, Path path)
 {
     Builder *b = w->builder;
+    bool is_probed = false;
+    FOR_NODES (input, values_join(old->operands, captured_values(old)))
+        is_probed |= estimate_of(w, input).is_probed;
     Values parameters = old->regions[0]->parameters, first = packed(w, parameters, estimates_of(w, old->operands));
     Node *loop = open_construct(b, OP_LOOP, type_void, first, NO_ATTRIBUTES);
     unpack(w, parameters, enter_region(b, loop, value_types(first)), false);
@@ -191,9 +194,6 @@ static void run_loop(Walk *w, const Node *old, Path path)
     Values results = packed(w, old->results, ended.values), next = packed(w, parameters, again.values);
     exit_if(b, is_over, loop, results);
     build_repeat(b, next);
-    bool is_probed = false;
-    FOR_NODES (input, values_join(old->operands, captured_values(old)))
-        is_probed |= estimate_of(w, input).is_probed;
     unpack(w, old->results, close_construct(b, loop), is_probed);
 }
 
