@@ -159,12 +159,17 @@ def test_a_dropped_connection_does_not_stop_the_server(viewer):
     wait_for(lambda: all(viewer.post("show")[0] == 200 for _ in range(20)))
 
 
+def is_engine(process):
+    try:
+        return b"\0--engine\0" in Path(f"/proc/{process}/cmdline").read_bytes()
+    except OSError:
+        return False
+
+
 def engines_of(viewer):
-    return [
-        int(word)
-        for path in Path(f"/proc/{viewer.process.pid}/task").glob("*/children")
-        for word in path.read_text().split()
-    ]
+    """The server's other children are compilers, which come and go."""
+    lists = Path(f"/proc/{viewer.process.pid}/task").glob("*/children")
+    return {int(word) for path in lists for word in path.read_text().split() if is_engine(word)}
 
 
 def test_a_crash_costs_one_picture(viewer):
