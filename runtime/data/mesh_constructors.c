@@ -1,6 +1,5 @@
 /* Making each kind of mesh from its arrays. */
 #include "data/mesh_parts.h"
-#include "device/budget.h"
 #include <inttypes.h>
 #include <math.h>
 
@@ -95,10 +94,7 @@ static bool is_monotonic(const VizArray *axis)
 /* The axes stay, for joining the pieces of a file. */
 static bool make_curvilinear(VizMesh *mesh)
 {
-    VizWorld *world = mesh->handle.world;
-    if (!viz_world_has_room(world, 3.0 * mesh->point_count * (double)viz_array_element_bytes(mesh->axes[0])))
-        return viz_fail_memory(world);
-    VizArray *coords = viz_array_new(world, mesh->axes[0]->type, 3, mesh->point_count);
+    VizArray *coords = viz_array_new(mesh->handle.world, mesh->axes[0]->type, 3, mesh->point_count);
     for (int64_t point = 0; coords && point < mesh->point_count; point++) {
         double position[3];
         viz_mesh_position(mesh, point, position);
