@@ -119,14 +119,18 @@ def test_powers_that_underflow(viz):
     )
 
 
-@pytest.mark.parametrize("flags", ["", "--lanes=1"])
+@pytest.mark.parametrize("flags", ["", "--lanes=1", "--lanes=4", "--lanes=8"])
 def test_exp_over_its_whole_range(viz, flags):
     xs = np.concatenate([np.linspace(-110, 95, 100001), np.random.default_rng(1).normal(0, 0.01, 1000)]).astype(
         np.float32
     )
-    run = viz.compile("input real[] xs; output real[] ys = { exp(x) | x in xs }; main { }", *flags.split()).run(xs=xs)
+    source = """input real[] xs;
+        output real[] free = { exp(x) | x in xs };
+        output real[] bounded = { exp(max(-86, x)) | x in xs };
+        main { }"""
+    run = viz.compile(source, *flags.split()).run(xs=xs)
     precision = np.finfo(np.float32)
-    with np.errstate(over="ignore"):
-        np.testing.assert_allclose(
-            run["ys"], np.exp(xs.astype(float)).astype(np.float32), 2 * precision.eps, precision.tiny
-        )
+    for name, least in ("free", -np.inf), ("bounded", -86):
+        with np.errstate(over="ignore"):
+            expected = np.exp(np.maximum(least, xs.astype(float))).astype(np.float32)
+        np.testing.assert_allclose(run[name], expected, 2 * precision.eps, precision.smallest_subnormal)

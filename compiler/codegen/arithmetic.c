@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Up to this power, multiplying rounds about as well as libmvec's `pow`. */
-enum { LEAST_NORMAL_EXPONENT = -87, HIGHEST_MULTIPLIED_POWER = 8 };
+enum { LEAST_NORMAL_EXPONENT = -86, HIGHEST_MULTIPLIED_POWER = 8 };
 
 static const char *const infix[OP_COUNT] = {
     [OP_ADD] = "+",  [OP_SUBTRACT] = "-",    [OP_MULTIPLY] = "*",    [OP_DIVIDE] = "/",

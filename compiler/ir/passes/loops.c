@@ -24,7 +24,7 @@ static int64_t size_when_unrolled(Turn *turn, Node *node)
         if (inner.index && is_known(turn, inner.first) && is_known(turn, inner.last))
             map_put(&turn->known, inner.index, node);
     }
-    bool folds = op_has(node->op, PAIRWISE) || node->op == OP_CHECK_INDEX;
+    bool folds = op_has(node->op, PAIRWISE) || node->op == OP_CHECK_INDEX || node->op == OP_CHECK_DIVISOR;
     FOR_NODES (value, node->operands)
         folds &= is_known(turn, value);
     if (folds)

@@ -66,37 +66,55 @@ VIZ_DEFINE_UNARY(erfc)
 VIZ_INLINE vreal viz_exp_lanes(vreal a){VIZ_UNARY_BODY(exp)}
 
 /* Gaussians and opacities call `exp` in their inner loops. For floats it is in line, since a call would spill every
- * vector register. This part takes nothing below -104. */
-VIZ_INLINE vreal vreal_bounded_exp(vbool mask, vreal a)
+ * vector register. `unit` is a power of two, in which the result is a normal number even if it is out of range itself.
+ */
+VIZ_INLINE vreal viz_exp_in_unit(vbool mask, vreal a, vreal unit)
 {
+    (void)mask, (void)unit;
 #if VIZ_LANES == 1 || VIZ_REAL_BITS != 32
     return viz_exp_lanes(VIZ_HARMLESS(mask, a));
 #else
-    (void)mask;
-    /* The argument is `n` times log 2, plus a rest. Adding `whole` rounds n: to a sixteenth if one instruction can
-     * look up 2^n's digits, and else to a whole number. */
-    enum { HAS_TABLE = VIZ_CPU_BITS == 512 && VIZ_LANES == 16, DEGREE = HAS_TABLE ? 3 : 7 };
-    const real whole = HAS_TABLE ? 0x1.8p19F : 0x1.8p23F;
-    const real terms[] = {1, 1, 0.5F, 1.0F / 6, 1.0F / 24, 1.0F / 120, 1.0F / 720, 1.0F / 5040};
+    /* The argument is `n` times log 2, plus a rest. Adding `whole` rounds n to as many binary places as one
+     * instruction can look up 2^n's digits for. */
+#if VIZ_CPU_BITS == 512 && VIZ_LANES == 16
+#define VIZ_EXP_PLACES 4
+    const real terms[] = {1, 0.5F, 1.0F / 6};
+    const vreal powers = {1,          1.0442737F, 1.0905077F, 1.1387886F, 1.1892071F, 1.2418578F,
+                          1.2968396F, 1.3542556F, 1.4142135F, 1.4768262F, 1.5422108F, 1.6104903F,
+                          1.6817929F, 1.7562522F, 1.8340081F, 1.9152066F};
+#elif VIZ_CPU_BITS >= 256 && VIZ_LANES == 8
+#define VIZ_EXP_PLACES 3
+    const real terms[] = {1, 0.500065F, 1.0F / 6}; /* the second also makes up for the fourth */
+    const vreal powers = {1, 1.0905077F, 1.1892071F, 1.2968396F, 1.4142135F, 1.5422108F, 1.6817929F, 1.8340081F};
+#else
+#define VIZ_EXP_PLACES 0
+    const real terms[] = {1, 0.5F, 1.0F / 6, 1.0F / 24, 1.0F / 120, 1.0F / 720, 1.0F / 5040};
+    const vreal powers = vreal_splat(1);
+#endif
+    enum { LAST = sizeof terms / sizeof *terms - 1, SHIFT = 23 - VIZ_EXP_PLACES };
+    const real whole = 1.5F * (1 << SHIFT);
     a = vreal_min(a, vreal_splat(89));
     vreal shifted = vreal_fma(a, vreal_splat(1.44269504F), vreal_splat(whole)), n = shifted - whole;
     vreal rest = vreal_fma(n, vreal_splat(2.12194442e-4F), vreal_fma(n, vreal_splat(-0.693359375F), a));
-    vreal sum = vreal_splat(terms[DEGREE]);
-    VIZ_UNROLLED for (int i = DEGREE - 1; i > 0; i--) sum = vreal_fma(sum, rest, vreal_splat(terms[i]));
-#if VIZ_CPU_BITS == 512 && VIZ_LANES == 16
-    const vreal sixteenths = {1,          1.0442737F, 1.0905077F, 1.1387886F, 1.1892071F, 1.2418578F,
-                              1.2968396F, 1.3542556F, 1.4142135F, 1.4768262F, 1.5422108F, 1.6104903F,
-                              1.6817929F, 1.7562522F, 1.8340081F, 1.9152066F};
-    vreal digits;
-    __asm__("vpermps %2, %1, %0" : "=v"(digits) : "v"(shifted), "v"(sixteenths));
+    vreal sum = vreal_splat(terms[LAST]), digits = powers;
+    VIZ_UNROLLED for (int i = LAST - 1; i >= 0; i--) sum = vreal_fma(sum, rest, vreal_splat(terms[i]));
+#if VIZ_EXP_PLACES
+    __asm__("vpermps %2, %1, %0" : "=v"(digits) : "v"(shifted), "v"(powers));
+#endif
+#if VIZ_EXP_PLACES == 4
     return VIZ_X86(scalef, 512_mask)(vreal_fma(digits * rest, sum, digits), n, sum, -1, VIZ_PRESENT_ROUNDING);
 #else
-    /* The power goes on in two halves, which each have an exponent even where the result overflows or is subnormal. */
-    vint power = (vint)shifted - (vint)vreal_splat(whole), half = power >> 1;
-    return vreal_fma(sum, rest, vreal_splat(terms[0])) * (vreal)((vunsigned)(half + 127) << 23) *
-           (vreal)((vunsigned)(power - half + 127) << 23);
+    vunsigned exponent = ((vunsigned)shifted << SHIFT & 0xff800000) + ((vunsigned)vreal_splat(1) - (vunsigned)unit);
+    vreal power = (vreal)((vunsigned)digits + exponent);
+    return vreal_fma(power * rest, sum, power) * unit;
 #endif
 #endif
+}
+
+/* This takes nothing below -86. */
+VIZ_INLINE vreal vreal_bounded_exp(vbool mask, vreal a)
+{
+    return viz_exp_in_unit(mask, a, vreal_splat(2));
 }
 
 /* Most of its arguments in a renderer lie far below where it underflows, which is slow. */
@@ -104,7 +122,8 @@ VIZ_INLINE vreal vreal_exp(vbool mask, vreal x)
 {
     vbool vanishes = VIZ_MASK(x < (real)(VIZ_REAL_BITS == 32 ? -104 : -746));
     vreal kept = VIZ_HARMLESS(mask & vbool_not(vanishes), x);
-    return vreal_select(vanishes, vreal_splat(0), vreal_bounded_exp(vbool_splat(true), kept));
+    vreal unit = vreal_select(VIZ_MASK(kept < 0), vreal_splat(0x1p-64F), vreal_splat(2));
+    return vreal_select(vanishes, vreal_splat(0), viz_exp_in_unit(vbool_splat(true), kept, unit));
 }
 
 #define real_atan2 VIZ_LIBM(atan2)
