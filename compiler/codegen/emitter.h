@@ -35,7 +35,7 @@ typedef struct {
     Table site_numbers, probe_names, kernel_names;
     NodeMap procedure_names;
     int site_count, probe_count, procedure_count, kernel_count;
-    int line_count; /* of the functions that may be compiled apart */
+    int weight; /* of the functions that may be compiled apart */
 } Unit;
 
 /* One C function. */
@@ -70,7 +70,7 @@ void close_brace(Emitter *e);
 void mark_line(Emitter *e, Span span);
 const char *fresh_name(Emitter *e, const char *stem);
 /* Appends a function, with the test of whether the share that is being compiled holds it. */
-void add_to_a_share(Unit *unit, Text *code, const char *function);
+void add_to_a_share(Unit *unit, Text *code, const char *function, bool is_kernel);
 /* A C string literal, or NULL, whatever the text holds. */
 const char *quoted(const char *text);
 /* Appends an item to a list with commas. */

@@ -194,21 +194,36 @@ static void read_weights_once(Emitter *e)
         }
 }
 
+/* An axis that the domain lacks gets no loop, which would cost the C compiler a tenth of a small kernel's time. */
+static void open_axis(Emitter *e, int axis, const char *step)
+{
+    const char name = (char)('x' + axis);
+    if (axis < e->launch->attributes.integer) {
+        open_brace(e, "for (int64_t %c = bounds.lo[%d]; %c < bounds.hi[%d]; %c += %s) ", name, axis, name, axis, name,
+                   step);
+        return;
+    }
+    open_brace(e, "if (bounds.lo[%d] < bounds.hi[%d]) ", axis, axis);
+    line(e, "const int64_t %c = 0;", name);
+}
+
 static void emit_rows(Emitter *e, Values images)
 {
     Values stencil = stencil_images(e->launch, images);
     const char *const *footprints = stencil.count ? declare_footprints(e, stencil) : NULL;
     if (stencil.count)
         read_weights_once(e);
-    open_brace(e, "for (int64_t z = bounds.lo[2]; z < bounds.hi[2]; z++) ");
-    open_brace(e, "for (int64_t y = bounds.lo[1]; y < bounds.hi[1]; y += shape.height) ");
+    open_axis(e, 2, "1");
+    open_axis(e, 1, "shape.height");
     if (stencil.count) {
         open_brace(e, "if (VIZ_LIKELY(all_plain) || (%s)) ", plain_test(e, stencil, footprints, "y", "z"));
         emit_row(e, stencil, footprints);
-        line(e, "continue;");
         close_brace(e);
+        open_brace(e, "else ");
     }
     emit_row(e, NO_VALUES, NULL);
+    if (stencil.count)
+        close_brace(e);
     close_brace(e);
     close_brace(e);
 }
@@ -223,9 +238,10 @@ static void add_kernel(const Emitter *e, const Captures *captures, const char *m
         arena_format("    const %s_scalars *scalars = (const %s_scalars *)arguments->scalars;\n", name, name);
     if (!e->is_on_device)
         text_append(kernel_code(e), "VIZ_KERNEL(%s);\n", name);
-    add_to_a_share(unit, kernel_code(e),
-                   arena_format("VIZ_KERNEL(%s)\n{\n%s%s}\n", name, captures->scalars.count ? scalars : "",
-                                text_string(&e->text)));
+    add_to_a_share(
+        unit, kernel_code(e),
+        arena_format("VIZ_KERNEL(%s)\n{\n%s%s}\n", name, captures->scalars.count ? scalars : "", text_string(&e->text)),
+        true);
     if (e->is_on_device)
         text_append(kernel_code(e), "VIZ_ENTRY(%s, %s, %d, %d, %d, %d, %d, %d)\n\n", name,
                     captures->scalars.count ? arena_format("%s_scalars", name) : "int", captures->images.count,

@@ -105,11 +105,12 @@ const char *real_literal(const Module *module, double value)
     return arena_format("%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", module->use_double ? "" : "f");
 }
 
-void add_to_a_share(Unit *unit, Text *code, const char *function)
+/* A kernel's line takes the C compiler about twice as long as one of the host's. */
+void add_to_a_share(Unit *unit, Text *code, const char *function, bool is_kernel)
 {
-    int lines = 0;
+    int weight = 0;
     for (const char *next = function; *next; next++)
-        lines += *next == '\n';
-    text_append(code, "#if VIZ_IS_IN_SHARE(%d)\n%s#endif\n\n", unit->line_count + lines / 2, function);
-    unit->line_count += lines;
+        weight += (*next == '\n') * (is_kernel ? 2 : 1);
+    text_append(code, "#if VIZ_IS_IN_SHARE(%d)\n%s#endif\n\n", unit->weight + weight / 2, function);
+    unit->weight += weight;
 }
