@@ -14,6 +14,7 @@ import gzip
 import os
 import struct
 import subprocess
+import sys
 import tempfile
 import zlib
 from dataclasses import dataclass, replace
@@ -167,6 +168,17 @@ def execute(command, folder, stdin=b"", environment=None):
         env=SANITIZER_SETTINGS | dict(os.environ) | {name: str(value) for name, value in (environment or {}).items()},
     )
     return Run(folder, process.returncode, process.stdout, process.stderr.decode(errors="replace"))
+
+
+def execute_metered(command, folder, stdin=b""):
+    """A silent command's run, and its peak memory in bytes."""
+    # A child's peak counts its parent's, so the parent is a small process.
+    meter = (
+        "import os, sys; _, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0);"
+        "print(usage.ru_maxrss); sys.exit(os.waitstatus_to_exitcode(status))"
+    )
+    run = execute([sys.executable, "-S", "-c", meter, *command], folder, stdin)
+    return run, 1024 * int(run.stdout)
 
 
 @dataclass

@@ -1,12 +1,10 @@
 """Stencils that follow each other run in one pass over memory, and give what they would give one by one."""
 
-import sys
-
 import numpy as np
 import pytest
 from stencils import STEPS, shifted, states_of_steps
 
-from support import execute, write_nrrd
+from support import execute_metered, write_nrrd
 
 
 @pytest.mark.parametrize("flags", [[], ["--lanes=4", "--double"]])
@@ -86,8 +84,7 @@ def test_images_between_stencils_take_no_memory(viz):
         output image(3)[] result;
         main { result = gaussian(u, 1.5); }""")
     u = np.ones((240, 240, 240), np.float32)
-    # A child's peak counts its parent's, so the parent is a small process.
-    meter = "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
     arguments = ["-n", 2, "-u", write_nrrd(viz.folder / "u.nrrd", u)]
-    run = execute([sys.executable, "-S", "-c", meter, program.path, *arguments], viz.folder).succeeded()
-    assert 2 * u.nbytes < 1024 * int(run.stdout) < 2.6 * u.nbytes
+    run, peak = execute_metered([program.path, *arguments], viz.folder)
+    run.succeeded()
+    assert 2 * u.nbytes < peak < 2.6 * u.nbytes

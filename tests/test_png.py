@@ -6,6 +6,8 @@ import zlib
 import numpy as np
 import pytest
 
+from support import execute_metered
+
 ADAM7 = [(0, 0, 8, 8), (4, 0, 8, 8), (0, 4, 4, 8), (2, 0, 4, 4), (0, 2, 2, 4), (1, 0, 2, 2), (0, 1, 1, 2)]
 COLOUR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}
 PALETTE = 3
@@ -83,3 +85,12 @@ GOOD = png(noise(8, 1), 8)
 )
 def test_a_bad_file_is_refused_with_its_cause(copier, content, cause):
     assert cause in copier("image(2)[]").fail(a="-", stdin=content)
+
+
+@pytest.mark.parametrize("name", [b"sCAL", b"pCAL", b"sPLT", b"tEXt", b"zTXt", b"iTXt"])
+def test_the_length_that_a_chunk_claims_takes_no_memory(viz, copier, name):
+    claimed = 2_000_000_000
+    content = png(noise(8, 1), 8, chunks=struct.pack(">I", claimed) + name)
+    run, peak = execute_metered([copier("image(2)[]").path, "-a", "-"], viz.folder, content)
+    assert "cut short" in run.refusal()
+    assert peak < claimed / 4

@@ -124,6 +124,8 @@ static bool read_rows(png_structp png, png_infop info, const VizWanted *wanted, 
 {
     VizWorld *world = png_get_error_ptr(png);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    /* libpng would allocate whatever length a chunk of metadata claims, and inflate the compressed ones. */
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_read_info(png, info);
     int64_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
     if (!is_long_enough(png_get_io_ptr(png), (double)png_get_rowbytes(png, info) * (double)height))
