@@ -29,6 +29,7 @@ output int[] counts = { steps(i) | i in 1..r };
 main {
     foreach (i in 1..r) print(i);
     save(sort(table), "sorted.nrrd");
+    save([ max{ F([x, y + k]) | k in 1..r } | y in 0..9, x in 0..9 ], "deep.nrrd");
 }
 """
 
@@ -49,7 +50,7 @@ def notes(module_viz):
         (6, "is fused in, and never stored"),
         (9, "`max(table)` shares its pass"),
         (10, "one bspln3 probe of `u` gives its value and first derivatives"),
-        (11, "runs over r*2 x 10 elements, with lanes in squares"),
+        (11, "runs over r*2 x 10 elements, with lanes in rows"),
         (11, "host: `exp(width)` is the same in all lanes"),
         (14, "a loop diverges"),
         (16, "a branch diverges"),
@@ -57,6 +58,7 @@ def notes(module_viz):
         (21, "host: a loop runs on one thread"),
         (22, "host: the runtime sorts"),
         (22, "host: a file is written"),
+        (23, "with lanes in squares"),
     ],
 )
 def test_a_line_has_its_note(notes, line, words):

@@ -135,6 +135,7 @@ bool emit_image_read(Emitter *e, const Node *node);
 bool emit_skipping(Emitter *e, const Node *node);
 
 /* And these emit all that remain. */
+const char *border_name(Border border);
 void emit_host_op(Emitter *e, const Node *node);
 void emit_lane_op(Emitter *e, const Node *node);
 bool uses_scratch(const Node *launch);
@@ -168,12 +169,21 @@ const char *emit_kernel(Unit *unit, const Node *launch, const Captures *captures
 const char *footprint_of(Emitter *e, const Node *launch, const Node *image);
 bool can_fault(const Node *launch);
 bool allocates(const Node *launch);
-/* Those of the images that the launch reads as a stencil. */
-Values stencil_images(const Node *launch, Values images);
 /* The body is about to be emitted, perhaps for a second time. */
 void begin_body(Emitter *e, Values plain_images);
 /* The body, for the packet at x, y and z. */
 void emit_packet(Emitter *e);
+
+/* rows.c */
+/* In nodes. The work around a lighter body's reads is much of its time. */
+enum { LARGEST_LIGHT_BODY = 400 };
+/* Those of the images that the launch reads as a stencil. */
+Values stencil_images(const Node *launch, Values images);
+/* Whether the plain loop takes an image in any stored type, since it reads only each element's own sample of it. */
+bool is_read_in_any_type(const Emitter *e, Values plain_images, Node *image);
+/* The VizBorder that the plain loop is made for. A wrong guess costs only time. */
+const char *foreseen_border(Emitter *e, const Node *image);
+void emit_rows(Emitter *e, Values images);
 
 /* threads.c */
 void emit_thread(Emitter *e, Values images);

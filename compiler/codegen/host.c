@@ -5,7 +5,12 @@
 static const char *const set_names[] = {"VIZ_SET_ALL", "VIZ_SET_ACTIVE", "VIZ_SET_STABLE"};
 static const char *const fact_names[] = {"VIZ_STRAND_SLOTS", "VIZ_STRAND_BUDGET", "VIZ_STRAND_RESUMES",
                                          "VIZ_STRAND_SAVES"};
-static const char *const border_names[] = {"VIZ_CLAMP", "VIZ_WRAP", "VIZ_MIRROR", "VIZ_REFLECT", "VIZ_PAD"};
+
+const char *border_name(Border border)
+{
+    static const char *const names[] = {"VIZ_CLAMP", "VIZ_WRAP", "VIZ_MIRROR", "VIZ_REFLECT", "VIZ_PAD"};
+    return names[border];
+}
 
 void emit_counting(Emitter *e, const char *action, Values handles)
 {
@@ -222,7 +227,7 @@ static bool emit_image_op(Emitter *e, const Node *node, const char *a, const cha
                 array_of(e, "double", operands, 2 + d, d));
         return true;
     case OP_BORDERED:
-        attempt(e, node, "image_bordered", ", %s, %s, %s", a, border_names[node->attributes.integer],
+        attempt(e, node, "image_bordered", ", %s, %s, %s", a, border_name((Border)node->attributes.integer),
                 array_of(e, "double", operands, 1, operands.count - 1));
         return true;
     case OP_STORED_AS:

@@ -35,14 +35,27 @@ static const char *narrow_index(Emitter *e, const char *view, const Node *sample
     return arena_format("viz_narrow_%s(%s.window, %d, %s)", across_lanes ? "indices" : "index", view, axis, text);
 }
 
-/* Whether a stencil's read can lie beyond that side of a row. */
-static const char *passes_end(const Emitter *e, const Node *sample, int side)
+/* The sides of the image that a stencil's read can pass, as VIZ_PASSES takes them. */
+static int passed_sides(const Emitter *e, const Node *sample)
 {
-    if (e->is_amid_row)
-        return "false";
-    Bound offset;
-    sample_offset(e->launch, sample, 0, side, &offset);
-    return offset.added.count || offset.subtracted.count || side * offset.constant > 0 ? "true" : "false";
+    int sides = 0;
+    for (int side = e->is_amid_row ? 2 : 0; side < 2 * (sample->operands.count - 1); side++) {
+        Bound offset;
+        int outwards = side % 2 ? 1 : -1;
+        sample_offset(e->launch, sample, side / 2, outwards, &offset);
+        sides |= (offset.added.count || offset.subtracted.count || outwards * offset.constant > 0) << side;
+    }
+    return sides;
+}
+
+static void emit_plain_row(Emitter *e, const Node *node, const char *view, const char *where)
+{
+    Node *image = operand(node, 0);
+    if (is_read_in_any_type(e, e->plain_images, image))
+        define_formatted(e, node, "viz_own_row(&%s, x, y, z)", view);
+    else
+        define_formatted(e, node, "viz_plain_row(&%s, %s, %d, x, %s, %d, %d)", view, foreseen_border(e, image),
+                         passed_sides(e, node), where, node->attributes.component, element_width(image->type));
 }
 
 static void emit_sample(Emitter *e, const Node *node)
@@ -57,8 +70,11 @@ static void emit_sample(Emitter *e, const Node *node)
         define_formatted(e, node, "viz_plain_sample(&%s, %s, %d, %d)", view, where, component,
                          element_width(operand(node, 0)->type));
     else if (is_row && values_find(e->plain_images, operand(node, 0)) >= 0)
-        define_formatted(e, node, "viz_plain_row(&%s, x, %s, %d, %d, %s, %s)", view, where, component,
-                         element_width(operand(node, 0)->type), passes_end(e, node, -1), passes_end(e, node, 1));
+        emit_plain_row(e, node, view, where);
+    else if (reads_nearby(node) && !e->is_on_device)
+        define_formatted(e, node, "viz_sample_nearby(&%s, %s, %s, %s, %s)", view, e->mask,
+                         narrow_index(e, view, node, 0, true), narrow_index(e, view, node, 1, false),
+                         narrow_index(e, view, node, 2, false));
     else if (gathers)
         define_formatted(e, node, "viz_sample_lanes(&%s, %s, %s, %d)", view, e->mask, where, component);
     else if (is_row)

@@ -85,7 +85,9 @@ static void emit_kernel_info(Emitter *e, const Node *launch, const Captures *cap
     line(e, ".over_strands = %d, .over_tasks = %d, .prints_phases = %d, .scalar_bytes = %s,",
          launch->attributes.over_strands, launch->attributes.is_scalar, phases.are_several,
          captures->scalars.count ? arena_format("sizeof(%s_scalars)", name) : "0");
-    line(e, ".prints = %d, .probes = %d,", contains_op(launch, OP_PRINT), contains_op(launch, OP_PROBES));
+    line(e, ".prints = %d, .probes = %d, .has_plain_loop = %d,", contains_op(launch, OP_PRINT),
+         contains_op(launch, OP_PROBES),
+         !runs_on_device(e->unit->module, launch) && stencil_images(launch, captures->images).count > 0);
     line(e, ".bounded_supports = %s, .seed_array = %d,", supports,
          sorts_seeds(launch) ? 1 + values_find(captures->arrays, find_seeds(launch)) : 0);
     line(e, ".image_count = %d, .array_count = %d, .result_count = %d, .results = %s,", captures->images.count,

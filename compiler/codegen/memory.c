@@ -101,6 +101,9 @@ static void emit_element(Emitter *e, const Node *element, const Node *node, int 
         loaded =
             arena_format("%s_load_component(%s + (int64_t)%s * %d, %d, %d, %s)", access, place_of(e, node, 0).start,
                          value(e, index), place.width, place.width, component, e->mask);
+    else if (node->op == OP_ELEMENT && element->type != type_bool && reads_nearby(node))
+        loaded = arena_format("%s_nearby(%s, %s, %s)", access, value(e, operand(node, 0)), across_as(e, index, "vint"),
+                              e->mask);
     else if (listed_entry(e, node))
         loaded = arena_format("vint_listed(%s)", listed_entry(e, node));
     else if (is_shared && node->op == OP_ELEMENT && listed_entry(e, index))
@@ -136,20 +139,30 @@ static bool suits_quads(const Emitter *e, Values numbers, Storage storage)
     return numbers.count > 1 && (storage.handled == type_real || is_like_real);
 }
 
-static void emit_quads(Emitter *e, Values numbers, const Type *type, const char *start, const char *index)
+/* An array of four, from those of the numbers that start at `first`. */
+static const char *declare_quad(Emitter *e, Values numbers, int first, const Type *type)
 {
     e->unit->needs[HEADER_PIECES] = true;
-    for (int first = 0; first < numbers.count; first += QUAD) {
-        int count = numbers.count - first < QUAD ? numbers.count - first : QUAD;
-        const char *quad = fresh_name(e, "quad");
-        Text values = {0};
-        for (int i = 0; i < count; i++)
-            add_item(&values, "%s",
-                     converted(e, across(e, numbers.items[first + i]), numbers.items[first + i]->type, type, true));
-        line(e, "const %s %s[%d] = {%s};", c_type(e, type, true), quad, QUAD, text_string(&values));
-        line(e, "viz_scatter_quads(%s + %d, %s, %d, %s, %d, %s);", start, first, index, numbers.count, e->mask, count,
-             quad);
-    }
+    const char *quad = fresh_name(e, "quad");
+    Text values = {0};
+    for (int i = first; i < numbers.count && i < first + QUAD; i++)
+        add_item(&values, "%s", converted(e, across(e, numbers.items[i]), numbers.items[i]->type, type, true));
+    line(e, "const %s %s[%d] = {%s};", c_type(e, type, true), quad, QUAD, text_string(&values));
+    return quad;
+}
+
+static void emit_quads(Emitter *e, Values numbers, const Type *type, const char *start, const char *index)
+{
+    for (int first = 0; first < numbers.count; first += QUAD)
+        line(e, "viz_scatter_quads(%s + %d, %s, %d, %s, %d, %s);", start, first, index, numbers.count, e->mask,
+             numbers.count - first < QUAD ? numbers.count - first : QUAD, declare_quad(e, numbers, first, type));
+}
+
+/* To consecutive elements, of at most four numbers. */
+static void emit_woven(Emitter *e, Values numbers, const Type *type, const char *start, const char *streams)
+{
+    line(e, "viz_store_%d_each(%s, %s, %s, %s);", numbers.count, start, e->mask, streams,
+         declare_quad(e, numbers, 0, type));
 }
 
 static void emit_pokes(Emitter *e, const Node *node)
@@ -158,8 +171,12 @@ static void emit_pokes(Emitter *e, const Node *node)
     const Node *sequence = operand(node, 0), *index = operand(node, 1);
     Storage storage = place_of(e, node, 0).storage;
     if (!is_varying(sequence) && index->variance != UNIFORM && suits_quads(e, numbers, storage)) {
-        emit_quads(e, numbers, storage.handled, arena_format("(real *)%s.data", value(e, sequence)),
-                   across_as(e, index, "vlong"));
+        const char *start = arena_format("(real *)%s.data", value(e, sequence));
+        if (index->variance == CONSECUTIVE && numbers.count <= QUAD)
+            emit_woven(e, numbers, storage.handled,
+                       arena_format("%s + (int64_t)%s * %d", start, value(e, index), numbers.count), "false");
+        else
+            emit_quads(e, numbers, storage.handled, start, across_as(e, index, "vlong"));
         return;
     }
     for (int i = 0; i < numbers.count; i++)
@@ -229,12 +246,17 @@ static const char *own_offsets(const Emitter *e)
     return sorts_seeds(e->launch) ? "home" : "shape.element";
 }
 
+static bool fills_a_row(const Emitter *e)
+{
+    return !e->launch->packs_squares && !sorts_seeds(e->launch);
+}
+
 /* Columns and results are stored at the lanes' own elements. */
 static void emit_store(Emitter *e, const Node *number, Place place, bool is_result)
 {
     const char *access = place.storage.access;
     const char *stored = converted(e, across(e, number), number->type, place.storage.handled, true);
-    bool is_row = !e->launch->packs_squares && !sorts_seeds(e->launch) && place.width == 1;
+    bool is_row = fills_a_row(e) && place.width == 1;
     if (is_row && is_result && place.storage.handled == type_real)
         line(e, "vreal_stream(%s + element, %s, %s, streams);", place.start, e->mask, stored);
     else if (is_row)
@@ -247,8 +269,11 @@ static void emit_store(Emitter *e, const Node *number, Place place, bool is_resu
 static void emit_stores(Emitter *e, Values numbers, const char *data, Storage storage, bool is_result)
 {
     if (suits_quads(e, numbers, storage)) {
-        emit_quads(e, numbers, storage.handled, arena_format("(real *)%s + element * %d", data, numbers.count),
-                   own_offsets(e));
+        const char *start = arena_format("(real *)%s + element * %d", data, numbers.count);
+        if (fills_a_row(e) && numbers.count <= QUAD)
+            emit_woven(e, numbers, storage.handled, start, is_result ? "streams" : "false");
+        else
+            emit_quads(e, numbers, storage.handled, start, own_offsets(e));
         return;
     }
     for (int i = 0; i < numbers.count; i++)

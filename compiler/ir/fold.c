@@ -1,5 +1,6 @@
 /* Constant folding and identities on scalars. No rule changes a result: NaN, infinity and -0 all survive. */
 #include "ir/builder.h"
+#include "ir/footprints.h"
 #include "ir/meshes.h"
 #include <math.h>
 
@@ -257,10 +258,10 @@ Node *fold_op(Builder *builder, Op op, const Type *type, Values operands, const 
     case OP_TO_WORLD:
     case OP_TO_INDEX:
         return fold_geometry(builder, op, type, a, attributes);
-    case OP_BORDER:
-        if (a->op == OP_BORDERED || a->op == OP_IMAGE_LIKE || a->op == OP_IMAGE_SHAPED)
-            return constant_integer(builder, type, a->op == OP_BORDERED ? a->attributes.integer : BORDER_CLAMP);
-        return NULL;
+    case OP_BORDER: {
+        Border border;
+        return find_border(a, &border) ? constant_integer(builder, type, border) : NULL;
+    }
     case OP_IMAGE_LIKE:
         return fold_model(builder, type, a, b, attributes);
     case OP_MESH_FACT:

@@ -89,3 +89,13 @@ Footprint find_footprint(const Node *launch, const Node *image)
     visit_nodes(launch, note_read, &reads);
     return reads.footprint.is_bounded ? reads.footprint : (Footprint){0};
 }
+
+bool find_border(const Node *image, Border *border)
+{
+    while (image->op == OP_STORED_AS || image->op == OP_PLACED)
+        image = operand(image, 0);
+    if (image->op != OP_BORDERED && image->op != OP_IMAGE_LIKE && image->op != OP_IMAGE_SHAPED)
+        return false;
+    *border = image->op == OP_BORDERED ? (Border)image->attributes.integer : BORDER_CLAMP;
+    return true;
+}

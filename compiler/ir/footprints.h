@@ -19,3 +19,5 @@ typedef struct {
 Footprint find_footprint(const Node *launch, const Node *image);
 /* The least (side -1) or greatest (side 1) offset of one SAMPLE. False if it is unknown. */
 bool sample_offset(const Node *launch, const Node *sample, int axis, int side, Bound *offset);
+/* False if the call that gave the image its border is out of sight. */
+bool find_border(const Node *image, Border *border);

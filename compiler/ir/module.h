@@ -44,6 +44,7 @@ typedef enum { TARGET_CPU, TARGET_CUDA, TARGET_MOCK } Target;
 typedef struct {
     const Source *source;
     bool use_double, long_int, is_sequential, uses_mpi;
+    bool sets_borders; /* to other than the default; the library only hands borders on */
     Target target;
     Stage stage;
     Node *functions[FUNCTION_COUNT]; /* any may be NULL */

@@ -108,7 +108,7 @@ static bool make_record(Run *run)
         VizWindow *window = (VizWindow *)(record + windows) + i;
         if (!open_window(run, i, window))
             return false;
-        ((VizView *)(record + views))[i] = viz_view_for(window, window->dimension, run->world->program->real_type);
+        ((VizView *)(record + views))[i] = viz_view(window, window->dimension);
     }
     return true;
 }

@@ -106,7 +106,19 @@ static bool has_room_to_wait(VizWorld *world, const VizLaunch *launch)
         if (viz_streams_from(launch, input) ||
             (viz_is_partial(viz_input_array(launch, input)) && !viz_is_read_in_parts(launch, input)))
             return false;
-    return (ranks > 1 || !needs_parts(world, launch)) && viz_may_hold(world, 2 * result_bytes(launch) / ranks);
+    return (ranks > 1 || !needs_parts(world, launch)) &&
+           viz_may_hold(world, (2 * result_bytes(launch) + viz_conversion_bytes(world, launch)) / ranks);
+}
+
+/* It is queued if `cache_bytes` is not 0, and else runs whole. */
+static bool start_in_reals(VizWorld *world, const VizLaunch *launch, VizScalar *results, int64_t cache_bytes)
+{
+    VizConverted converted;
+    bool ok = viz_convert_stencil_inputs(world, launch, cache_bytes, &converted) &&
+              (cache_bytes > 0 ? viz_enqueue(world, &converted.launch, results, cache_bytes)
+                               : run_whole(world, &converted.launch, results));
+    viz_release_converted(&converted);
+    return ok;
 }
 
 bool viz_launch(VizWorld *world, const VizLaunch *launch, VizScalar *results)
@@ -116,14 +128,15 @@ bool viz_launch(VizWorld *world, const VizLaunch *launch, VizScalar *results)
         if (!viz_agree_on_least(world, &cache_bytes))
             return false;
         if (cache_bytes > 0)
-            return viz_enqueue_with_conversion(world, launch, results, cache_bytes);
+            return start_in_reals(world, launch, results, cache_bytes);
     }
     if (!viz_settle_inputs(world, launch))
         return false;
-    if (launch->kernel->stays_whole || !viz_is_sound_domain(launch->extent) ||
-        (viz_rank_count(world) == 1 && !viz_may_exceed_share(world, result_bytes(launch), DEFERRED_SHARE) &&
-         !needs_parts(world, launch)))
+    if (launch->kernel->stays_whole || !viz_is_sound_domain(launch->extent))
         return run_whole(world, launch, results);
+    if (viz_rank_count(world) == 1 && !viz_may_exceed_share(world, result_bytes(launch), DEFERRED_SHARE) &&
+        !needs_parts(world, launch))
+        return start_in_reals(world, launch, results, 0);
     VizWork work = viz_plan_work(world, launch, results);
     bool defers;
     if (!complete_unbounded_inputs(launch) || !decide_to_defer(&work, &defers))

@@ -1,18 +1,33 @@
 #include "fusion/conversion.h"
 #include "fusion/queue.h"
 #include "passes/conversions.h"
+#include "viz/window_view.h"
 #include <string.h>
 
-static bool gains_by_conversion(const VizLaunch *launch, VizSampleType real_type)
+/* Outside a chain, a copy that has left the cache costs more than it saves. */
+static const double MOST_UNQUEUED_BYTES = 16e6;
+
+static bool gains_by_conversion(const VizLaunch *launch, int number, VizSampleType real_type)
 {
-    const VizWindow *window = &launch->images[0]->window;
-    const VizFootprint *reads = &launch->footprints[0];
-    return window->type != real_type && window->components == 1 && window->border == VIZ_CLAMP &&
-           memcmp(reads->lo, reads->hi, sizeof reads->lo) != 0 && viz_reads_nearby(launch, 0);
+    const VizWindow *window = &launch->images[number]->window;
+    const VizFootprint *reads = &launch->footprints[number];
+    bool has_loads = false VIZ_FAST_TYPES(VIZ_OR_IS, window->type);
+    return launch->kernel->has_plain_loop && launch->kernel->image_count <= VIZ_MOST_CONVERTED &&
+           window->type != real_type && reads->is_bounded && viz_covers_image(launch, number) &&
+           (memcmp(reads->lo, reads->hi, sizeof reads->lo) != 0 || !has_loads);
+}
+
+double viz_conversion_bytes(const VizWorld *world, const VizLaunch *launch)
+{
+    double numbers = 0;
+    for (int i = 0; i < launch->kernel->image_count; i++)
+        if (gains_by_conversion(launch, i, world->program->real_type))
+            numbers += (double)launch->images[i]->samples->length * launch->images[i]->window.components;
+    return numbers * (double)viz_sample_bytes(world->program->real_type);
 }
 
 /* An image that is still waiting, or NULL after a message. */
-static VizImage *converted(VizWorld *world, const VizLaunch *reader, VizImage *image, int64_t cache_bytes)
+static VizImage *queued_conversion(VizWorld *world, const VizLaunch *reader, VizImage *image, int64_t cache_bytes)
 {
     VizConversionLaunch conversion;
     viz_describe_conversion(&conversion, image, world->program->real_type);
@@ -25,15 +40,29 @@ static VizImage *converted(VizWorld *world, const VizLaunch *reader, VizImage *i
     return result;
 }
 
-bool viz_enqueue_with_conversion(VizWorld *world, const VizLaunch *launch, VizScalar *results, int64_t cache_bytes)
+bool viz_convert_stencil_inputs(VizWorld *world, const VizLaunch *launch, int64_t cache_bytes, VizConverted *converted)
 {
-    /* A chain has one source, and the quick loop needs every image in reals. */
-    if (launch->kernel->image_count > 1 || !gains_by_conversion(launch, world->program->real_type))
-        return viz_enqueue(world, launch, results, cache_bytes);
-    VizImage *reals = converted(world, launch, launch->images[0], cache_bytes);
-    VizLaunch reader = *launch;
-    reader.images = &reals;
-    bool ok = reals && viz_enqueue(world, &reader, results, cache_bytes);
-    viz_image_release(reals);
-    return ok;
+    VizSampleType type = world->program->real_type;
+    converted->launch = *launch;
+    converted->held = 0;
+    double bytes = viz_conversion_bytes(world, launch);
+    if (bytes == 0 || (cache_bytes == 0 && (bytes > MOST_UNQUEUED_BYTES || world->memory > 0)))
+        return true;
+    converted->launch.images = converted->images;
+    for (int i = 0; i < launch->kernel->image_count; i++) {
+        VizImage *image = launch->images[i];
+        image = !gains_by_conversion(launch, i, type) ? viz_image_retain(image)
+                : cache_bytes > 0                     ? queued_conversion(world, launch, image, cache_bytes)
+                                                      : viz_image_stored_as(world, image, type);
+        if (!image)
+            return false;
+        converted->images[converted->held++] = image;
+    }
+    return true;
+}
+
+void viz_release_converted(VizConverted *converted)
+{
+    for (int i = 0; i < converted->held; i++)
+        viz_image_release(converted->images[i]);
 }

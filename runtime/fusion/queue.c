@@ -34,16 +34,22 @@ bool viz_can_wait(VizWorld *world, const VizLaunch *launch)
            extent[1] * extent[2] >= (int64_t)LEAST_ROWS_OF_A_THREAD * viz_threads(world);
 }
 
-bool viz_reads_nearby(const VizLaunch *launch, int number)
+bool viz_covers_image(const VizLaunch *launch, int number)
+{
+    const int32_t *size = launch->images[number]->window.size;
+    return size[0] == launch->extent[0] && size[1] == launch->extent[1] && size[2] == launch->extent[2];
+}
+
+/* Whether the image's border rule too finds each sample within the radius. */
+static bool reads_nearby(const VizLaunch *launch, int number)
 {
     const VizWindow *window = &launch->images[number]->window;
     for (int axis = 0; axis < 3; axis++) {
         int32_t radius = radius_of(&launch->footprints[number], axis);
-        if (window->size[axis] != launch->extent[axis] || radius >= window->size[axis] ||
-            (axis > 0 && radius > 0 && window->border == VIZ_WRAP))
+        if (radius >= window->size[axis] || (axis > 0 && radius > 0 && window->border == VIZ_WRAP))
             return false;
     }
-    return true;
+    return viz_covers_image(launch, number);
 }
 
 /* The one image through which the launch reads the latest result, if it reads no other that waits; or -1. */
@@ -58,7 +64,7 @@ static int find_source(const VizQueue *queue, const VizLaunch *launch)
         const VizArray *samples = launch->images[i]->samples;
         if (!is_waiting(samples))
             continue;
-        if (source >= 0 || samples != latest->result || !viz_reads_nearby(launch, i))
+        if (source >= 0 || samples != latest->result || !reads_nearby(launch, i))
             return -1;
         source = i;
     }

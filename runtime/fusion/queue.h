@@ -22,8 +22,8 @@ typedef struct VizQueue {
 
 /* Whether the launch is a stencil that is large enough to gain by waiting. */
 bool viz_can_wait(VizWorld *world, const VizLaunch *launch);
-/* Whether an image has the domain's sizes, and its border rule too finds each sample within the radius. */
-bool viz_reads_nearby(const VizLaunch *launch, int number);
+/* Whether an image has the domain's sizes. */
+bool viz_covers_image(const VizLaunch *launch, int number);
 /* The cache that one thread of this machine can count on. */
 int64_t viz_cache_bytes(void);
 /* False is after a message. The launches before it run now, unless it continues them. All ranks give one size of cache.

@@ -99,7 +99,8 @@ static const char *describe_skipping(const Node *probes)
 static bool gathers(const Node *load)
 {
     bool is_strided = load->op != OP_SAMPLE && load->op != OP_LOAD_STATE && element_width(operand(load, 0)->type) > 1;
-    return load->variance == VARYING && (!reads_a_row(load) || is_strided);
+    bool is_permuted = (load->op == OP_SAMPLE || load->op == OP_ELEMENT) && reads_nearby(load);
+    return load->variance == VARYING && (!reads_a_row(load) || is_strided) && !is_permuted;
 }
 
 /* The test that ends a loop is part of that loop. */

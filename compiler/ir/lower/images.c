@@ -52,6 +52,7 @@ Node *lower_image_builtin(Lowering *l, const Expr *expr, const Type *type, Value
         return build(b, OP_STORED_AS, type, operands,
                      (Attributes){.data = stored_type_name((StoredType)expr->integer)});
     default:
+        b->module->sets_borders |= expr->builtin != BUILTIN_BORDER_CLAMP && !expr->span.source->is_library;
         return build(b, OP_BORDERED, type, operands, INTEGER(expr->builtin - BUILTIN_BORDER_CLAMP));
     }
 }

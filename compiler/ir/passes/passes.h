@@ -29,6 +29,8 @@ void require_host_data(Module *module);
 
 /* After `variance`: whether the lanes read consecutive places of one image or sequence. */
 bool reads_a_row(const Node *load);
+/* And whether they read scalars that mostly lie within two vectors of one row. */
+bool reads_nearby(const Node *load);
 
 /* The scattered positions from which a launch's elements start, if it should run them in their order; or NULL. */
 Node *find_seeds(const Node *launch);

@@ -3,6 +3,8 @@
  *
  * "All lanes" means those that compute the value. A loop's counter is uniform even as lanes leave; what they take out
  * with them is not. */
+#include "ir/builder.h"
+#include "ir/leaves.h"
 #include "ir/passes/passes.h"
 
 static void raise_to(Node *node, Variance variance, bool *changed)
@@ -109,13 +111,13 @@ static void update(Node *node, void *changed)
     }
 }
 
-/* Neighbours in a picture probe the same samples and loop about as long. Stencils, meshes and plain maps want rows. */
+/* Neighbours in a picture loop about as long, and probe the same samples. Stencils, meshes and maps with no loop want
+ * rows, which load and store whole vectors. */
 static bool prefers_squares(const Node *launch)
 {
     return launch->attributes.integer > 1 && !launch->attributes.is_scalar && !contains_op(launch, OP_POKE) &&
-           plain_extent(operand(launch, 0))->op != OP_MESH_FACT &&
-           (contains_op(launch, OP_PROBES) ||
-            (contains_op(launch, OP_LOOP) && !contains_op(launch, OP_SAMPLE) && !contains_op(launch, OP_NTH_SAMPLE)));
+           plain_extent(operand(launch, 0))->op != OP_MESH_FACT && contains_op(launch, OP_LOOP) &&
+           (contains_op(launch, OP_PROBES) || (!contains_op(launch, OP_SAMPLE) && !contains_op(launch, OP_NTH_SAMPLE)));
 }
 
 static void analyse_launch(Node *node, void *module)
@@ -145,4 +147,49 @@ bool reads_a_row(const Node *load)
     for (int i = 2; i < load->operands.count; i++)
         is_row &= operand(load, i)->variance == UNIFORM;
     return is_row;
+}
+
+/* Whether it comes from consecutive values by steps that mostly keep neighbours together. */
+static bool follows_row(const Node *index, int depth)
+{
+    if (index->variance != VARYING)
+        return true;
+    if (depth == 0 || !is_integer(index->type))
+        return false;
+    const Node *second = index->operands.count > 1 ? operand(index, 1) : NULL;
+    switch (index->op) {
+    case OP_CONVERT:
+    case OP_NEGATE:
+    case OP_ABS:
+    case OP_CHECK_INDEX:
+        return follows_row(operand(index, 0), depth - 1);
+    case OP_MULTIPLY:
+        /* A remainder is a difference from a multiple of a quotient. */
+        if (!is_number(second, 2) && !is_number(operand(index, 0), 2) && second->op != OP_DIVIDE &&
+            operand(index, 0)->op != OP_DIVIDE)
+            return false;
+        /* fall through */
+    case OP_ADD:
+    case OP_SUBTRACT:
+    case OP_MIN:
+    case OP_MAX:
+        return follows_row(operand(index, 0), depth - 1) && follows_row(second, depth - 1);
+    case OP_DIVIDE:
+    case OP_SHIFT_RIGHT:
+        return second->variance == UNIFORM && follows_row(operand(index, 0), depth - 1);
+    case OP_SELECT:
+        return follows_row(second, depth - 1) && follows_row(operand(index, 2), depth - 1);
+    default:
+        return false;
+    }
+}
+
+bool reads_nearby(const Node *load)
+{
+    enum { DEEPEST_INDEX = 6 };
+    bool is_near = operand(load, 0)->variance == UNIFORM && element_width(operand(load, 0)->type) == 1 &&
+                   operand(load, 1)->variance == VARYING && follows_row(operand(load, 1), DEEPEST_INDEX);
+    for (int i = 2; i < load->operands.count; i++)
+        is_near &= operand(load, i)->variance == UNIFORM;
+    return is_near;
 }

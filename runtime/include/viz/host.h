@@ -116,10 +116,11 @@ typedef struct {
     bool prints_phases; /* it may print in more than one phase */
     bool over_tasks;    /* the elements are chunks of other work, which a fault's message does not name */
     bool prints, probes, gives_birth;
-    bool allocates;     /* scratch memory, strands' sequences or births */
-    bool is_quiet;      /* it ends, and cannot fault, print or allocate, so nothing need wait for it */
-    bool stays_whole;   /* it prints, gives birth or makes queries, so it cannot run in parts */
-    bool is_repeatable; /* it writes only its results, and reads nothing that may change */
+    bool has_plain_loop; /* as in viz/stencils.h */
+    bool allocates;      /* scratch memory, strands' sequences or births */
+    bool is_quiet;       /* it ends, and cannot fault, print or allocate, so nothing need wait for it */
+    bool stays_whole;    /* it prints, gives birth or makes queries, so it cannot run in parts */
+    bool is_repeatable;  /* it writes only its results, and reads nothing that may change */
     size_t scalar_bytes;
     int image_count, array_count, result_count;
     const VizResult *results;

@@ -29,6 +29,7 @@ typedef bool vbool;
 #define vbool_not(a) (!(a))
 #define vbool_bits(a) ((unsigned)(a))
 
+#define vreal_reversed(a) (a)
 #define vreal_fma real_fma
 #define vreal_abs real_abs
 #define vreal_sqrt real_sqrt

@@ -73,6 +73,13 @@ VIZ_INLINE vreal vreal_abs(vreal a)
     return (vreal)((vbool)a & ~(vbool)vreal_splat(-0.0));
 }
 
+#define VIZ_COUNT_DOWN(first, last) (last) - (first), (last) - (first)-1, (last) - (first)-2, (last) - (first)-3
+
+VIZ_INLINE vreal vreal_reversed(vreal a)
+{
+    return __builtin_shufflevector(a, a, VIZ_GROUPS(VIZ_COUNT_DOWN, VIZ_LANES - 1));
+}
+
 /* What the extensions lack is done a part at a time: a register on x86, and a lane elsewhere. */
 #if !defined __x86_64__
 #define VIZ_PART_BITS VIZ_REAL_BITS

@@ -193,6 +193,61 @@ VIZ_DEFINE_ACCESS(long, int64_t, vlong, int64_t, vlong)
 VIZ_DEFINE_ACCESS(byte, uint8_t, vbyte, int32_t, vint)
 VIZ_DEFINE_ACCESS(short, int16_t, vshort, int32_t, vint)
 
+/* Indices such as `max(x - 1, 0)`, `2 * x` and `n - x` mostly lie within two vectors, which one instruction permutes.
+ */
+#define VIZ_CAN_PERMUTE (VIZ_HAS_FULL_VECTORS && (VIZ_CPU_BITS == 512 || VIZ_REAL_BITS == 32))
+
+#if VIZ_CAN_PERMUTE
+/* Finds where two vectors start that hold the lanes' indices, among `count` from `lo` on. */
+VIZ_INLINE bool viz_lie_together(vint index, vbool mask, int32_t lo, int32_t count, int32_t *first)
+{
+    *first = int_max(lo, int_min(int_min(index[0], index[VIZ_LANES - 1]), lo + count - 2 * VIZ_LANES));
+    return count >= 2 * VIZ_LANES && !vbool_any(mask & VIZ_MASK((vunsigned)index - (uint32_t)*first >= 2 * VIZ_LANES));
+}
+
+VIZ_INLINE vreal vreal_permuted(vreal low, vreal high, vint lanes)
+{
+    const vbool chosen = VIZ_CONVERT(lanes, vbool);
+#if VIZ_CPU_BITS == 512
+    __asm__("vpermt2" VIZ_PACKED " %2, %1, %0" : "+v"(low) : "v"(chosen), "v"(high));
+    return low;
+#else
+    __asm__("vpermps %0, %1, %0" : "+x"(low) : "x"(chosen));
+    __asm__("vpermps %0, %1, %0" : "+x"(high) : "x"(chosen));
+    return vreal_select(VIZ_MASK(lanes < VIZ_LANES), low, high);
+#endif
+}
+#endif
+
+/* A gather by such an index, from a sequence of scalars. */
+#if VIZ_CAN_PERMUTE
+#define VIZ_DEFINE_NEARBY(name, Scalar) \
+    VIZ_INLINE v##name v##name##_nearby(VizSlice from, vint index, vbool mask) \
+    { \
+        int32_t first; \
+        if (sizeof(Scalar) != sizeof(real) || VIZ_UNLIKELY(!viz_lie_together(index, mask, 0, from.length, &first))) \
+            return v##name##_gather((const Scalar *)from.data, VIZ_CONVERT(index, vlong), 1, mask); \
+        vreal low, high; \
+        VIZ_COPY(&low, (const real *)from.data + first, sizeof low); \
+        VIZ_COPY(&high, (const real *)from.data + first + VIZ_LANES, sizeof high); \
+        union { \
+            vreal bits; \
+            v##name numbers; \
+        } chosen = {vreal_permuted(low, high, index - first)}; \
+        return chosen.numbers; \
+    }
+#else
+#define VIZ_DEFINE_NEARBY(name, Scalar) \
+    VIZ_INLINE v##name v##name##_nearby(VizSlice from, vint index, vbool mask) \
+    { \
+        return v##name##_gather((const Scalar *)from.data, VIZ_CONVERT(index, vlong), 1, mask); \
+    }
+#endif
+
+VIZ_DEFINE_NEARBY(real, real)
+VIZ_DEFINE_NEARBY(int, int32_t)
+VIZ_DEFINE_NEARBY(long, int64_t)
+
 /* A result too large for the caches is stored past them, which saves first reading the memory that it replaces. */
 #if VIZ_HAS_FULL_VECTORS
 VIZ_INLINE void vreal_stream(real *to, vbool mask, vreal value, bool streams)

@@ -167,6 +167,21 @@ VIZ_INLINE vreal viz_sample_lanes(const VizView *view, vbool mask, vint x, vint 
     return viz_gather_samples(view->window, mask, x, y, z, component);
 }
 
+/* Scalars from one row, at indices that mostly lie together. */
+VIZ_PACKET_FUNCTION vreal viz_sample_nearby(const VizView *view, vbool mask, vint x, int32_t y, int32_t z)
+{
+#if VIZ_CAN_PERMUTE
+    int32_t first;
+    if (viz_lie_together(x, mask, view->lo[0], view->count[0], &first) & viz_spans(y, 1, view->lo[1], view->count[1]) &
+        viz_spans(z, 1, view->lo[2], view->count[2])) {
+        const int64_t offset = first + y * view->stride[1] + z * view->stride[2];
+        return vreal_permuted(viz_converted_row(view->origin, view->type, offset),
+                              viz_converted_row(view->origin, view->type, offset + VIZ_LANES), x - first);
+    }
+#endif
+    return viz_sample_lanes(view, mask, x, vint_splat(y), vint_splat(z), 0);
+}
+
 /* Samples by their numbers, which count with x fastest. Any number is safe. */
 
 VIZ_FUNCTION real viz_fetch_nth(const VizWindow *window, int64_t number, int component)

@@ -12,8 +12,6 @@
 #define viz_fetch_row viz_fetch_row_double
 #endif
 
-#define viz_view(window, dimension) viz_view_for(window, dimension, VIZ_REAL_TYPE)
-
 VIZ_INLINE VizView viz_view_of_argument(const VizArguments *arguments, int number, int dimension)
 {
 #ifdef VIZ_ON_DEVICE

@@ -18,7 +18,7 @@ typedef struct VizView {
     VizSampleType type;
     int32_t components;
     int64_t dense_count; /* of all samples, if they have loads and lie without gaps; else 0 */
-    bool has_plain_rows; /* whole rows of reals, clamped */
+    VizBorder border;
 
     /* For probes: the index past the last that they may load, and how many slices 32-bit offsets reach if not all. */
     int32_t probe_hi[3];
@@ -29,7 +29,7 @@ typedef struct VizView {
 
 #define VIZ_OR_IS(tag, Sample, type) || (type) == (tag)
 
-VIZ_INLINE VizView viz_view_for(const VizWindow *window, int dimension, VizSampleType real_type)
+VIZ_INLINE VizView viz_view(const VizWindow *window, int dimension)
 {
     /* A probe's bounds are tested as reals, which hold larger indices only roughly. */
     const int32_t exact = 1 << 24;
@@ -53,7 +53,7 @@ VIZ_INLINE VizView viz_view_for(const VizWindow *window, int dimension, VizSampl
         view.dense_count *= is_dense ? view.size[a] : 0;
     }
     view.readable = window->readable;
-    view.has_plain_rows = window->type == real_type && window->border == VIZ_CLAMP && view.count[0] == view.size[0];
+    view.border = window->border;
     view.folds = view.count[0] && (view.lo[0] < 0 || (window->border != VIZ_CLAMP && window->border != VIZ_PAD));
     /* A quad may pass the last tap by two numbers. */
     view.overrun_margin = end + 2 <= window->readable ? 0 : dimension == 1 ? 2 : 1;
