@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from convolution import KERNELS, jet
+from convolution import KERNELS, PAD_MODES, jet
 from support import NRRD_TYPES, write_nrrd
 
 BORDERS = ["clamp", "wrap", "mirror", "reflect"]
@@ -181,3 +181,28 @@ def test_an_image_of_more_than_two_billion_samples_is_filtered_and_reduced(viz):
     }"""
     run = viz.run(source, "--memory", "256M", u=write_huge_image(viz))
     assert run.stdout == f"24 {8 * (1298 + 1299) + 16 * (1297 + 1298)} 8 16 0"
+
+
+@pytest.mark.parametrize("dimension", [1, 2, 3])
+def test_linear_probes_beyond_any_border_read_only_their_own_taps(viz, dimension):
+    source = f"""
+        input image({dimension})[] u;
+        input {["real", "vec2", "vec3"][dimension - 1]}[] points;
+        input int mode;
+        auto v = u if mode == 0 else wrap(u) if mode == 1 else mirror(u) if mode == 2
+            else reflect(u) if mode == 3 else pad(u, 7);
+        output real[] values = {{ (tent ⊛ v)(x) | x in points }};"""
+    program, rng = viz.compile(source), np.random.default_rng(dimension)
+    for number in range(15):
+        mode, sizes, margin = number % 5, rng.integers(1, 9, dimension), 40
+        samples = rng.integers(0, 100, sizes[::-1]).astype(np.float32)
+        samples[rng.random(samples.shape) < 0.05] = np.nan
+        padded = (
+            np.pad(samples, margin, PAD_MODES[BORDERS[mode]])
+            if mode < 4
+            else np.pad(samples, margin, constant_values=7)
+        )
+        cells = rng.integers(-3, sizes + 3, (500, dimension)) + rng.integers(-25, 25, (500, dimension)) * (number % 2)
+        corners = [padded[tuple((cells + corner + margin).T[::-1])] for corner in np.ndindex(*[2] * dimension)]
+        run = program.run(u=samples, points=(cells + 0.5).squeeze(), mode=mode)
+        np.testing.assert_array_equal(run["values"], np.mean(corners, axis=0))

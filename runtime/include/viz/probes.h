@@ -7,28 +7,49 @@
 /* The lanes that are summed next, and the strides of their samples. */
 typedef struct {
     unsigned lanes, waiting;
+    bool needs_mending; /* their cells were moved by pairs */
     VizSampleType type;
     const char *origin;
     int64_t base, row, slice;
 } VizRows;
 
+VIZ_INLINE vreal viz_within_period(vreal cell, real period)
+{
+    return period > 0 ? cell - period * vreal_floor(cell / period) : cell;
+}
+
+/* The indices that a linear probe's taps stand for, in a cell within the first period, and the first of two adjacent
+ * samples that include both. A pad gets the edge's. This does not serve a border that wraps. */
+VIZ_INLINE vreal viz_pair_of(const VizWindow *window, int axis, vreal cell, vreal *indices)
+{
+    const real period = (real)viz_border_period(window, axis), last = (real)(window->size[axis] - 1);
+    for (int tap = 0; tap < 2; tap++) {
+        vreal index = cell + (real)tap;
+        if (period > 0)
+            index = vreal_select(VIZ_MASK(index > last), period - (real)(window->border == VIZ_MIRROR) - index, index);
+        indices[tap] = vreal_min(vreal_max(index, vreal_splat(0)), vreal_splat(last));
+    }
+    return vreal_min(vreal_min(indices[0], indices[1]), vreal_splat(last - 1));
+}
+
 /* A second try, for probes beyond the image. It moves each cell to one with the same taps: by whole periods, or back
- * into a margin. Returns the lanes whose taps then lie in the window, below `last_hi` on its last axis. */
-VIZ_FUNCTION vbool viz_fold_cells(const VizWindow *window, int taps, int32_t last_hi, vreal *cells)
+ * into a margin. `by_pairs` moves it to one whose corners viz_mend_corners can rearrange. Returns the lanes whose taps
+ * then lie in the window, below `last_hi` on its last axis. */
+VIZ_FUNCTION vbool viz_fold_cells(const VizWindow *window, int taps, int32_t last_hi, bool by_pairs, vreal *cells)
 {
     const int32_t exact = 1 << 23;
     vbool direct = vbool_splat(true);
     for (int a = 0; a < window->dimension; a++) {
-        real size = (real)window->size[a];
+        real size = (real)window->size[a], period = (real)viz_border_period(window, a);
         int32_t lo = window->box.lo[a], hi = int_min(a == window->dimension - 1 ? last_hi : window->box.hi[a], exact);
-        vreal cell = vreal_floor(cells[a]);
-        real period = (real)viz_border_period(window, a);
-        if (period > 0) {
-            direct &= VIZ_MASK(vreal_abs(cell) < (real)exact) & vbool_splat(period < (real)exact);
-            cell -= period * vreal_floor(cell / period);
-        } else if (lo < 0) {
+        vreal cell = vreal_floor(cells[a]), indices[2];
+        if (period > 0 || by_pairs)
+            direct &= VIZ_MASK(vreal_abs(cell) < (real)exact) & vbool_splat(real_max(period, size) < (real)exact);
+        cell = viz_within_period(cell, period);
+        if (by_pairs)
+            cell = viz_pair_of(window, a, cell, indices);
+        else if (period == 0 && lo < 0)
             cell = vreal_min(vreal_max(cell, vreal_splat(-VIZ_MARGIN / 2)), vreal_splat(size + (real)VIZ_MARGIN / 4));
-        }
         const int32_t least = lo + taps / 2 - 1, end = hi - taps / 2;
         direct &= VIZ_MASK(cell >= (real)least) & VIZ_MASK(cell < (real)end);
         cells[a] = cell;
@@ -39,7 +60,7 @@ VIZ_FUNCTION vbool viz_fold_cells(const VizWindow *window, int taps, int32_t las
 /* Finds the lanes whose taps can be loaded where they lie, and the offsets of their first taps from `base`. Any other
  * lane, whatever its position, gets an offset that is safe to load if some lane's is. */
 VIZ_INLINE VizRows viz_locate(const VizView *view, vbool mask, const vreal *position, int dimension, int taps,
-                              int components, bool overruns, int32_t *offsets)
+                              int components, bool overruns, bool can_mend, int32_t *offsets)
 {
     const int before = taps / 2 - 1, last = dimension - 1;
     const int32_t last_hi = view->probe_hi[last] - (overruns ? view->overrun_margin : 0);
@@ -52,10 +73,12 @@ VIZ_INLINE VizRows viz_locate(const VizView *view, vbool mask, const vreal *posi
         at[a] = position[a];
         direct &= VIZ_MASK(at[a] >= (real)least) & VIZ_MASK(at[a] < (real)end);
     }
-    if (VIZ_UNLIKELY(vbool_bits(direct) != vbool_bits(mask)) && view->folds) {
+    bool by_pairs = false;
+    if (VIZ_UNLIKELY(vbool_bits(direct) != vbool_bits(mask)) && (view->folds || (can_mend && view->count[0]))) {
+        by_pairs = can_mend && view->lo[0] >= 0 && view->border != VIZ_WRAP;
         vreal cells[3];
         VIZ_UNROLLED for (int a = 0; a < 3; a++) if (a < dimension) cells[a] = position[a];
-        direct = mask & viz_fold_cells(view->window, taps, last_hi, cells);
+        direct = mask & viz_fold_cells(view->window, taps, last_hi, by_pairs, cells);
         VIZ_UNROLLED for (int a = 0; a < 3; a++) if (a < dimension) at[a] = cells[a];
     }
     /* Truncation is enough: these are not negative, or are whole. */
@@ -76,9 +99,10 @@ VIZ_INLINE VizRows viz_locate(const VizView *view, vbool mask, const vreal *posi
     vint offset = cell[0] * components;
     VIZ_UNROLLED for (int a = 1; a < 3; a++) if (a < dimension) offset += cell[a] * (int32_t)view->stride[a];
     VIZ_COPY(offsets, &offset, sizeof offset);
-    VizRows rows = {
-        vbool_bits(direct), vbool_bits(mask & vbool_not(direct)), view->type, view->origin, base, view->stride[1],
-        view->stride[2]};
+    VizRows rows = {vbool_bits(direct), vbool_bits(mask & vbool_not(direct)),
+                    by_pairs,           view->type,
+                    view->origin,       base,
+                    view->stride[1],    view->stride[2]};
 #ifdef __CUDACC__
     /* Or else every row's offset, for every sample type, is kept in registers throughout the loop around the probe. */
     asm volatile("" : "+l"(rows.row), "+l"(rows.slice));
@@ -106,7 +130,7 @@ VIZ_INLINE bool viz_fetched_rows(VizRows *rows, const VizView *view, const vreal
     viz_fetch_lane(view->window, position[0], position[1], position[2], lane, taps, buffer);
     offsets[lane] = 0;
     int64_t row = (int64_t)taps * components;
-    VizRows next = {1U << lane, rows->waiting & (rows->waiting - 1), VIZ_REAL_TYPE, (const char *)buffer, 0, row,
+    VizRows next = {1U << lane, rows->waiting & (rows->waiting - 1), false, VIZ_REAL_TYPE, (const char *)buffer, 0, row,
                     row * taps};
     *rows = next;
     return true;
@@ -148,8 +172,8 @@ VIZ_INLINE bool viz_fetched_rows(VizRows *rows, const VizView *view, const vreal
     do { \
         real buffer[((dimension) > 2 ? (taps) : 1) * ((dimension) > 1 ? (taps) : 1) * (taps) * (components) + 2]; \
         int32_t offsets[VIZ_LANES]; \
-        VizRows rows = \
-            viz_locate(view, mask, position, dimension, taps, components, (taps) * (components) % 4 != 0, offsets); \
+        VizRows rows = viz_locate(view, mask, position, dimension, taps, components, (taps) * (components) % 4 != 0, \
+                                  false, offsets); \
         VIZ_SUM_ALL_ROWS(SUMS, &rows, view, position, taps, components, offsets, buffer) \
     } while (0)
 
@@ -198,13 +222,36 @@ VIZ_INLINE bool viz_fetched_rows(VizRows *rows, const VizView *view, const vreal
         break; \
     }
 
-VIZ_FUNCTION void viz_fetch_corners(const VizWindow *window, unsigned lanes, vreal x, vreal y, vreal z, int count,
-                                    vreal *corners)
+/* Turns the corners of cells that were moved by pairs into those that the border rule gives. */
+VIZ_INLINE void viz_mend_corners(const VizWindow *window, int dimension, const vreal *position, vreal *corners)
 {
+    for (int a = 0; a < dimension; a++) {
+        vreal cell = viz_within_period(vreal_floor(position[a]), (real)viz_border_period(window, a)), indices[2];
+        const vreal first = viz_pair_of(window, a, cell, indices), pad = vreal_splat(window->pad[0]);
+        vbool is_second[2], is_padded[2];
+        for (int tap = 0; tap < 2; tap++) {
+            is_second[tap] = VIZ_MASK(indices[tap] > first);
+            is_padded[tap] = vbool_splat(window->border == VIZ_PAD) & VIZ_MASK(indices[tap] != cell + (real)tap);
+        }
+        for (int pair = 0; pair < 1 << (dimension - 1); pair++) {
+            vreal *taps = corners + pair + (pair >> a << a);
+            const vreal low = taps[0], high = taps[1 << a];
+            for (int tap = 0; tap < 2; tap++)
+                taps[tap << a] = vreal_select(is_padded[tap], pad, vreal_select(is_second[tap], high, low));
+        }
+    }
+}
+
+VIZ_FUNCTION void viz_fetch_corners(const VizWindow *window, unsigned lanes, bool needs_mending, vreal x, vreal y,
+                                    vreal z, int dimension, vreal *corners)
+{
+    const vreal position[3] = {x, y, z};
+    if (needs_mending)
+        viz_mend_corners(window, dimension, position, corners);
     VIZ_EACH_LANE (lane, lanes) {
         real samples[8];
         viz_fetch_lane(window, x, y, z, (int)lane, 2, samples);
-        for (int i = 0; i < count; i++)
+        for (int i = 0; i < 1 << dimension; i++)
             ((real *)&corners[i])[lane] = samples[i];
     }
 }
@@ -214,17 +261,18 @@ VIZ_INLINE void viz_load_corners(const VizView *view, vbool mask, const vreal *p
 {
     const int row_count = 1 << (dimension - 1);
     int32_t offsets[VIZ_LANES];
-    VizRows rows = viz_locate(view, mask, position, dimension, 2, 1, false, offsets);
+    VizRows rows = viz_locate(view, mask, position, dimension, 2, 1, false, VIZ_LANES > 1, offsets);
     VIZ_IN_MEMORY(offsets);
     switch (rows.lanes ? rows.type : VIZ_INT8) {
         VIZ_FAST_TYPES(VIZ_LOAD_PAIRS, )
     default:
         VIZ_UNROLLED for (int i = 0; i < 8; i++) if (i < 2 * row_count) corners[i] = vreal_splat(0);
     }
-    if (VIZ_UNLIKELY(rows.waiting)) {
+    if (VIZ_UNLIKELY(rows.waiting || rows.needs_mending)) {
         vreal patched[8];
         VIZ_UNROLLED for (int i = 0; i < 8; i++) if (i < 2 * row_count) patched[i] = corners[i];
-        viz_fetch_corners(view->window, rows.waiting, position[0], position[1], position[2], 1 << dimension, patched);
+        viz_fetch_corners(view->window, rows.waiting, rows.needs_mending, position[0], position[1], position[2],
+                          dimension, patched);
         VIZ_UNROLLED for (int i = 0; i < 8; i++) if (i < 2 * row_count) corners[i] = patched[i];
     }
 }
