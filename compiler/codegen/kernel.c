@@ -57,8 +57,8 @@ void emit_packet(Emitter *e)
         mask = e->is_amid_row ? "vbool_splat(true)" : "vbool_from_bits(1)";
     line(e, "vbool mask = %s;", mask);
     if (sorts_seeds(e->launch)) {
-        line(e,
-             "const vint ordered = arguments->order ? vint_load(arguments->order + x, mask) : vint_ramp((int32_t)x);");
+        line(e, "const vint ordered = arguments->order ? vint_load(arguments->order + x, vbool_bits(mask) == VIZ_FULL, "
+                "mask) : vint_ramp((int32_t)x);");
         line(e, "const vlong home = VIZ_CONVERT(ordered, vlong) - element;");
     }
     define_place(e);

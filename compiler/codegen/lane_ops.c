@@ -162,14 +162,14 @@ static void emit_query(Emitter *e, const Node *node)
 
 static void emit_record(Emitter *e, const Node *node)
 {
-    const char *values = scalar_list(e, node->operands, 1);
+    const char *values = scalar_list(e, node->operands, node->op == OP_PRINT);
     begin_lanes(e);
     line(e, "const VizScalar values[] = {%s};", values);
-    const char *order = arena_format("worker, (int)(%s), " LANE_ELEMENT, in_lane(e, operand(node, 0)));
     if (node->op == OP_BIRTH) {
-        end_lanes_with(e, node, arena_format("viz_birth(%s, values)", order));
+        end_lanes_with(e, node, "viz_birth(worker, " LANE_ELEMENT ", values)");
     } else {
-        line(e, "viz_print(%s, %s, values);", order, quoted(node->attributes.data));
+        line(e, "viz_print(worker, (int)(%s), " LANE_ELEMENT ", %s, values);", in_lane(e, operand(node, 0)),
+             quoted(node->attributes.data));
         close_brace(e);
     }
 }

@@ -70,10 +70,12 @@ static const char *declare_addresses(Emitter *e, const Node *sequence, const Nod
     return addresses;
 }
 
-/* A column ends in a packet's worth of slack, so idle lanes may load too. */
-static bool is_own_state(const Emitter *e, const Node *load)
+/* Whether all lanes, idle or not, may load from consecutive places. A column ends in a packet's worth of slack. */
+static const char *packet_fits(Emitter *e, const Node *load)
 {
-    return load->op == OP_LOAD_STATE && operand(load, 1) == e->launch->regions[0]->parameters.items[0];
+    if (load->op == OP_LOAD_STATE && operand(load, 1) == e->launch->regions[0]->parameters.items[0])
+        return "true";
+    return arena_format("viz_packet_fits(%s, %s)", value(e, operand(load, 0)), value(e, operand(load, 1)));
 }
 
 /* An accelerator may load a sequence from the host early, since no thread writes what is read as an ELEMENT. */
@@ -95,12 +97,12 @@ static void emit_element(Emitter *e, const Node *element, const Node *node, int 
     else if (is_shared && index->variance == UNIFORM)
         loaded = arena_format("(%s)[(int64_t)%s * %d]", place.start, value(e, index), place.width);
     else if (is_shared && index->variance == CONSECUTIVE && place.width == 1)
-        loaded = arena_format("%s_load(%s + %s, %s)", access, place.start, value(e, index),
-                              is_own_state(e, node) ? "vbool_splat(true)" : e->mask);
+        loaded = arena_format("%s_load(%s + %s, %s, %s)", access, place.start, value(e, index), packet_fits(e, node),
+                              e->mask);
     else if (is_shared && index->variance == CONSECUTIVE && place.width <= QUAD)
         loaded =
-            arena_format("%s_load_component(%s + (int64_t)%s * %d, %d, %d, %s)", access, place_of(e, node, 0).start,
-                         value(e, index), place.width, place.width, component, e->mask);
+            arena_format("%s_load_component(%s + (int64_t)%s * %d, %d, %d, %s, %s)", access, place_of(e, node, 0).start,
+                         value(e, index), place.width, place.width, component, packet_fits(e, node), e->mask);
     else if (node->op == OP_ELEMENT && element->type != type_bool && reads_nearby(node))
         loaded = arena_format("%s_nearby(%s, %s, %s)", access, value(e, operand(node, 0)), across_as(e, index, "vint"),
                               e->mask);
@@ -158,11 +160,17 @@ static void emit_quads(Emitter *e, Values numbers, const Type *type, const char 
              numbers.count - first < QUAD ? numbers.count - first : QUAD, declare_quad(e, numbers, first, type));
 }
 
-/* To consecutive elements, of at most four numbers. */
-static void emit_woven(Emitter *e, Values numbers, const Type *type, const char *start, const char *streams)
+static bool suits_weaving(const Emitter *e, Values numbers)
 {
-    line(e, "viz_store_%d_each(%s, %s, %s, %s);", numbers.count, start, e->mask, streams,
-         declare_quad(e, numbers, 0, type));
+    return numbers.count > 1 && numbers.count <= QUAD && !e->is_on_device;
+}
+
+/* To consecutive elements, from element `first` of `data` on. */
+static void emit_woven(Emitter *e, Values numbers, Storage storage, const char *data, const char *first, bool is_result)
+{
+    line(e, "VIZ_STORE_ELEMENTS(%s, %s, %d, (%s *)%s + (int64_t)%s * %d, %s, %s)",
+         is_result && storage.handled == type_real ? "VIZ_STREAMED" : "VIZ_CACHED", storage.access, numbers.count,
+         storage.stored, data, first, numbers.count, e->mask, declare_quad(e, numbers, 0, storage.handled));
 }
 
 static void emit_pokes(Emitter *e, const Node *node)
@@ -170,13 +178,13 @@ static void emit_pokes(Emitter *e, const Node *node)
     Values numbers = values_slice(node->operands, 2, node->operands.count - 2);
     const Node *sequence = operand(node, 0), *index = operand(node, 1);
     Storage storage = place_of(e, node, 0).storage;
+    const char *data = arena_format("%s.data", value(e, sequence));
+    if (!is_varying(sequence) && index->variance == CONSECUTIVE && suits_weaving(e, numbers)) {
+        emit_woven(e, numbers, storage, data, value(e, index), false);
+        return;
+    }
     if (!is_varying(sequence) && index->variance != UNIFORM && suits_quads(e, numbers, storage)) {
-        const char *start = arena_format("(real *)%s.data", value(e, sequence));
-        if (index->variance == CONSECUTIVE && numbers.count <= QUAD)
-            emit_woven(e, numbers, storage.handled,
-                       arena_format("%s + (int64_t)%s * %d", start, value(e, index), numbers.count), "false");
-        else
-            emit_quads(e, numbers, storage.handled, start, across_as(e, index, "vlong"));
+        emit_quads(e, numbers, storage.handled, arena_format("(real *)%s", data), across_as(e, index, "vlong"));
         return;
     }
     for (int i = 0; i < numbers.count; i++)
@@ -268,12 +276,13 @@ static void emit_store(Emitter *e, const Node *number, Place place, bool is_resu
 
 static void emit_stores(Emitter *e, Values numbers, const char *data, Storage storage, bool is_result)
 {
+    if (fills_a_row(e) && suits_weaving(e, numbers)) {
+        emit_woven(e, numbers, storage, data, "element", is_result);
+        return;
+    }
     if (suits_quads(e, numbers, storage)) {
-        const char *start = arena_format("(real *)%s + element * %d", data, numbers.count);
-        if (fills_a_row(e) && numbers.count <= QUAD)
-            emit_woven(e, numbers, storage.handled, start, is_result ? "streams" : "false");
-        else
-            emit_quads(e, numbers, storage.handled, start, own_offsets(e));
+        emit_quads(e, numbers, storage.handled, arena_format("(real *)%s + element * %d", data, numbers.count),
+                   own_offsets(e));
         return;
     }
     for (int i = 0; i < numbers.count; i++)

@@ -110,7 +110,7 @@ void add_to_a_share(Unit *unit, Text *code, const char *function, bool is_kernel
 {
     int weight = 0;
     for (const char *next = function; *next; next++)
-        weight += (*next == '\n') * (is_kernel ? 2 : 1);
+        weight += (*next == '\n') * (is_kernel ? 3 : 1);
     text_append(code, "#if VIZ_IS_IN_SHARE(%d)\n%s#endif\n\n", unit->weight + weight / 2, function);
     unit->weight += weight;
 }

@@ -178,7 +178,7 @@ enum {
     OP(STORE_STATE, "store_state", ANY, FIXED_EFFECT, 1) /* column, slot, an entry's numbers. integer: the column */ \
     OP(KEEP, "keep", 3, FIXED_EFFECT, 200)               /* column, slot, sequence; gives the column's own copy */ \
     OP(CLEAR_SCRATCH, "clear_scratch", 0, FIXED_EFFECT, 0) \
-    OP(BIRTH, "birth", ANY, FIXED_EFFECT, 200)                    /* phase, the columns' values */ \
+    OP(BIRTH, "birth", ANY, FIXED_EFFECT, 200)                    /* the columns' values */ \
     OP(INDEX_STRANDS, "index_strands", 1, FIXED_EFFECT | HOST, 0) /* the queries' reach */ \
     OP(QUERY, "query", ANY, PINNED, 2000)                         /* centre, measure. integer: a QueryShape */ \
     OP(ADVANCED, "advanced", 1, FIXED_EFFECT | HOST, 0)           /* the steps taken */ \

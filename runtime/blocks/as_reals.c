@@ -5,8 +5,7 @@
 #include "passes/conversions.h"
 #include "viz/window_view.h"
 
-/* The copy is only for speed, so it must leave most of the memory free. */
-enum { WORK_FOR_EACH_NUMBER = 16, ROOM_OVER_COPY = 4 };
+enum { WORK_FOR_EACH_NUMBER = 16 };
 
 static void convert_chunk(void *context, VizChunk chunk)
 {
@@ -34,8 +33,7 @@ bool viz_read_as_reals(VizImage *image, double work, VizWindow *window)
     }
     if (!image->as_reals) {
         double numbers = (double)image->samples->length * window->components;
-        if (work < WORK_FOR_EACH_NUMBER * numbers ||
-            !viz_may_hold(world, ROOM_OVER_COPY * numbers * (double)viz_sample_bytes(type)))
+        if (work < WORK_FOR_EACH_NUMBER * numbers || !viz_may_copy(world, numbers * (double)viz_sample_bytes(type)))
             return true;
         image->as_reals = viz_array_new(world, type, window->components, image->samples->length);
         if (!image->as_reals)

@@ -51,6 +51,12 @@ bool viz_may_hold(VizWorld *world, double bytes)
     return !viz_exceeds_share(world, held_bytes(world) + bytes, HELD_SHARE);
 }
 
+bool viz_may_copy(VizWorld *world, double bytes)
+{
+    enum { ROOM_OVER_COPY = 4 };
+    return viz_may_hold(world, ROOM_OVER_COPY * bytes);
+}
+
 double viz_streaming_room(VizWorld *world)
 {
     double budget = (double)viz_memory_budget(world);

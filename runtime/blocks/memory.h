@@ -10,6 +10,8 @@ bool viz_may_exceed_share(const VizWorld *world, double bytes, double fraction);
 bool viz_exceeds_share(VizWorld *world, double bytes, double fraction);
 /* Whether so many more bytes may be held, and leave room for streaming. */
 bool viz_may_hold(VizWorld *world, double bytes);
+/* The same for a copy that is only for speed, and so must leave most of the memory free. */
+bool viz_may_copy(VizWorld *world, double bytes);
 /* What the windows of streams may take. */
 double viz_streaming_room(VizWorld *world);
 /* A file too large to stay in memory once it has been read. */

@@ -6,7 +6,7 @@ enum {
     MOST_TILE_COST = 1 << 16,
     WANTED_TILES = 256,
     /* A kernel with loops may cost far less than the compiler's guess, so a large domain has larger tiles anyway. */
-    AMPLE_TILES = 1 << 14,
+    AMPLE_TILES = 1 << 12,
     AMPLE_PACKETS = 64,
     SQUARE_ELEMENTS = 256,
     /* These bound the memory of reductions, and still let a large domain be taken in small steps. */

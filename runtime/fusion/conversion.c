@@ -1,11 +1,9 @@
 #include "fusion/conversion.h"
+#include "blocks/memory.h"
 #include "fusion/queue.h"
 #include "passes/conversions.h"
 #include "viz/window_view.h"
 #include <string.h>
-
-/* Outside a chain, a copy that has left the cache costs more than it saves. */
-static const double MOST_UNQUEUED_BYTES = 16e6;
 
 static bool gains_by_conversion(const VizLaunch *launch, int number, VizSampleType real_type)
 {
@@ -46,7 +44,7 @@ bool viz_convert_stencil_inputs(VizWorld *world, const VizLaunch *launch, int64_
     converted->launch = *launch;
     converted->held = 0;
     double bytes = viz_conversion_bytes(world, launch);
-    if (bytes == 0 || (cache_bytes == 0 && (bytes > MOST_UNQUEUED_BYTES || world->memory > 0)))
+    if (bytes == 0 || (cache_bytes == 0 && !viz_may_copy(world, bytes)))
         return true;
     converted->launch.images = converted->images;
     for (int i = 0; i < launch->kernel->image_count; i++) {

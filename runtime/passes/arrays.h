@@ -127,11 +127,52 @@ VIZ_INLINE void viz_reals_of(void *to, bool is_double, const void *from, VizSamp
             ((float *)to)[i] = viz_sample_as_float(from, type, i);
 }
 
-/* Consecutive numbers that become reals get a loop for each type. */
+/* Floats hold all the bounds of bytes and shorts, and all their numbers. */
+VIZ_INLINE void viz_narrowed(const VizPass_convert *pass, VizSampleType to_type, VizSampleType from_type,
+                             VizStretch stretch)
+{
+    const float least = (float)viz_least_integer(to_type), greatest = (float)viz_greatest_integer(to_type);
+    const float whole = 0x1.8p23F; /* beside which no fraction survives */
+    void *to = pass->to;
+    const void *from = pass->from;
+    VIZ_EACH (i) {
+        float number = viz_sample_as_float(from, from_type, i);
+        number = number == number ? number : 0;
+        number = number > least ? number : least;
+        number = number < greatest ? number : greatest;
+        int32_t rounded = (int32_t)(number + whole - whole);
+        if (to_type == VIZ_UINT8)
+            ((uint8_t *)to)[i] = (uint8_t)rounded;
+        else
+            ((uint16_t *)to)[i] = (uint16_t)rounded;
+    }
+}
+
+/* False for any but the usual types. A float would round a double twice. */
+VIZ_INLINE bool viz_narrows(const VizPass_convert *pass, VizStretch stretch)
+{
+#define VIZ_NARROW_IF(from, to) \
+    if (pass->from_type == (from) && pass->to_type == (to)) { \
+        viz_narrowed(pass, to, from, stretch); \
+        return true; \
+    }
+#define VIZ_NARROW_FROM(from) \
+    VIZ_NARROW_IF(from, VIZ_UINT8) VIZ_NARROW_IF(from, VIZ_INT16) VIZ_NARROW_IF(from, VIZ_UINT16)
+    VIZ_NARROW_FROM(VIZ_FLOAT)
+    VIZ_NARROW_FROM(VIZ_INT32)
+    VIZ_NARROW_FROM(VIZ_INT16)
+    VIZ_NARROW_FROM(VIZ_UINT16)
+    VIZ_NARROW_FROM(VIZ_UINT8)
+    return false;
+}
+
+/* Consecutive numbers that become reals, bytes or shorts get a loop for each type. */
 VIZ_PASS(convert)
 {
-    if (viz_sample_is_real(pass->to_type) && pass->conversion == VIZ_AS_CAST && pass->axis_count == 1 &&
-        pass->strides[0] == (int64_t)viz_sample_bytes(pass->from_type)) {
+    bool is_dense = pass->axis_count == 1 && pass->strides[0] == (int64_t)viz_sample_bytes(pass->from_type);
+    if (is_dense && pass->conversion == VIZ_AS_ROUNDED && viz_narrows(pass, stretch))
+        return;
+    if (is_dense && viz_sample_is_real(pass->to_type) && pass->conversion == VIZ_AS_CAST) {
         switch (pass->from_type) {
 #define VIZ_REALS_CASE(name, Type) \
     case name: \

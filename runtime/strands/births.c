@@ -94,10 +94,9 @@ static void free_sequences(const VizStrands *strands, VizBirth *birth)
             viz_slice_free(&strands->device->budget, (VizSlice *)entry);
 }
 
-/* The phase adds nothing, since a parent's own births arrive in their order. */
-bool viz_birth(VizWorker *worker, int phase, int64_t parent, const VizScalar *state)
+/* A parent's own births arrive in their order. */
+bool viz_birth(VizWorker *worker, int64_t parent, const VizScalar *state)
 {
-    (void)phase;
     VizStrands *strands = worker->device->world->strands;
     const VizStrandType *type = strands->type;
     VizThreadLog *log = &strands->logs[worker->thread];

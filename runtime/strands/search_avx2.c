@@ -11,20 +11,9 @@
 #define FLOATS_LESS(bits, a, b) ((bits) & (unsigned)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LT_OQ)))
 #define DOUBLES_LESS(bits, a, b) ((bits) & (unsigned)_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_LT_OQ)))
 
-/* For each set of eight bits, the places of those that are set, a byte for each. Every bit doubles the table: a set
- * that has it begins with its place, and goes on as the set of the higher bits does. */
-#define PLACES_1(higher) (higher), (higher) << 8
-#define PLACES_2(higher) PLACES_1(higher), PLACES_1((higher) << 8 | 1)
-#define PLACES_3(higher) PLACES_2(higher), PLACES_2((higher) << 8 | 2)
-#define PLACES_4(higher) PLACES_3(higher), PLACES_3((higher) << 8 | 3)
-#define PLACES_5(higher) PLACES_4(higher), PLACES_4((higher) << 8 | 4)
-#define PLACES_6(higher) PLACES_5(higher), PLACES_5((higher) << 8 | 5)
-#define PLACES_7(higher) PLACES_6(higher), PLACES_6((higher) << 8 | 6)
-static const uint64_t PLACES[256] = {PLACES_7(UINT64_C(0)), PLACES_7(UINT64_C(7))};
-
 TARGET static inline int32_t *append(int32_t *to, int32_t first, unsigned bits)
 {
-    __m256i places = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)&PLACES[bits]));
+    __m256i places = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)&viz_places_of_bits[bits]));
     _mm256_storeu_si256((__m256i *)to, _mm256_add_epi32(places, _mm256_set1_epi32(first)));
     return to + __builtin_popcount(bits);
 }

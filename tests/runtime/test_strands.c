@@ -146,7 +146,7 @@ static void live(const Step *step, VizWorker *worker, int32_t slot)
     for (int child = 0; child < fate.child_count; child++) {
         int32_t its = fate.children[child];
         VizScalar values[] = {{.integer = its}, {.integer = 0}, {.slice = &trail}, {.real = its % 1000}};
-        has_memory = has_memory && viz_birth(worker, 2, slot, values);
+        has_memory = has_memory && viz_birth(worker, slot, values);
     }
     if (!has_memory || !viz_slice_keep(worker, home, trail, sizeof gene))
         viz_fault(worker, BIRTHS_SITE, slot, 0, 0);
@@ -356,7 +356,7 @@ static void breed(const Step *step, VizWorker *worker, int32_t slot)
 {
     (void)step;
     VizScalar values[] = {{.integer = 0}, {.integer = 0}, {.slice = &(VizSlice){0}}, {.real = slot}};
-    if (!viz_birth(worker, 2, slot, values))
+    if (!viz_birth(worker, slot, values))
         viz_fault(worker, BIRTHS_SITE, slot, 0, 0);
 }
 

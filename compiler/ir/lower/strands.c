@@ -166,7 +166,7 @@ void lower_birth(Lowering *l, Exprs arguments)
     StrandLowering *s = l->strand;
     require_inherited(l, arguments);
     LIST(Cell) parent = {0};
-    Values operands = VALUES(l->phase.value), values = lower_expressions(l, arguments);
+    Values operands = {0}, values = lower_expressions(l, arguments);
     for (int i = 0; i < values.count; i++)
         if (is_remade_parameter(s->strand->parameters.items[i]))
             values.items[i] = variable_value(l, s->strand->parameters.items[i]);

@@ -83,6 +83,9 @@ VIZ_SERVICE void viz_fetch_row_float(const VizWindow *window, int32_t x, int32_t
 VIZ_SERVICE void viz_fetch_row_double(const VizWindow *window, int32_t x, int32_t y, int32_t z, int component,
                                       int count, double *out);
 
+/* For each set of eight bits, the places of those that are set, a byte for each. */
+extern const uint64_t viz_places_of_bits[256];
+
 /* The site of an index that is out of range on the line of the launch itself. */
 enum { VIZ_INDEX_SITE = -1 };
 
@@ -121,7 +124,7 @@ typedef struct {
 VizScoutRecord *viz_scout_record(VizWorker *worker, int number);
 
 /* Buffers a new strand. `state` has a value for each column but the status. False if memory ran out. */
-VIZ_SERVICE bool viz_birth(VizWorker *worker, int phase, int64_t parent, const VizScalar *state);
+VIZ_SERVICE bool viz_birth(VizWorker *worker, int64_t parent, const VizScalar *state);
 
 typedef enum {
     VIZ_QUERY_SPHERE,   /* its measure is the radius */

@@ -66,11 +66,14 @@ typedef int64_t VizRealBits;
 #endif
 
 /* These keep work on single lanes out of the vector unit: an array stays in memory, where reading its lanes one by one
- * costs less than extracting them, and a number stays in a scalar register. */
+ * costs less than extracting them, and a number stays in a scalar register. Such an array is aligned, since a store
+ * across two cache lines is slow to read back. */
 #if VIZ_LANES == 1
+#define VIZ_ALIGNED
 #define VIZ_IN_MEMORY(array) (void)0
 #define VIZ_IN_REGISTER(number) (void)0
 #else
+#define VIZ_ALIGNED __attribute__((aligned(VIZ_CPU_BITS / 8)))
 #define VIZ_IN_MEMORY(array) __asm__("" : "+m"(array))
 #define VIZ_IN_REGISTER(number) __asm__("" : "+r"(number))
 #endif

@@ -1,15 +1,12 @@
-/* Loads and stores across lanes. An idle lane touches no memory of its own. Bytes, which also hold bools, and shorts
- * are handled as vints. */
+/* Loads and stores across lanes. An idle lane stores nothing, and loads only within an array. Bytes, which also hold
+ * bools, and shorts are handled as vints. */
 #pragma once
 #include "viz/kernel.h"
-#include "viz/lanes.h"
-
-/* Whether a vreal is exactly one AVX2 or AVX-512 register. */
-#define VIZ_HAS_FULL_VECTORS (VIZ_CPU_BITS > 128 && VIZ_LANES * VIZ_REAL_BITS == VIZ_CPU_BITS)
+#include "viz/permutations.h"
 
 /* Each lane's address for a load, kept in memory, where reading them one by one costs less than extracting them. */
 typedef struct {
-    int64_t lane[VIZ_LANES];
+    int64_t lane[VIZ_LANES] VIZ_ALIGNED;
 } VizAddresses;
 
 /* Of element `index` from `start` on. Idle lanes get `idle`, so that the loads need no branch. */
@@ -86,9 +83,34 @@ VIZ_INLINE bool viz_store_masked(void *to, vbool mask, const void *from, size_t 
 #endif
 }
 
+/* Stores the lanes of a mask in one instruction if their places follow each other, as those of a compaction do. */
+VIZ_INLINE bool viz_store_packed(void *to, vlong index, vbool mask, const void *from)
+{
+#if VIZ_CAN_PERMUTE
+    const unsigned bits = vbool_bits(mask);
+    const vbool narrow = VIZ_CONVERT(index, vbool), places = (vbool)vreal_packed((vreal)narrow, bits);
+    const vbool is_stored = VIZ_MASK(VIZ_LANE_NUMBERS < __builtin_popcount(bits));
+    if (vbool_any((is_stored & VIZ_MASK(places != VIZ_CONVERT(VIZ_LANE_NUMBERS, vbool) + places[0])) |
+                  (mask & VIZ_MASK(VIZ_CONVERT(narrow, vlong) != index))))
+        return false;
+    vreal value;
+    VIZ_COPY(&value, from, sizeof value);
+    value = vreal_packed(value, bits);
+    return viz_store_masked((real *)to + places[0], is_stored, &value, sizeof value);
+#else
+    return false;
+#endif
+}
+
+VIZ_INLINE bool viz_packet_fits(VizSlice sequence, int64_t first)
+{
+    return first >= 0 && first <= sequence.length - VIZ_LANES;
+}
+
 /* `load` and `store` take consecutive numbers, and `load_component` one number of each of consecutive elements, which
- * have at most 4. `gather` and `scatter` take number `index * width` for each lane, and so do `read` and `write`, from
- * a start of the lane's own. Of two lanes that write one place, the later wins. */
+ * have at most 4. A load that `fits` in its array reads for idle lanes too. `gather` and `scatter` take number `index *
+ * width` for each lane, and so do `read` and `write`, from a start of the lane's own. Of two lanes that write one
+ * place, the later wins. */
 #if VIZ_LANES == 1
 /* A lane that is alone is never idle. */
 #define VIZ_DEFINE_ACCESS(name, Stored, StoredLanes, Scalar, Lanes) \
@@ -104,11 +126,11 @@ VIZ_INLINE bool viz_store_masked(void *to, vbool mask, const void *from, size_t 
     { \
         return VIZ_POINTER(const Stored, start)[index * width]; \
     } \
-    VIZ_INLINE Lanes v##name##_load(const Stored *from, vbool mask) \
+    VIZ_INLINE Lanes v##name##_load(const Stored *from, bool fits, vbool mask) \
     { \
         return *from; \
     } \
-    VIZ_INLINE Lanes v##name##_load_component(const Stored *from, int width, int component, vbool mask) \
+    VIZ_INLINE Lanes v##name##_load_component(const Stored *from, int width, int component, bool fits, vbool mask) \
     { \
         return from[component]; \
     } \
@@ -148,7 +170,7 @@ VIZ_INLINE bool viz_store_masked(void *to, vbool mask, const void *from, size_t 
     { \
         VizAddresses addresses; \
         Stored idle; \
-        Scalar values[VIZ_LANES]; \
+        Scalar values[VIZ_LANES] VIZ_ALIGNED; \
         viz_addresses(&addresses, start, index, width *(int64_t)sizeof idle, mask, &idle); \
         VIZ_COPY(values, &value, sizeof values); \
         VIZ_IN_MEMORY(values); \
@@ -156,20 +178,21 @@ VIZ_INLINE bool viz_store_masked(void *to, vbool mask, const void *from, size_t 
     } \
     VIZ_FUNCTION void v##name##_scatter(Stored *to, vlong index, int width, vbool mask, Lanes value) \
     { \
-        v##name##_write(VIZ_ADDRESS(to), index, width, mask, value); \
+        if (sizeof(Stored) != sizeof(real) || width != 1 || !viz_store_packed(to, index, mask, &value)) \
+            v##name##_write(VIZ_ADDRESS(to), index, width, mask, value); \
     } \
-    VIZ_INLINE Lanes v##name##_load(const Stored *from, vbool mask) \
+    VIZ_INLINE Lanes v##name##_load(const Stored *from, bool fits, vbool mask) \
     { \
         StoredLanes stored; \
-        if (VIZ_UNLIKELY(vbool_bits(mask) != VIZ_FULL)) \
+        if (VIZ_UNLIKELY(!fits)) \
             return v##name##_gather(from, vlong_ramp(0), 1, mask); \
         VIZ_COPY(&stored, from, sizeof stored); \
         return VIZ_CONVERT(stored, Lanes); \
     } \
-    VIZ_INLINE Lanes v##name##_load_component(const Stored *from, int width, int component, vbool mask) \
+    VIZ_INLINE Lanes v##name##_load_component(const Stored *from, int width, int component, bool fits, vbool mask) \
     { \
         StoredLanes whole[4], stored = {0}; \
-        if (VIZ_UNLIKELY(vbool_bits(mask) != VIZ_FULL)) \
+        if (VIZ_UNLIKELY(!fits)) \
             return v##name##_gather(from + component, vlong_ramp(0), width, mask); \
         VIZ_UNROLLED for (int part = 0; part < width; part++) \
             VIZ_COPY(&whole[part], from + (size_t)part * VIZ_LANES, sizeof stored); \
@@ -193,33 +216,7 @@ VIZ_DEFINE_ACCESS(long, int64_t, vlong, int64_t, vlong)
 VIZ_DEFINE_ACCESS(byte, uint8_t, vbyte, int32_t, vint)
 VIZ_DEFINE_ACCESS(short, int16_t, vshort, int32_t, vint)
 
-/* Indices such as `max(x - 1, 0)`, `2 * x` and `n - x` mostly lie within two vectors, which one instruction permutes.
- */
-#define VIZ_CAN_PERMUTE (VIZ_HAS_FULL_VECTORS && (VIZ_CPU_BITS == 512 || VIZ_REAL_BITS == 32))
-
-#if VIZ_CAN_PERMUTE
-/* Finds where two vectors start that hold the lanes' indices, among `count` from `lo` on. */
-VIZ_INLINE bool viz_lie_together(vint index, vbool mask, int32_t lo, int32_t count, int32_t *first)
-{
-    *first = int_max(lo, int_min(int_min(index[0], index[VIZ_LANES - 1]), lo + count - 2 * VIZ_LANES));
-    return count >= 2 * VIZ_LANES && !vbool_any(mask & VIZ_MASK((vunsigned)index - (uint32_t)*first >= 2 * VIZ_LANES));
-}
-
-VIZ_INLINE vreal vreal_permuted(vreal low, vreal high, vint lanes)
-{
-    const vbool chosen = VIZ_CONVERT(lanes, vbool);
-#if VIZ_CPU_BITS == 512
-    __asm__("vpermt2" VIZ_PACKED " %2, %1, %0" : "+v"(low) : "v"(chosen), "v"(high));
-    return low;
-#else
-    __asm__("vpermps %0, %1, %0" : "+x"(low) : "x"(chosen));
-    __asm__("vpermps %0, %1, %0" : "+x"(high) : "x"(chosen));
-    return vreal_select(VIZ_MASK(lanes < VIZ_LANES), low, high);
-#endif
-}
-#endif
-
-/* A gather by such an index, from a sequence of scalars. */
+/* A gather from a sequence of scalars, at indices that mostly lie together. */
 #if VIZ_CAN_PERMUTE
 #define VIZ_DEFINE_NEARBY(name, Scalar) \
     VIZ_INLINE v##name v##name##_nearby(VizSlice from, vint index, vbool mask) \

@@ -218,51 +218,36 @@ VIZ_INLINE void viz_scatter_quads(real *to, vlong index, int width, vbool mask, 
 #endif
 }
 
-#if VIZ_LANES > 1
-/* Number n of the elements side by side comes from this lane of the first two components or of the last two. */
-#define VIZ_WOVEN_LANE(n, width) ((n) % (width) % 2 * VIZ_LANES + (n) / (width) % VIZ_LANES)
-#define VIZ_WOVEN_PAIR(n, width) ((n) % (width) / 2 * VIZ_LANES + (n) % VIZ_LANES)
-#define VIZ_FOUR_WOVEN(F, first, code) \
-    F((code) / 8 + (first), (code) % 8), F((code) / 8 + (first) + 1, (code) % 8), \
-        F((code) / 8 + (first) + 2, (code) % 8), F((code) / 8 + (first) + 3, (code) % 8)
-#define VIZ_WOVEN_LANES(first, code) VIZ_FOUR_WOVEN(VIZ_WOVEN_LANE, first, code)
-#define VIZ_WOVEN_PAIRS(first, code) VIZ_FOUR_WOVEN(VIZ_WOVEN_PAIR, first, code)
-#define VIZ_STORE_WOVEN(part, count) \
-    if ((part) < (count)) { \
-        enum { CODE = 8 * (part)*VIZ_LANES + (count) }; \
-        vreal woven = VIZ_MIX(VIZ_MIX(values[0], values[1], VIZ_WOVEN_LANES, CODE), \
-                              VIZ_MIX(values[2], values[3], VIZ_WOVEN_LANES, CODE), VIZ_WOVEN_PAIRS, CODE); \
-        vreal_stream(to + (ptrdiff_t)(part)*VIZ_LANES, vbool_splat(true), woven, streams); \
+/* Stores consecutive elements of `count` numbers, at most four, which are in an array of four vectors. A full packet
+ * goes as whole vectors, each by STORE(access, to, vector). */
+#define VIZ_STORE_ELEMENTS(STORE, access, count, to, mask, four) \
+    if (VIZ_LANES > 1 && VIZ_LIKELY(vbool_bits(mask) == VIZ_FULL)) { \
+        VIZ_WEAVE_##count(STORE, access, count, to, four) \
+    } else { \
+        for (int i_ = 0; i_ < (count); i_++) \
+            access##_scatter((to) + i_, vlong_ramp(0), count, mask, (four)[i_]); \
     }
+#define VIZ_CACHED(access, to, vector) access##_store(to, vbool_splat(true), vector)
+#define VIZ_STREAMED(access, to, vector) vreal_stream(to, vbool_splat(true), vector, streams)
 
-VIZ_FUNCTION void viz_store_some_elements(real *to, vbool mask, int width, vreal a, vreal b, vreal c, vreal d)
-{
-    const vreal values[4] = {a, b, c, d};
-    VIZ_EACH_LANE (lane, vbool_bits(mask))
-        for (int i = 0; i < width; i++)
-            VIZ_COPY(to + (ptrdiff_t)lane * width + i, (const real *)&values[i] + lane, sizeof(real));
-}
+#define VIZ_WEAVE_2(...) VIZ_WEAVE(0, __VA_ARGS__) VIZ_WEAVE(1, __VA_ARGS__)
+#define VIZ_WEAVE_3(...) VIZ_WEAVE_2(__VA_ARGS__) VIZ_WEAVE(2, __VA_ARGS__)
+#define VIZ_WEAVE_4(...) VIZ_WEAVE_3(__VA_ARGS__) VIZ_WEAVE(3, __VA_ARGS__)
 
-/* viz_store_2_each and so on store consecutive elements of that many numbers, as whole vectors. */
-#define VIZ_DEFINE_WEAVING(count) \
-    VIZ_INLINE void viz_store_##count##_each(real *to, vbool mask, bool streams, const void *four) \
-    { \
-        vreal values[4]; \
-        VIZ_COPY(values, four, sizeof values); \
-        if (VIZ_UNLIKELY(vbool_bits(mask) != VIZ_FULL)) { \
-            viz_store_some_elements(to, mask, count, values[0], values[1], values[2], values[3]); \
-            return; \
-        } \
-        VIZ_STORE_WOVEN(0, count) VIZ_STORE_WOVEN(1, count) VIZ_STORE_WOVEN(2, count) VIZ_STORE_WOVEN(3, count) \
-    }
+#if VIZ_LANES == 1
+#define VIZ_WEAVE(...)
 #else
-#define VIZ_DEFINE_WEAVING(count) \
-    VIZ_INLINE void viz_store_##count##_each(real *to, vbool mask, bool streams, const void *four) \
+/* Number n of the elements side by side comes from this lane of two components, and from the first two or the last. */
+#define VIZ_WOVEN_LANE(n, count) ((n) % (count) % 2 * VIZ_LANES + (n) / (count))
+#define VIZ_WOVEN_PAIR(n, count) ((n) % (count) / 2 * VIZ_LANES + (n) % VIZ_LANES)
+#define VIZ_WOVEN(first, F) \
+    F(START + (first), COUNT), F(START + (first) + 1, COUNT), F(START + (first) + 2, COUNT), \
+        F(START + (first) + 3, COUNT)
+#define VIZ_WEAVE(part, STORE, access, count, to, four) \
     { \
-        viz_scatter_quads(to, 0, count, mask, count, four); \
+        enum { START = (part)*VIZ_LANES, COUNT = (count) }; \
+        STORE(access, (to) + START, \
+              VIZ_MIX(VIZ_MIX((four)[0], (four)[1], VIZ_WOVEN, VIZ_WOVEN_LANE), \
+                      VIZ_MIX((four)[2], (four)[3], VIZ_WOVEN, VIZ_WOVEN_LANE), VIZ_WOVEN, VIZ_WOVEN_PAIR)); \
     }
 #endif
-
-VIZ_DEFINE_WEAVING(2)
-VIZ_DEFINE_WEAVING(3)
-VIZ_DEFINE_WEAVING(4)

@@ -79,7 +79,7 @@ VIZ_INLINE vreal viz_converted_row(const char *origin, VizSampleType type, int64
 /* Every lane's offset must be safe to load. */
 VIZ_PACKET_FUNCTION vreal viz_converted_lanes(const char *origin, VizSampleType type, vlong offset)
 {
-    int64_t offsets[VIZ_LANES];
+    int64_t offsets[VIZ_LANES] VIZ_ALIGNED;
     VIZ_COPY(offsets, &offset, sizeof offsets);
     VIZ_IN_MEMORY(offsets);
     VIZ_FAST_TYPES(VIZ_RETURN_LANES, offsets)

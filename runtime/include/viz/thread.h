@@ -170,7 +170,7 @@ VIZ_SERVICE void viz_print(VizWorker *worker, int phase, int64_t element, const 
     viz_log_text(worker->launch, phase, element, format, values);
 }
 
-VIZ_SERVICE bool viz_birth(VizWorker *worker, int phase, int64_t parent, const VizScalar *state)
+VIZ_SERVICE bool viz_birth(VizWorker *worker, int64_t parent, const VizScalar *state)
 {
     const VizStrandsOnDevice *strands = &worker->launch->strands;
     VizBirth *birth = (VizBirth *)viz_arena_take(worker->launch, VIZ_ARENA_BIRTHS, (size_t)strands->birth_bytes);

@@ -81,3 +81,34 @@ def test_indices_that_lie_near_each_other(viz, compiler, flags):
         np.testing.assert_array_equal(run["beyond"], np.roll(u, 1, 0)[:, (2 * x - k) % n])
         np.testing.assert_array_equal(run["of_reals"], expected[0])
         np.testing.assert_array_equal(run["of_ints"], expected[0])
+
+
+@pytest.mark.parametrize(("compiler", "flags"), BUILDS)
+def test_elements_of_narrow_and_wide_numbers_and_lanes_with_gaps(viz, compiler, flags):
+    source = """
+        input image(2)[3] u;
+        output image(2)[3] bytes = [ 3 * u[p] | p in voxels(u) ].as(uint8);
+        output image(2)[2] shorts = [ [-u[p][1], u[p][0]] | p in voxels(u) ].as(int16);
+        vec3[] all = { u[p] | p in voxels(u) where u[p][0] >= 0 };
+        output long[2][] pairs = { {long(v[0]), long(v[2]) << 33} | v in all };
+        output real[] kept = { all[i + 1][1] | i in -3..length(all) + 3 where 0 <= i && i < length(all) - 1 && all[i][0] > 40 };"""
+    program, random = viz.compile(source, *flags, CC=compiler), np.random.default_rng(3)
+    for shape in (2, 8), (3, 16), (7, 75):
+        u = random.integers(0, 100, (*shape, 3)).astype(np.float32)
+        run, flat = program.run(u=write_nrrd(viz.folder / "u.nrrd", u, directions=np.eye(2))), u.reshape(-1, 3)
+        np.testing.assert_array_equal(run["bytes"], np.minimum(3 * u, 255))
+        np.testing.assert_array_equal(run["shorts"], u[..., [1, 0]] * [-1, 1])
+        np.testing.assert_array_equal(run["pairs"], flat[:, [0, 2]].astype(np.int64) << [0, 33])
+        np.testing.assert_array_equal(run["kept"], flat[1:, 1][flat[:-1, 0] > 40])
+
+
+def test_storing_as_a_narrow_type_rounds_to_even_and_saturates(viz):
+    narrow = "uint8", "int16", "uint16"
+    program = viz.compile("input image(1)[] u;" + "".join(f"output image(1)[] as_{t} = u.as({t});" for t in narrow))
+    edges = np.array([0, 255, -32768, 32767, 65535, 2**24, -(2**30)])[:, None] + np.arange(-2, 2.1, 0.25)
+    reals = np.r_[edges.ravel(), np.nan, np.inf, -np.inf, 1e30, 0.5 + 1e-10]
+    for u in reals, reals.astype(np.float32), *(edges.ravel().astype(int).astype(t) for t in (*narrow, "int32")):
+        run = program.run(u=u)
+        for t in narrow:
+            expected = np.clip(np.rint(np.nan_to_num(u.astype(float))), np.iinfo(t).min, np.iinfo(t).max)
+            np.testing.assert_array_equal(run[f"as_{t}"], expected)
