@@ -228,3 +228,28 @@ def test_a_stencil_may_have_any_offset(viz):
     run = viz.run(source, "--blocks", "3", u=u)
     assert np.array_equal(run["around"], np.roll(u, -(10**9), axis=0))
     assert np.array_equal(run["back"], u[np.maximum(np.arange(600) - 2, 0)])
+
+
+@pytest.mark.parametrize("arguments", [[], ["--memory", "1M"]])
+def test_serial_loops_read_and_write_what_launches_make(viz, arguments):
+    source = """
+        input image(2)[] u;
+        output real total;
+        output int[2][] steps;
+        output int primes;
+        main {
+            auto v = [ 2 * u[p + {1, 0}] | p in voxels(u) ];
+            total = 0;
+            foreach (y in 0..size(v)[1] - 1) total += v[y, y];
+            steps = { {int(a), 1} | a in samples(v) };
+            auto before = steps;
+            foreach (i in 1..length(steps) - 1) steps[i] = steps[i - 1] + before[i];
+            bool[] is_prime = { i > 1 | i in 0..9999 };
+            foreach (i in 2..99) if (is_prime[i]) foreach (k in i..9999 / i) is_prime[k * i] = false;
+            primes = count_bits(is_prime);
+        }"""
+    u = np.random.default_rng(0).integers(0, 10, (600, 700)).astype(np.float32)
+    run, v = viz.run(source, *arguments, u=u), 2 * np.c_[u[:, 1:], u[:, -1]]
+    assert run["total"].item() == v.trace()
+    np.testing.assert_array_equal(run["steps"], np.c_[v.ravel().astype(int), np.ones(v.size, int)].cumsum(0))
+    assert run["primes"].item() == 1229

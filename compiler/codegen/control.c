@@ -187,6 +187,7 @@ static void emit_loop(Emitter *e, const Node *node)
             map_put(&e->spellings, node->results.items[i], (char *)value(e, holder_of(node, i)));
     if (node->is_masked)
         line(e, "vbool %s = %s;", labels->mask = fresh_name(e, "mask"), e->mask);
+    Values held = take_holds(e, node);
     open_brace(e, "for (;;) ");
     if (!find_counter(node).index) { /* it may never end */
         line(e, e->launch ? "if (VIZ_UNLIKELY(viz_must_stop(arguments)))" : "if (!viz_may_go_on(world))");
@@ -196,6 +197,7 @@ static void emit_loop(Emitter *e, const Node *node)
     if (!last_node(node->regions[0])->target)
         line(e, "break;");
     close_brace(e);
+    drop_holds(e, held);
 }
 
 static void emit_construct(Emitter *e, const Node *node)

@@ -46,6 +46,7 @@ typedef struct {
     int name_count;
     NodeMap spellings, inlined, labels, emitted_early;
     NodeMap scouts; /* from a SCOUT or a LEAP to the name of its state */
+    NodeMap holds;  /* from a handle to the name of a host loop's hold on it */
     NodeMap lists;  /* from a query to its array of one slice for each lane */
 
     const Node *launch;  /* NULL on the host */
@@ -184,6 +185,16 @@ bool is_read_in_any_type(const Emitter *e, Values plain_images, Node *image);
 /* The VizBorder that the plain loop is made for. A wrong guess costs only time. */
 const char *foreseen_border(Emitter *e, const Node *image);
 void emit_rows(Emitter *e, Values images);
+
+/* host_loops.c */
+/* Before a loop, and after it with what the first gave. */
+Values take_holds(Emitter *e, const Node *loop);
+void drop_holds(Emitter *e, Values held);
+/* The name of a pointer to the data of the sequence that a node reads or writes, or NULL. The data is NULL while it is
+ * not all on the host. */
+const char *held_data(Emitter *e, const Node *access);
+/* One number of that node's element, in that data. */
+const char *held_number(Emitter *e, const Node *access, int component);
 
 /* threads.c */
 void emit_thread(Emitter *e, Values images);

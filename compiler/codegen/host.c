@@ -79,6 +79,29 @@ static void define_from(Emitter *e, const Node *node, const char *scalar)
         define_formatted(e, node, "(%s)%s.%s", c_type(e, node->type, false), scalar, member);
 }
 
+static void emit_read(Emitter *e, const Node *node, const char *array, const char *index)
+{
+    const char *call = arena_format("viz_array_get(%s, %s, %d)", array, index, node->attributes.component);
+    const char *type = c_type(e, node->type, false);
+    if (held_data(e, node))
+        define_formatted(e, node, "VIZ_LIKELY(*%s) ? (%s)%s : (%s)%s.%s", held_data(e, node), type,
+                         held_number(e, node, node->attributes.component), type, call, scalar_member(node->type));
+    else
+        define_from(e, node, call);
+}
+
+static void emit_write(Emitter *e, const Node *node, const char *array, const char *index)
+{
+    for (int i = 2; i < node->operands.count; i++) {
+        if (held_data(e, node)) {
+            line(e, "if (VIZ_LIKELY(*%s))", held_data(e, node));
+            line(e, "    %s = %s;", held_number(e, node, i - 2), value(e, operand(node, i)));
+        }
+        line(e, "%sviz_array_set(%s, %s, %d, (VizScalar)%s);", held_data(e, node) ? "else " : "", array, index, i - 2,
+             scalar_list(e, values_slice(node->operands, i, 1), 0));
+    }
+}
+
 static bool emit_sequence_op(Emitter *e, const Node *node, const char *a, const char *b)
 {
     const Module *module = e->unit->module;
@@ -106,7 +129,7 @@ static bool emit_sequence_op(Emitter *e, const Node *node, const char *a, const 
         /* fall through */
     case OP_PEEK:
     case OP_ELEMENT:
-        define_from(e, node, arena_format("viz_array_get(%s, %s, %d)", a, b, node->attributes.component));
+        emit_read(e, node, a, b);
         return true;
     default:
         return false;
@@ -183,9 +206,7 @@ static bool emit_primitive(Emitter *e, const Node *node, const char *a, const ch
         define(e, node, "viz_threads(world)");
         return true;
     case OP_POKE:
-        for (int i = 2; i < node->operands.count; i++)
-            line(e, "viz_array_set(%s, %s, %d, (VizScalar)%s);", a, b, i - 2,
-                 scalar_list(e, values_slice(node->operands, i, 1), 0));
+        emit_write(e, node, a, b);
         return true;
     default:
         return false;

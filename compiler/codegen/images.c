@@ -11,7 +11,7 @@ static const char *view_for(Emitter *e, const Node *read)
     const Node *image = operand(read, 0);
     if (e->launch)
         return value(e, image);
-    const char *window = fresh_name(e, "window"), *view = fresh_name(e, "view");
+    const char *window = fresh_name(e, "window"), *view = map_get(&e->holds, image);
     if (read->op == OP_SAMPLE)
         line(e, "const VizWindow *%s = viz_image_window_at(%s, %s);", window, value(e, image),
              value(e, operand(read, read->operands.count - 1)));
@@ -19,7 +19,11 @@ static const char *view_for(Emitter *e, const Node *read)
         line(e, "const VizWindow *%s = viz_image_window(%s);", window, value(e, image));
     line(e, "if (!%s)", window);
     line(e, "    return false;");
-    line(e, "const VizView %s = viz_view(%s, %d);", view, window, image->type->dimension);
+    if (view)
+        line(e, "if (VIZ_UNLIKELY(%s.origin != %s->origin))", view, window);
+    const char *start = view ? "    " : "const VizView ";
+    view = view ? view : fresh_name(e, "view");
+    line(e, "%s%s = viz_view(%s, %d);", start, view, window, image->type->dimension);
     return view;
 }
 

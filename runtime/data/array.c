@@ -77,6 +77,11 @@ int64_t viz_array_length(const VizArray *array)
     return array->length;
 }
 
+void *const *viz_array_data_place(const VizArray *array)
+{
+    return array ? &array->data : NULL;
+}
+
 VizScalar viz_array_get(VizArray *array, int64_t index, int component)
 {
     int64_t number = index * array->width + component;

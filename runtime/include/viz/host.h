@@ -36,6 +36,8 @@ VizArray *viz_array_empty(VizWorld *world, VizSampleType type, int width);
 int64_t viz_array_length(const VizArray *array);
 /* One number of an element that exists: in `real` if the array holds floats or doubles, and otherwise in `integer`. */
 VizScalar viz_array_get(VizArray *array, int64_t index, int component);
+/* Where the array keeps the address of its elements, which is NULL unless they are all on the host. */
+void *const *viz_array_data_place(const VizArray *array);
 /* Both consume `array`, and grow it in place, in amortised constant time, if nothing else holds it. */
 VizArray *viz_array_append(VizWorld *world, VizArray *array, const void *elements, int64_t count);
 VizArray *viz_array_concat(VizWorld *world, VizArray *array, VizArray *tail);
