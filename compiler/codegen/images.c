@@ -82,7 +82,7 @@ static void emit_sample(Emitter *e, const Node *node)
     else if (gathers)
         define_formatted(e, node, "viz_sample_lanes(&%s, %s, %s, %d)", view, e->mask, where, component);
     else if (is_row)
-        define_formatted(e, node, "viz_sample_row(&%s, %s, %d, %d, %s)", view, where, component,
+        define_formatted(e, node, "viz_sample_row(&%s, %s, %s, %d, %d, %s)", view, e->mask, where, component,
                          element_width(operand(node, 0)->type),
                          count_op(e->launch, OP_SAMPLE) <= FEW_READS ? "true" : "false");
     else

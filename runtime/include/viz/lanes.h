@@ -61,8 +61,10 @@ typedef int64_t VizRealBits;
     for (unsigned rest_ = (bits), lane; rest_ && ((lane) = viz_lowest_bit(rest_), 1); rest_ &= rest_ - 1)
 #if VIZ_LANES == 1
 #define viz_lowest_bit(bits) 0
+#define viz_highest_bit(bits) 0
 #else
 #define viz_lowest_bit(bits) __builtin_ctz(bits)
+#define viz_highest_bit(bits) (31 - __builtin_clz(bits))
 #endif
 
 /* These keep work on single lanes out of the vector unit: an array stays in memory, where reading its lanes one by one

@@ -1,5 +1,6 @@
 /* Reading single samples: one for all lanes, a row of them, or one for each lane. */
 #pragma once
+#include "viz/numbers.h"
 #include "viz/views.h"
 
 VIZ_FUNCTION int32_t viz_far_index(const VizWindow *window, int axis, int64_t index)
@@ -104,10 +105,12 @@ VIZ_INLINE vreal viz_component_row(const char *origin, VizSampleType type, int64
     return viz_converted_lanes(origin, type, vlong_ramp(0) * (int64_t)components + offset);
 }
 
-VIZ_FUNCTION vreal viz_other_row(const VizWindow *window, bool is_direct, int64_t offset, int32_t x, int32_t y,
-                                 int32_t z, int component, int components)
+/* `available` counts the samples of the row that have loads. Idle lanes may pass their end. */
+VIZ_FUNCTION vreal viz_other_row(const VizWindow *window, unsigned lanes, int32_t available, int64_t offset, int32_t x,
+                                 int32_t y, int32_t z, int component, int components)
 {
-    if (is_direct)
+    if (viz_spans(x, viz_highest_bit(lanes) + 1, window->box.lo[0], available) &&
+        offset + (int64_t)(VIZ_LANES - 1) * components < window->readable)
         return viz_component_row(window->origin, window->type, offset, components, window->readable);
     real values[VIZ_LANES];
     vreal row;
@@ -116,9 +119,20 @@ VIZ_FUNCTION vreal viz_other_row(const VizWindow *window, bool is_direct, int64_
     return row;
 }
 
+/* The CPU's own prefetching cannot follow a loop that reads a little from each of many rows, as a projection does. */
+VIZ_INLINE void viz_prefetch_along(const VizView *view, int64_t offset)
+{
+#ifndef VIZ_ON_DEVICE
+    enum { AHEAD = 256, INTO_OUTER_CACHE = 2 };
+    __builtin_prefetch(
+        VIZ_POINTER(const char, (intptr_t)view->origin + offset * (int64_t)viz_sample_bytes(view->type) + AHEAD), 0,
+        INTO_OUTER_CACHE);
+#endif
+}
+
 /* The samples from (x, y, z) along x. A kernel with few reads can afford to convert each type in line. */
-VIZ_INLINE vreal viz_sample_row(const VizView *view, int32_t x, int32_t y, int32_t z, int component, int components,
-                                bool converts)
+VIZ_INLINE vreal viz_sample_row(const VizView *view, vbool mask, int32_t x, int32_t y, int32_t z, int component,
+                                int components, bool converts)
 {
     if (VIZ_LANES == 1)
         return vreal_splat(viz_sample(view, x, y, z, component));
@@ -126,11 +140,12 @@ VIZ_INLINE vreal viz_sample_row(const VizView *view, int32_t x, int32_t y, int32
     int32_t available = is_direct ? view->count[0] : 0;
     int32_t of_reals = components == 1 && view->type == VIZ_REAL_TYPE ? available : 0;
     int64_t offset = y * view->stride[1] + z * view->stride[2] + (int64_t)x * components + component;
-    if (converts && components == 1 && VIZ_LIKELY(viz_spans(x, VIZ_LANES, view->lo[0], available)))
+    if (converts && components == 1 && VIZ_LIKELY(viz_spans(x, VIZ_LANES, view->lo[0], available))) {
+        viz_prefetch_along(view, offset);
         return viz_converted_row(view->origin, view->type, offset);
+    }
     if (VIZ_UNLIKELY(!viz_spans(x, VIZ_LANES, view->lo[0], of_reals)))
-        return viz_other_row(view->window, viz_spans(x, VIZ_LANES, view->lo[0], available), offset, x, y, z, component,
-                             components);
+        return viz_other_row(view->window, vbool_bits(mask), available, offset, x, y, z, component, components);
     vreal row;
     VIZ_COPY(&row, (const real *)view->origin + offset, sizeof row);
     return row;
