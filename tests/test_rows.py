@@ -91,7 +91,8 @@ def test_elements_of_narrow_and_wide_numbers_and_lanes_with_gaps(viz, compiler, 
         output image(2)[2] shorts = [ [-u[p][1], u[p][0]] | p in voxels(u) ].as(int16);
         vec3[] all = { u[p] | p in voxels(u) where u[p][0] >= 0 };
         output long[2][] pairs = { {long(v[0]), long(v[2]) << 33} | v in all };
-        output real[] kept = { all[i + 1][1] | i in -3..length(all) + 3 where 0 <= i && i < length(all) - 1 && all[i][0] > 40 };"""
+        output real[] kept = { all[i + 1][1] | i in -3..length(all) + 3
+                             where 0 <= i && i < length(all) - 1 && all[i][0] > 40 };"""
     program, random = viz.compile(source, *flags, CC=compiler), np.random.default_rng(3)
     for shape in (2, 8), (3, 16), (7, 75):
         u = random.integers(0, 100, (*shape, 3)).astype(np.float32)

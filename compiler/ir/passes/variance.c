@@ -149,6 +149,12 @@ bool reads_a_row(const Node *load)
     return is_row;
 }
 
+/* A remainder is a difference from a multiple of a quotient. */
+static bool spreads_little(const Node *factor)
+{
+    return is_number(factor, 2) || factor->op == OP_DIVIDE;
+}
+
 /* Whether it comes from consecutive values by steps that mostly keep neighbours together. */
 static bool follows_row(const Node *index, int depth)
 {
@@ -156,7 +162,6 @@ static bool follows_row(const Node *index, int depth)
         return true;
     if (depth == 0 || !is_integer(index->type))
         return false;
-    const Node *second = index->operands.count > 1 ? operand(index, 1) : NULL;
     switch (index->op) {
     case OP_CONVERT:
     case OP_NEGATE:
@@ -164,21 +169,19 @@ static bool follows_row(const Node *index, int depth)
     case OP_CHECK_INDEX:
         return follows_row(operand(index, 0), depth - 1);
     case OP_MULTIPLY:
-        /* A remainder is a difference from a multiple of a quotient. */
-        if (!is_number(second, 2) && !is_number(operand(index, 0), 2) && second->op != OP_DIVIDE &&
-            operand(index, 0)->op != OP_DIVIDE)
+        if (!spreads_little(operand(index, 0)) && !spreads_little(operand(index, 1)))
             return false;
         /* fall through */
     case OP_ADD:
     case OP_SUBTRACT:
     case OP_MIN:
     case OP_MAX:
-        return follows_row(operand(index, 0), depth - 1) && follows_row(second, depth - 1);
+        return follows_row(operand(index, 0), depth - 1) && follows_row(operand(index, 1), depth - 1);
     case OP_DIVIDE:
     case OP_SHIFT_RIGHT:
-        return second->variance == UNIFORM && follows_row(operand(index, 0), depth - 1);
+        return operand(index, 1)->variance == UNIFORM && follows_row(operand(index, 0), depth - 1);
     case OP_SELECT:
-        return follows_row(second, depth - 1) && follows_row(operand(index, 2), depth - 1);
+        return follows_row(operand(index, 1), depth - 1) && follows_row(operand(index, 2), depth - 1);
     default:
         return false;
     }

@@ -39,7 +39,7 @@ VIZ_INLINE bool viz_rows_are_plain(const VizView *view, VizBorder border, bool a
     fits &= viz_holds_reads(view, border, reads, box, 1, &low_y, &high_y);
     fits &= viz_holds_reads(view, border, reads, box, 2, &low_z, &high_z);
     int64_t low_x = (int64_t)box.lo[0] + reads.lo[0], end_x = (int64_t)box.hi[0] + reads.hi[0] + VIZ_LANES;
-    if (viz_border_repeats(border) && (reads.lo[0] || reads.hi[0]) && (low_x < 0 || end_x > view->size[0])) {
+    if (viz_border_repeats(border) && (low_x < 0 || end_x > view->size[0])) {
         low_x = long_min(low_x, -VIZ_LANES);
         end_x = long_max(end_x, (int64_t)view->size[0] + VIZ_LANES);
     }
