@@ -128,8 +128,11 @@ static void emit_poke(Emitter *e, const Node *node, int component)
     else if (is_shared && index->variance == CONSECUTIVE && place.width == 1)
         line(e, "%s_store(%s + %s, %s, %s);", access, place.start, value(e, index), e->mask, stored);
     else
-        line(e, "%s_%s(%s, %s, %d, %s, %s);", access, is_shared ? "scatter" : "write", place.start,
-             across_as(e, index, "vlong"), place.width, e->mask, stored);
+        line(e, "%s_%s(%s, %s, %d, %s, %s);", access,
+             !is_shared                        ? "write"
+             : e->launch->attributes.component ? "pack"
+                                               : "scatter",
+             place.start, across_as(e, index, "vlong"), place.width, e->mask, stored);
 }
 
 /* An element's numbers lie together, so reals, and integers of their size, are stored four at a time. */

@@ -110,7 +110,7 @@ VIZ_INLINE bool viz_packet_fits(VizSlice sequence, int64_t first)
 /* `load` and `store` take consecutive numbers, and `load_component` one number of each of consecutive elements, which
  * have at most 4. A load that `fits` in its array reads for idle lanes too. `gather` and `scatter` take number `index *
  * width` for each lane, and so do `read` and `write`, from a start of the lane's own. Of two lanes that write one
- * place, the later wins. */
+ * place, the later wins. `pack` is a scatter whose places mostly follow each other. */
 #if VIZ_LANES == 1
 /* A lane that is alone is never idle. */
 #define VIZ_DEFINE_ACCESS(name, Stored, StoredLanes, Scalar, Lanes) \
@@ -141,6 +141,10 @@ VIZ_INLINE bool viz_packet_fits(VizSlice sequence, int64_t first)
     VIZ_INLINE void v##name##_write(vlong start, vlong index, int width, vbool mask, Lanes value) \
     { \
         VIZ_POINTER(Stored, start)[index * width] = (Stored)value; \
+    } \
+    VIZ_INLINE void v##name##_pack(Stored *to, vlong index, int width, vbool mask, Lanes value) \
+    { \
+        v##name##_scatter(to, index, width, mask, value); \
     } \
     VIZ_INLINE void v##name##_store(Stored *to, vbool mask, Lanes value) \
     { \
@@ -177,6 +181,10 @@ VIZ_INLINE bool viz_packet_fits(VizSlice sequence, int64_t first)
         VIZ_UNROLLED VIZ_ALL_LANES (lane) * VIZ_POINTER(Stored, addresses.lane[lane]) = (Stored)values[lane]; \
     } \
     VIZ_FUNCTION void v##name##_scatter(Stored *to, vlong index, int width, vbool mask, Lanes value) \
+    { \
+        v##name##_write(VIZ_ADDRESS(to), index, width, mask, value); \
+    } \
+    VIZ_FUNCTION void v##name##_pack(Stored *to, vlong index, int width, vbool mask, Lanes value) \
     { \
         if (sizeof(Stored) != sizeof(real) || width != 1 || !viz_store_packed(to, index, mask, &value)) \
             v##name##_write(VIZ_ADDRESS(to), index, width, mask, value); \
