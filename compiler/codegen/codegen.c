@@ -14,7 +14,7 @@ static void emit_function(Unit *unit, FunctionRole role)
     line(&e, "return true;");
     add_to_a_share(unit, &unit->host_code,
                    arena_format("bool host_%s(VizWorld *world)\n{\n%s}\n", function_name(role), text_string(&e.text)),
-                   false);
+                   WEIGHT_OF_HOST_CODE);
 }
 
 const char *generate_c(Module *module, int lanes, bool marks_lines, const char *more_host_code)

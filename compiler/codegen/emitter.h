@@ -70,8 +70,10 @@ void open_brace(Emitter *e, const char *format, ...) PRINTF_LIKE(2, 3);
 void close_brace(Emitter *e);
 void mark_line(Emitter *e, Span span);
 const char *fresh_name(Emitter *e, const char *stem);
+/* How long a line takes the C compiler. */
+typedef enum { WEIGHT_OF_HOST_CODE = 1, WEIGHT_OF_KERNELS = 3, WEIGHT_OF_PROBES = 7 } LineWeight;
 /* Appends a function, with the test of whether the share that is being compiled holds it. */
-void add_to_a_share(Unit *unit, Text *code, const char *function, bool is_kernel);
+void add_to_a_share(Unit *unit, Text *code, const char *function, LineWeight of_line);
 /* A C string literal, or NULL, whatever the text holds. */
 const char *quoted(const char *text);
 /* Appends an item to a list with commas. */

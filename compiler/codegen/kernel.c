@@ -102,7 +102,7 @@ static void add_kernel(const Emitter *e, const Captures *captures, const char *m
     add_to_a_share(
         unit, kernel_code(e),
         arena_format("VIZ_KERNEL(%s)\n{\n%s%s}\n", name, captures->scalars.count ? scalars : "", text_string(&e->text)),
-        true);
+        WEIGHT_OF_KERNELS);
     if (e->is_on_device)
         text_append(kernel_code(e), "VIZ_ENTRY(%s, %s, %d, %d, %d, %d, %d, %d)\n\n", name,
                     captures->scalars.count ? arena_format("%s_scalars", name) : "int", captures->images.count,

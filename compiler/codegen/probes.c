@@ -215,11 +215,16 @@ const char *probe_function(Unit *unit, const Node *probes)
     if (!*name) {
         static const char *const positions[] = {"vreal x", "vreal x, vreal y", "vreal x, vreal y, vreal z"};
         *name = arena_format("probe%d_%s", ++unit->probe_count, p.kernel->name);
+        const char *head = arena_format("void %s(const VizView *image, vbool mask, %s, vreal *out)", (char *)*name,
+                                        positions[p.dimension - 1]);
+        const char *function = arena_format("%s\n{\n%s}\n", head, text_string(&e.text));
         /* A call costs a large probe little, and its loops would make the kernel slow to compile. */
-        bool stays_apart = p.dimension == 3 && p.taps > 2 && unit->module->target == TARGET_CPU;
-        text_append(&unit->shared_code, "%s void %s(const VizView *image, vbool mask, %s, vreal *out)\n{\n%s}\n\n",
-                    stays_apart ? "VIZ_FUNCTION" : "static VIZ_DEVICE", (char *)*name, positions[p.dimension - 1],
-                    text_string(&e.text));
+        if (p.dimension == 3 && p.taps > 2 && unit->module->target == TARGET_CPU) {
+            text_append(&unit->shared_code, "VIZ_ACROSS_SHARES __attribute__((noinline)) %s;\n", head);
+            add_to_a_share(unit, &unit->shared_code, function, WEIGHT_OF_PROBES);
+        } else {
+            text_append(&unit->shared_code, "static VIZ_DEVICE %s\n", function);
+        }
     }
     return *name;
 }

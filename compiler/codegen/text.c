@@ -105,12 +105,11 @@ const char *real_literal(const Module *module, double value)
     return arena_format("%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", module->use_double ? "" : "f");
 }
 
-/* A kernel's line takes the C compiler about twice as long as one of the host's. */
-void add_to_a_share(Unit *unit, Text *code, const char *function, bool is_kernel)
+void add_to_a_share(Unit *unit, Text *code, const char *function, LineWeight of_line)
 {
     int weight = 0;
     for (const char *next = function; *next; next++)
-        weight += (*next == '\n') * (is_kernel ? 3 : 1);
+        weight += (*next == '\n') * (int)of_line;
     text_append(code, "#if VIZ_IS_IN_SHARE(%d)\n%s#endif\n\n", unit->weight + weight / 2, function);
     unit->weight += weight;
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_SHARES = 16, LEAST_SHARE_BYTES = 100000 };
+enum { MOST_SHARES = 16, LEAST_SHARE_BYTES = 25000 };
 
 /* The generated code places its own fused multiply-adds, so that results do not depend on the C compiler. */
 static const char *const compile_flags[] = {
