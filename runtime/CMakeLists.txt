@@ -11,6 +11,7 @@ set_target_properties(viz PROPERTIES
     ARCHIVE_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>)
 target_include_directories(viz PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} include)
 target_include_directories(viz SYSTEM PRIVATE ${VIZ_RUNTIME_INCLUDES})
+# gcc vectorises no loop that clamps reals while they may trap.
 target_compile_options(viz PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
 # Many of its loops are written for the vectoriser, which gcc holds back below -O3.
 target_compile_options(viz PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)

@@ -68,7 +68,7 @@ typedef int64_t VizRealBits;
 #endif
 
 /* These keep work on single lanes out of the vector unit: an array stays in memory, where reading its lanes one by one
- * costs less than extracting them, and a number stays in a scalar register. Such an array is aligned, since a store
+ * costs less than extracting them, and a number stays in a scalar register. Such an array may be aligned, since a store
  * across two cache lines is slow to read back. */
 #if VIZ_LANES == 1
 #define VIZ_ALIGNED

@@ -5,8 +5,6 @@
 
 /* Whether a vreal is exactly one AVX2 or AVX-512 register. */
 #define VIZ_HAS_FULL_VECTORS (VIZ_CPU_BITS > 128 && VIZ_LANES * VIZ_REAL_BITS == VIZ_CPU_BITS)
-/* Indices such as `max(x - 1, 0)`, `2 * x` and `n - x` mostly lie within two vectors, which one instruction permutes.
- */
 #define VIZ_CAN_PERMUTE (VIZ_HAS_FULL_VECTORS && (VIZ_CPU_BITS == 512 || VIZ_REAL_BITS == 32))
 
 #if VIZ_CAN_PERMUTE
