@@ -9,7 +9,7 @@ import pytest
 
 pytest.register_assert_rewrite("support", "viewing")
 
-from support import ROOT, SANITIZER_SETTINGS, Compiler  # noqa: E402
+from support import ROOT, Compiler  # noqa: E402
 from viewing import Viewer  # noqa: E402
 
 
@@ -64,5 +64,5 @@ def view(module_viz):
     """Starts `vizc view` with some arguments in a folder. The module's tests share a cache."""
     if not (module_viz.path.parent.parent / "libexec/vizc-view").exists():
         pytest.skip("this build has no viewer")
-    environment = SANITIZER_SETTINGS | {"VIZC_CACHE": module_viz.folder / "cache"}
+    environment = {"VIZC_CACHE": module_viz.folder / "cache"}
     return lambda folder, *arguments: Viewer(module_viz.path, folder, arguments, environment)

@@ -24,7 +24,6 @@ import numpy as np
 
 ROOT = Path(__file__).resolve().parent.parent
 TIMEOUT = 300
-SANITIZER_SETTINGS = {"LSAN_OPTIONS": f"suppressions='{ROOT}/tests/leaks.supp':print_suppressions=0"}
 # Quiet, on this machine's memory alone, and with more ranks than cores.
 MPIRUN = (
     "mpirun",
@@ -165,7 +164,7 @@ def execute(command, folder, stdin=b"", environment=None):
         input=stdin,
         capture_output=True,
         timeout=TIMEOUT,
-        env=SANITIZER_SETTINGS | dict(os.environ) | {name: str(value) for name, value in (environment or {}).items()},
+        env=dict(os.environ) | {name: str(value) for name, value in (environment or {}).items()},
     )
     return Run(folder, process.returncode, process.stdout, process.stderr.decode(errors="replace"))
 

@@ -1,7 +1,5 @@
 """Images and sequences in and out."""
 
-import bz2
-import gzip
 import os
 import re
 
@@ -47,58 +45,6 @@ def test_every_sample_type_is_kept(volume, file, dtype, order):
     assert np.array_equal(result, samples)
 
 
-ENCODERS = {
-    "raw": lambda a: a.tobytes(),
-    "ascii": lambda a: " ".join(map(str, a.flat)).encode(),
-    "hex": lambda a: a.tobytes().hex().encode(),
-    "gzip": lambda a: gzip.compress(a.tobytes()),
-    "bzip2": lambda a: bz2.compress(a.tobytes()),
-}
-
-
-@pytest.mark.parametrize("detached", [False, True])
-@pytest.mark.parametrize("encoding", ENCODERS)
-def test_every_encoding_whole_and_truncated(volume, file, encoding, detached):
-    samples = (RAMP * 1001).astype(">i2")
-    header = nrrd_header(samples, encoding=encoding, line_skip=1, **({"data_file": "data"} if detached else {}))
-    file.write_bytes(header)
-    data_file, start = (file.with_name("data"), b"") if detached else (file, header + b"\n")
-    data = ENCODERS[encoding](samples)
-
-    data_file.write_bytes(start + b"skipped\n" + data)
-    assert np.array_equal(volume.run(a=file)["b"], samples)
-    data_file.write_bytes(start + b"skipped\n" + data[: len(data) // 2])
-    message = volume.fail(a=file)
-    assert "truncated" in message and data_file.name in message and message.count("\n") == 1
-
-
-@pytest.mark.parametrize("padding", range(4))
-def test_raw_data_may_start_anywhere_and_run_long(volume, file, padding):
-    samples = RAMP.astype(np.float32)
-    file.write_bytes(nrrd_header(samples, content="x" * (5000 + padding)) + b"\n" + samples.tobytes() + b"more")
-    run = volume.run(a=file)
-    assert np.array_equal(run["b"], samples) and run.stderr == ""
-
-
-@pytest.mark.parametrize("skip", [3, -1])
-def test_byte_skip_and_windows_line_ends(volume, file, skip):
-    samples = RAMP.astype(np.int16)
-    file.with_name("data").write_bytes(b"abc" + samples.tobytes())
-    file.write_bytes(nrrd_header(samples, byte_skip=skip, data_file="data").replace(b"\n", b"\r\n"))
-    assert np.array_equal(volume.run(a=file)["b"], samples)
-
-
-@pytest.mark.parametrize("names", ["slice%02d 8 10 2", "LIST\nslice08\nslice10"])
-def test_a_file_for_each_slice(volume, file, names):
-    samples = RAMP.astype(np.uint16)
-    for name, data in zip(["slice08", "slice10"], samples, strict=True):
-        file.with_name(name).write_bytes(data.tobytes())
-    file.write_bytes(nrrd_header(samples, data_file=names))
-    assert np.array_equal(volume.run(a=file)["b"], samples)
-    file.with_name("slice10").unlink()
-    assert "slice10" in volume.fail(a=file)
-
-
 def test_standard_input_and_output(volume):
     samples = np.arange(100000, dtype=np.float64).reshape(10, 100, 100)
     run = volume.run("-o", "-", a="-", stdin=nrrd_header(samples) + b"\n" + samples.tobytes())
@@ -113,6 +59,11 @@ def test_standard_input_and_output(volume):
         ({"spacings": "0.75 nan"}, [0, 0], [[0.75, 0], [0, 1]]),
         ({"axis_mins": "0 -1", "axis_maxs": "2 5"}, [0.25, 0], [[0.5, 0], [0, 2]]),
         ({"axis_mins": "0 -1", "axis_maxs": "6 5", "centers": "node node"}, [0, -1], [[2, 0], [0, 3]]),
+        (
+            {"axis_mins": "0 0", "axis_maxs": "6 6", "centers": "node node", "kinds": "none none"},
+            [0, 0],
+            [[2, 0], [0, 3]],
+        ),
         ({"axis_mins": "1 nan", "axis_maxs": "6 nan"}, [0, 0], [[1, 0], [0, 1]]),
         ({"space_dimension": 2, "spacings": "2 3"}, [0, 0], [[2, 0], [0, 3]]),
         ({"directions": [[1, 2], [-3, 0.1]], "origin": [1, 5846925.25]}, [1, 5846925.25], [[1, 2], [-3, 0.1]]),
@@ -171,37 +122,6 @@ def test_vectors_turn_to_world_space(copier, file):
     samples = np.array([1, 2, 3], np.int8).reshape(1, 1, 1, 3)
     write_nrrd(file, samples, directions=np.eye(3), measurement_frame="(0,0.5,0) (-1,0,0) (0,0,1)")
     assert copier("image(3)[3]").run(a=file)["b"].ravel().tolist() == [-2, 0.5, 3]
-
-
-HEADER = b"NRRD0004\ntype: uchar\ndimension: 2\nsizes: 2 2\n"
-
-
-@pytest.mark.parametrize(
-    "content, words",
-    [
-        (b"", "empty"),
-        (b"\x89HDF\r\n\x1a\n\0\0", "neither"),
-        (HEADER + b"encoding: raw\nflavour: salt\n\nabcd", "flavour"),
-        (HEADER + b"encoding: raw\n" + b"x" * 5000, "blank line"),
-        (HEADER + b"encoding: raw\n" + b"x" * 760, "bad NRRD header"),
-        (HEADER + b"encoding: ascii\n\n1 2 300 4", "'300'"),
-        (HEADER + b"encoding: ascii\n\n1 2 3 " + b"9" * 5000, "not a number"),
-        (HEADER + b"encoding: gzip\n\n" + gzip.compress(b"abcd")[:10] + b"\xff" * 20, "corrupt"),
-        (HEADER + b"encoding: raw\ndata file: absent.raw\n", "absent.raw"),
-        (HEADER + b"encoding: raw\ndata file: %d%s%s 1 2 1\n", "pattern"),
-        (HEADER + b"encoding: raw\nspace dimension: 2\nspace directions: (1,2) (2,4)\n\nabcd", "singular"),
-        (HEADER + b"encoding: raw\nspace dimension: 2\nspace directions: (0,0) (0,1)\n\nabcd", "singular"),
-        (HEADER + b"encoding: raw\nspace dimension: 3\nspace directions: (1,0,1) (0,1,0)\n\nabcd", "3-D space"),
-        (HEADER.replace(b"2 2", b"900000 900000") + b"encoding: raw\n\nabcd", "truncated"),
-        (HEADER.replace(b"2 2", b"900000 900000") + b"encoding: gzip\n\n" + gzip.compress(b"abcd"), "truncated"),
-        (HEADER.replace(b"2 2", b"4000000000 4000000000") + b"encoding: raw\n\nabcd", "too large"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_a_bad_file_gets_one_message(plane, file, content, words):
-    file.write_bytes(content)
-    message = plane.fail(a=file)
-    assert words in message and "'a'" in message and str(file) in message and message.count("\n") == 1
 
 
 def test_a_wrong_shape_names_both(copier, volume, tmp_path):

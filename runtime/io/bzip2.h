@@ -3,5 +3,6 @@
 #include "data/world.h"
 #include <stdio.h>
 
-/* Fills `to` with what follows `skip` bytes, and checks the stream to its end. False after a message. */
+/* Fills `to` with what follows `skip`, which may count from the end, and checks the stream to its end. False after a
+ * message. */
 bool viz_read_bzip2(VizWorld *world, FILE *stream, int64_t skip, void *to, int64_t count);

@@ -10,7 +10,7 @@
 /* Level 3 takes longer, for no gain on scans. */
 enum { LEVEL = 2, LEVEL_BYTES = ISAL_DEF_LVL2_DEFAULT };
 enum { EITHER_WRAPPING = MAX_WBITS + 32 };
-enum { SPARE_BYTES = 1 << 15 };
+enum { SPARE_BYTES = 1 << 15, MEASURED_BYTES = 1 << 20 };
 
 bool viz_is_gzip(const void *bytes, size_t count)
 {
@@ -113,6 +113,56 @@ bool viz_inflate_pieces(VizWorld *world, const VizBuffer *from, size_t from_coun
     ok = ok && check_rest(world, &stream, from_end);
     inflateEnd(&stream);
     return ok;
+}
+
+/* ISA-L needs no room for the whole, as libdeflate would, and is twice as fast as zlib. */
+typedef struct {
+    const VizBuffer *file;
+    const uint8_t *next, *end;
+    int64_t length, most;
+    struct inflate_state stream;
+    uint8_t spare[MEASURED_BYTES];
+} Measurer;
+
+/* Goes on until a stream ends, or the length passes the most. False if the stream is damaged. */
+static bool measure_stream(Measurer *measurer)
+{
+    struct inflate_state *stream = &measurer->stream;
+    isal_inflate_init(stream);
+    stream->crc_flag = ISAL_GZIP;
+    while (stream->block_state != ISAL_BLOCK_FINISH && measurer->length <= measurer->most) {
+        stream->next_in = (uint8_t *)measurer->next;
+        stream->avail_in = next_piece(measurer->end - measurer->next);
+        stream->next_out = measurer->spare;
+        stream->avail_out = sizeof measurer->spare;
+        if (isal_inflate(stream) != ISAL_DECOMP_OK)
+            return false;
+        if (stream->next_in == measurer->next && stream->avail_out > 0 && stream->block_state != ISAL_BLOCK_FINISH)
+            return false;
+        measurer->length += stream->next_out - measurer->spare;
+        measurer->next = stream->next_in;
+        viz_buffer_discard(measurer->file, measurer->file->start, (const char *)measurer->next);
+    }
+    return true;
+}
+
+bool viz_measure_gzip(VizWorld *world, const VizBuffer *from, size_t from_count, int64_t expected, int64_t *length)
+{
+    Measurer *measurer = calloc(1, sizeof *measurer);
+    if (!measurer)
+        return viz_fail_memory(world);
+    measurer->file = from;
+    measurer->next = (const uint8_t *)from->start;
+    measurer->end = measurer->next + from_count;
+    measurer->most = expected + VIZ_MOST_SURPLUS_BYTES;
+    bool is_sound, runs_on;
+    do {
+        is_sound = measure_stream(measurer);
+        runs_on = measurer->length > measurer->most;
+    } while (is_sound && !runs_on && viz_is_gzip(measurer->next, (size_t)(measurer->end - measurer->next)));
+    *length = measurer->length;
+    free(measurer);
+    return (is_sound && !runs_on) || viz_fail_in_stream(world, runs_on);
 }
 
 bool viz_inflate(VizWorld *world, const void *from, size_t from_count, void *to, size_t count)

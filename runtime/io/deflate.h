@@ -32,6 +32,9 @@ typedef struct {
 /* Expands a mapped file, with little of either in memory. False after a message. */
 bool viz_inflate_pieces(VizWorld *world, const VizBuffer *from, size_t from_count, VizPieces pieces);
 
+/* The `length` that a mapped gzip file expands to, if it is not far more than `expected`. False after a message. */
+bool viz_measure_gzip(VizWorld *world, const VizBuffer *from, size_t from_count, int64_t expected, int64_t *length);
+
 typedef enum { VIZ_AS_GZIP, VIZ_AS_ZLIB } VizWrapping;
 /* No stream of `count` bytes is longer. */
 #define VIZ_DEFLATED_BYTES(count) ((count) + (count) / 16 + 1024)

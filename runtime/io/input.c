@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { COPY_BYTES = 1 << 16, WIDEST_NUMBER = 20 };
+enum { COPY_BYTES = 1 << 16 };
 
 /* A file in memory with all that is left of a pipe; or -1, with errno set. Closes `source`. */
 static int spool(int source)
@@ -135,11 +135,4 @@ void viz_use_slashes(char *path)
 {
     for (char *at = path; (at = strchr(at, '\\'));)
         *at = '/';
-}
-
-bool viz_is_name_pattern(const char *pattern)
-{
-    const char *mark = strchr(pattern, '%');
-    return mark && !strchr(mark + 1, '%') && mark[1 + strspn(mark + 1, "0123456789")] == 'd' &&
-           strtol(mark + 1, NULL, 10) <= WIDEST_NUMBER;
 }

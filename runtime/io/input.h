@@ -32,5 +32,3 @@ char *viz_read_start(VizWorld *world, const VizInputFile *file, size_t most, siz
 
 /* Turns the backslashes of a path that was written on Windows. */
 void viz_use_slashes(char *path);
-/* Whether a header's pattern of file names is safe to give to printf with one int. */
-bool viz_is_name_pattern(const char *pattern);

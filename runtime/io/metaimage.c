@@ -1,6 +1,7 @@
 /* MetaImage files: their data, which follows the header or is spread evenly over files of its own, and writing them. */
 #include "io/metaimage.h"
 #include "io/deflate.h"
+#include "io/series.h"
 #include "io/words.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,19 +12,8 @@ typedef struct {
     VizWorld *world;
     VizMetaHeader header;
     VizScanner rest; /* of the header's file */
-
-    enum { ATTACHED, ONE_FILE, LISTED, NUMBERED } storage;
-    char name[PATH_MAX]; /* of the one file, or the pattern of those that are numbered */
-    int32_t first, step;
-    int64_t part_count;
-    VizScanner list; /* of the names that are yet to come */
+    VizSeries files;
 } Reader;
-
-static void copy_name(char name[PATH_MAX], VizWord word)
-{
-    snprintf(name, PATH_MAX, "%.*s", (int)word.length, word.text);
-    viz_use_slashes(name);
-}
 
 /* "LIST 2D" has a file for each slice of two axes. The default is all but the last axis. */
 static bool plan_list(Reader *reader, VizScanner *words)
@@ -33,53 +23,49 @@ static bool plan_list(Reader *reader, VizScanner *words)
     long axes_in_file = word.length > 0 ? strtol(word.text, NULL, 10) : 0;
     if (axes_in_file < 1 || axes_in_file > header->axis_count)
         axes_in_file = header->axis_count - 1;
-    reader->storage = LISTED;
+    reader->files.storage = VIZ_LISTED;
+    reader->files.list = reader->rest;
     return viz_count_numbers(reader->world, header->sizes + axes_in_file, header->axis_count - (int)axes_in_file,
-                             &reader->part_count);
+                             &reader->files.count);
 }
 
 /* The pattern may be followed by the first number, the last, and the step. */
-static bool plan_numbered(Reader *reader)
+static bool plan_numbered(Reader *reader, const char *range)
 {
-    char *end = strchr(reader->name, '%');
-    end += strcspn(end, " \t");
-    VizScanner words = viz_text_scanner(reader->world, end, strlen(end));
+    VizScanner words = viz_text_scanner(reader->world, range, strlen(range));
     int32_t numbers[3] = {1, 0, 1};
     for (int i = 0; i < 3 && viz_skip_blanks(&words); i++)
         if (!viz_scan_numbers(&words, numbers + i, VIZ_INT32, 1))
             return viz_fail_within(reader->world, "ElementDataFile");
-    *end = '\0';
-    reader->storage = NUMBERED;
-    reader->first = numbers[0];
-    reader->step = numbers[2];
-    reader->part_count = reader->header.sizes[reader->header.axis_count - 1];
-    return reader->step != 0 || viz_fail(reader->world, "ElementDataFile has a step of 0");
+    reader->files.count = reader->header.sizes[reader->header.axis_count - 1];
+    return viz_number_series(reader->world, &reader->files, numbers[0], numbers[2]);
 }
 
 static bool plan(Reader *reader)
 {
     VizWord value = reader->header.data_file;
     VizScanner words = viz_text_scanner(reader->world, value.text, value.length);
-    reader->part_count = 1;
+    if (viz_word_is(value, "LOCAL"))
+        return true;
     if (viz_accept_word(&words, "LIST"))
         return plan_list(reader, &words);
-    copy_name(reader->name, value);
-    if (viz_is_name_pattern(reader->name))
-        return plan_numbered(reader);
-    reader->storage = viz_word_is(value, "LOCAL") ? ATTACHED : ONE_FILE;
-    return true;
+    viz_name_series(&reader->files, value);
+    const char *range = viz_after_pattern(&reader->files);
+    return !range || plan_numbered(reader, range);
 }
 
-static bool read_part(void *context, const VizInputFile *file, int64_t index, VizArray **part)
+static bool read_part(void *context, const VizInputFile *file, int64_t listed_skip, VizArray **part)
 {
-    (void)index;
+    (void)listed_skip;
     const Reader *reader = context;
-    int64_t start = reader->storage == ATTACHED ? reader->rest.next - reader->rest.start : 0;
+    int64_t start = reader->files.storage == VIZ_ATTACHED ? reader->rest.next - reader->rest.start : 0;
     VizPayload payload = reader->header.payload;
-    payload.count /= reader->part_count;
-    int64_t at_end = file->length - payload.count * (int64_t)viz_sample_bytes(payload.type);
+    payload.count /= reader->files.count;
+    int64_t skip = payload.offset < 0 && !payload.is_deflated && !reader->header.is_text ? -1 : 0;
+    if (!viz_resolve_skip(reader->world, &skip, file->length - start, viz_payload_bytes(&payload)))
+        return false;
     if (payload.offset <= 0)
-        payload.offset = payload.offset < 0 && !payload.is_deflated && at_end > start ? at_end : start;
+        payload.offset = start + skip;
     if (!part)
         return reader->header.is_text ? viz_check_length(reader->world, file, payload.offset, 2 * payload.count - 1)
                                       : viz_check_payload(reader->world, file, &payload);
@@ -89,38 +75,20 @@ static bool read_part(void *context, const VizInputFile *file, int64_t index, Vi
     return *part;
 }
 
-static bool name_part(void *context, int64_t index, char name[PATH_MAX])
-{
-    Reader *reader = context;
-    if (index == 0)
-        reader->list = reader->rest;
-    if (reader->storage == NUMBERED)
-        snprintf(name, PATH_MAX, reader->name, (int)(reader->first + index * reader->step));
-    else if (reader->storage == ONE_FILE)
-        memcpy(name, reader->name, PATH_MAX);
-    else if (viz_skip_blanks(&reader->list))
-        copy_name(name, viz_trimmed(viz_scan_line(&reader->list)));
-    else
-        return viz_fail(reader->world, "it lists %" PRId64 " data files, and needs %" PRId64, index,
-                        reader->part_count);
-    return true;
-}
-
 static bool read_metaimage(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizContents *contents)
 {
     size_t count;
     char *text = viz_read_start(world, file, MOST_HEADER_BYTES, &count);
     if (!text)
         return false;
-    Reader reader = {world, .rest = viz_text_scanner(world, text, count)};
+    Reader reader = {world, .rest = viz_text_scanner(world, text, count), .files = {VIZ_ATTACHED, 1}};
     const VizMetaHeader *header = &reader.header;
     bool ok = viz_meta_parse_header(&reader.rest, &reader.header, &contents->orientation);
     /* The format does not say whether channels are colours, which are mostly integers. */
     contents->holds_directions = viz_sample_is_real(header->payload.type) && header->grid.axes_within_component == 0;
     contents->packing = VIZ_UPPER_TRIANGLE;
     ok = ok && viz_match_grid(world, &header->grid, wanted, contents) && plan(&reader);
-    VizSeries series = {file, reader.part_count, &reader, reader.storage == ATTACHED ? NULL : name_part, read_part};
-    contents->numbers = ok ? viz_read_series(world, &series) : NULL;
+    contents->numbers = ok ? viz_read_series(world, file, &reader.files, read_part, &reader) : NULL;
     free(text);
     return contents->numbers;
 }

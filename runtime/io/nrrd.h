@@ -1,17 +1,26 @@
-/* The parts of the NRRD format. Teem parses headers and decompresses; whatever has it read a file runs under the
+/* The parts of the NRRD format. Teem parses the fields that describe the samples; whatever has it read runs under the
  * lock in nrrd.c. */
 #pragma once
 #include "io/format.h"
+#include "io/series.h"
 #include <teem/nrrd.h>
 
 typedef struct {
     Nrrd *nrrd; /* it never holds data */
     NrrdIoState *io;
     int64_t data_offset; /* where the header ends */
+    int64_t line_skip, byte_skip;
+    VizSeries files;
+    char *list; /* the text of `files.list`, which the header's owner frees */
 } VizNrrdHeader;
 
 /* nrrd_text.c */
 bool viz_nrrd_parse_header(VizWorld *world, const VizInputFile *file, VizNrrdHeader *header);
+/* Passes so many lines, with any system's ends. False if there are fewer. */
+bool viz_nrrd_skip_lines(FILE *stream, int64_t count);
+/* nrrd_files.c. It plans `header->files` from the value of the field `data file`. */
+bool viz_nrrd_lists_files(const char *value);
+bool viz_nrrd_plan_files(VizWorld *world, const char *value, VizNrrdHeader *header);
 /* nrrd_header.c. It fills in all of `contents` but the numbers. */
 bool viz_nrrd_describe(VizWorld *world, const Nrrd *nrrd, const VizWanted *wanted, VizContents *contents);
 /* nrrd_data.c */

@@ -1,5 +1,6 @@
 /* A NRRD's data, which follows the header or is spread evenly over files of its own. Teem would allocate and fill all
  * that a header claims, so this measures the files first, and decodes into the array's own memory. */
+#include "data/integers.h"
 #include "io/bzip2.h"
 #include "io/nrrd.h"
 #include "io/payload.h"
@@ -8,37 +9,31 @@
 
 typedef struct {
     VizWorld *world;
-    const VizInputFile *file;
     const VizNrrdHeader *header;
     VizPayload part; /* what each file holds */
 } Reader;
 
-static bool name_part(void *context, int64_t part, char name[PATH_MAX])
-{
-    const NrrdIoState *io = ((const Reader *)context)->header->io;
-    if (io->dataFNFormat)
-        snprintf(name, PATH_MAX, io->dataFNFormat, (int)(io->dataFNMin + part * io->dataFNStep));
-    else
-        snprintf(name, PATH_MAX, "%s", io->dataFN[part]);
-    return true;
-}
-
 /* The bytes of compressed data are skipped as it is decoded. */
-static bool skip_to_data(Reader *reader, FILE *stream, int64_t part)
+static bool skip_to_data(Reader *reader, const VizInputFile *file, int64_t skip)
 {
-    NrrdIoState *io = reader->header->io;
-    if (io->dataFSkip)
-        io->byteSkip = io->dataFSkip[part];
-    if (nrrdLineSkip(stream, io) || (!io->encoding->isCompression && nrrdByteSkip(stream, reader->header->nrrd, io)))
-        return viz_fail_in_teem(reader->world, "the data is truncated");
-    reader->part.offset = ftello(stream);
-    reader->part.skip = reader->part.is_deflated && io->byteSkip > 0 ? io->byteSkip : 0;
+    const VizNrrdHeader *header = reader->header;
+    const NrrdEncoding *encoding = header->io->encoding;
+    VizPayload *part = &reader->part;
+    fseeko(file->stream, header->files.storage == VIZ_ATTACHED ? header->data_offset : 0, SEEK_SET);
+    if (!viz_nrrd_skip_lines(file->stream, header->line_skip))
+        return viz_fail(reader->world, "the data is truncated: it ends within the lines to skip");
+    part->offset = ftello(file->stream);
+    part->skip = encoding->isCompression ? skip : 0;
+    if (encoding->isCompression)
+        return true;
+    if (skip < 0 && encoding != nrrdEncodingRaw)
+        return viz_fail(reader->world, "data in text cannot have a negative byte skip");
+    int64_t left = file->length - part->offset;
+    if (!viz_resolve_skip(reader->world, &skip, left, viz_payload_bytes(part)))
+        return false;
+    part->offset += viz_least(skip, left);
+    fseeko(file->stream, part->offset, SEEK_SET);
     return true;
-}
-
-static size_t part_bytes(const Reader *reader)
-{
-    return (size_t)reader->part.count * viz_sample_bytes(reader->part.type);
 }
 
 static bool measure_part(Reader *reader, const VizInputFile *file)
@@ -46,7 +41,7 @@ static bool measure_part(Reader *reader, const VizInputFile *file)
     const NrrdEncoding *encoding = reader->header->io->encoding;
     if (encoding == nrrdEncodingRaw || encoding == nrrdEncodingGzip)
         return viz_check_payload(reader->world, file, &reader->part);
-    int64_t fewest = encoding == nrrdEncodingHex     ? 2 * (int64_t)part_bytes(reader)
+    int64_t fewest = encoding == nrrdEncodingHex     ? 2 * viz_payload_bytes(&reader->part)
                      : encoding == nrrdEncodingAscii ? 2 * reader->part.count - 1
                                                      : 1;
     return viz_check_length(reader->world, file, reader->part.offset, fewest);
@@ -61,10 +56,9 @@ static VizArray *decode_stream(Reader *reader, FILE *stream)
         return NULL;
     /* Teem adds each digit to what is there. */
     if (io->encoding == nrrdEncodingHex)
-        memset(numbers->data, 0, part_bytes(reader));
+        memset(numbers->data, 0, (size_t)viz_payload_bytes(part));
     bool ok = io->encoding == nrrdEncodingBzip2
-                  ? viz_read_bzip2(reader->world, stream, io->byteSkip > 0 ? io->byteSkip : 0, numbers->data,
-                                   (int64_t)part_bytes(reader))
+                  ? viz_read_bzip2(reader->world, stream, part->skip, numbers->data, viz_payload_bytes(part))
                   : io->encoding->read(stream, numbers->data, (size_t)part->count, reader->header->nrrd, io) == 0 ||
                         viz_fail_in_teem(reader->world, "the data is truncated or corrupt");
     if (!ok) {
@@ -81,17 +75,15 @@ static VizArray *decode(Reader *reader, const VizInputFile *file)
     /* Teem would overrun its buffer on a long word, and read 300 as the byte 44. */
     if (io->encoding == nrrdEncodingAscii)
         return viz_read_words(reader->world, file->stream, reader->part.type, reader->part.count);
-    if (io->encoding == nrrdEncodingRaw || (io->encoding == nrrdEncodingGzip && io->byteSkip >= 0))
+    if (io->encoding == nrrdEncodingRaw || io->encoding == nrrdEncodingGzip)
         return viz_read_payload(reader->world, file, &reader->part);
     return decode_stream(reader, file->stream);
 }
 
-static bool read_part(void *context, const VizInputFile *file, int64_t index, VizArray **part)
+static bool read_part(void *context, const VizInputFile *file, int64_t listed_skip, VizArray **part)
 {
     Reader *reader = context;
-    if (file == reader->file)
-        fseeko(file->stream, reader->header->data_offset, SEEK_SET);
-    if (!skip_to_data(reader, file->stream, index))
+    if (!skip_to_data(reader, file, reader->header->files.lists_skips ? listed_skip : reader->header->byte_skip))
         return false;
     if (!part)
         return measure_part(reader, file);
@@ -102,7 +94,7 @@ static bool read_part(void *context, const VizInputFile *file, int64_t index, Vi
 static bool plan(Reader *reader)
 {
     const Nrrd *nrrd = reader->header->nrrd;
-    NrrdIoState *io = reader->header->io;
+    const NrrdIoState *io = reader->header->io;
     VizPayload *part = &reader->part;
     if (!viz_type_of_nrrd(nrrd->type, &part->type))
         return viz_fail(reader->world, "its samples are opaque blocks, and not numbers");
@@ -113,7 +105,7 @@ static bool plan(Reader *reader)
         sizes[axis] = (int64_t)nrrd->axis[axis].size;
     if (!viz_count_numbers(reader->world, sizes, (int)nrrd->dim, &part->count))
         return false;
-    part->count /= _nrrdDataFNNumber(io);
+    part->count /= reader->header->files.count;
     part->is_big_endian = io->endian == airEndianBig;
     part->is_deflated = io->encoding == nrrdEncodingGzip;
     return true;
@@ -121,8 +113,6 @@ static bool plan(Reader *reader)
 
 VizArray *viz_nrrd_read_data(VizWorld *world, const VizInputFile *file, const VizNrrdHeader *header)
 {
-    Reader reader = {.world = world, .file = file, .header = header};
-    bool is_detached = header->io->dataFNFormat || header->io->dataFNArr->len > 0;
-    VizSeries series = {file, _nrrdDataFNNumber(header->io), &reader, is_detached ? name_part : NULL, read_part};
-    return plan(&reader) ? viz_read_series(world, &series) : NULL;
+    Reader reader = {.world = world, .header = header};
+    return plan(&reader) ? viz_read_series(world, file, &header->files, read_part, &reader) : NULL;
 }

@@ -1,6 +1,7 @@
 #include "io/payload.h"
 #include "blocks/memory.h"
 #include "blocks/scratch_file.h"
+#include "data/integers.h"
 #include "device/device.h"
 #include "io/deflate.h"
 #include "io/layout.h"
@@ -30,31 +31,46 @@ VizArray *viz_new_numbers(VizWorld *world, VizSampleType type, int64_t count)
     return viz_declared_array(world, (VizLayout){type, 1, count}, (double)count);
 }
 
-static int64_t bytes_of(const VizPayload *payload)
+int64_t viz_payload_bytes(const VizPayload *payload)
 {
     return payload->count * (int64_t)viz_sample_bytes(payload->type);
 }
 
+static bool check_bytes(VizWorld *world, int64_t present, uint64_t needed)
+{
+    return (uint64_t)present >= needed ||
+           viz_fail(world, "the data is truncated: it has %" PRId64 " bytes, and needs at least %" PRIu64, present,
+                    needed);
+}
+
 bool viz_check_length(VizWorld *world, const VizInputFile *file, int64_t offset, int64_t needed)
 {
-    int64_t present = offset < 0 || offset > file->length ? 0 : file->length - offset;
-    return present >= needed ||
-           viz_fail(world, "the data is truncated: it has %" PRId64 " bytes, and needs at least %" PRId64, present,
-                    needed);
+    return check_bytes(world, offset < 0 || offset > file->length ? 0 : file->length - offset,
+                       (uint64_t)viz_most(needed, 0));
+}
+
+bool viz_resolve_skip(VizWorld *world, int64_t *skip, int64_t length, int64_t wanted)
+{
+    if (*skip >= 0)
+        return true;
+    int64_t after = -(*skip + 1);
+    if (!check_bytes(world, length, (uint64_t)wanted + (uint64_t)after))
+        return false;
+    *skip = length - wanted - after;
+    return true;
 }
 
 bool viz_check_payload(VizWorld *world, const VizInputFile *file, const VizPayload *payload)
 {
-    int64_t bytes = bytes_of(payload);
+    int64_t bytes = viz_payload_bytes(payload);
     if (payload->is_deflated)
-        bytes = 1 + bytes / VIZ_GREATEST_DEFLATION + payload->skip / VIZ_GREATEST_DEFLATION;
+        bytes = 1 + bytes / VIZ_GREATEST_DEFLATION + viz_most(payload->skip, 0) / VIZ_GREATEST_DEFLATION;
     return viz_check_length(world, file, payload->offset, bytes);
 }
 
 static size_t piece_bytes(const VizPayload *payload, int64_t first)
 {
-    int64_t left = bytes_of(payload) - first;
-    return (size_t)(left < PIECE_BYTES ? left : PIECE_BYTES);
+    return (size_t)viz_least(viz_payload_bytes(payload) - first, PIECE_BYTES);
 }
 
 static bool fail_to_read(VizWorld *world)
@@ -88,8 +104,8 @@ static bool copy_numbers(VizWorld *world, const VizInputFile *file, const VizPay
     Copy copy = {file, payload, numbers->data, false};
     VizDevice *device = viz_device(world);
     if (device)
-        viz_parallel_for(device, VIZ_BY_RANGES, 0, (bytes_of(payload) + PIECE_BYTES - 1) / PIECE_BYTES, copy_piece,
-                         &copy);
+        viz_parallel_for(device, VIZ_BY_RANGES, 0, (viz_payload_bytes(payload) + PIECE_BYTES - 1) / PIECE_BYTES,
+                         copy_piece, &copy);
     return device && (!copy.has_failed || fail_to_read(world));
 }
 
@@ -113,7 +129,7 @@ static bool inflate_numbers(VizWorld *world, const VizInputFile *file, const Viz
     if (!map_stream(world, file, payload, false, &stream))
         return false;
     bool ok = viz_inflate(world, stream.start, stream_bytes(file, payload), numbers->data,
-                          (size_t)(payload->skip + bytes_of(payload)));
+                          (size_t)(payload->skip + viz_payload_bytes(payload)));
     viz_buffer_release(NULL, &stream);
     numbers->length = payload->count;
     if (ok)
@@ -141,7 +157,7 @@ static bool spill_pieces(Spill *spill, const VizInputFile *file)
 {
     const VizPayload *payload = spill->payload;
     if (payload->is_deflated) {
-        VizPieces pieces = {payload->skip, bytes_of(payload), spill->piece, PIECE_BYTES, spill_piece, spill};
+        VizPieces pieces = {payload->skip, viz_payload_bytes(payload), spill->piece, PIECE_BYTES, spill_piece, spill};
         VizBuffer stream;
         if (!map_stream(spill->world, file, payload, true, &stream))
             return false;
@@ -149,7 +165,7 @@ static bool spill_pieces(Spill *spill, const VizInputFile *file)
         viz_buffer_release(NULL, &stream);
         return ok;
     }
-    for (int64_t place = 0; place < bytes_of(payload); place += PIECE_BYTES) {
+    for (int64_t place = 0; place < viz_payload_bytes(payload); place += PIECE_BYTES) {
         size_t bytes = piece_bytes(payload, place);
         if (!viz_read_at(file, payload->offset + place, spill->piece, bytes))
             return fail_to_read(spill->world);
@@ -167,7 +183,7 @@ static VizArray *read_through_disk(VizWorld *world, const VizInputFile *file, co
     bool ok = spill.piece ? viz_open_scratch_file(world, &spill.scratch) : viz_fail_memory(world);
     if (ok) {
         ok = spill_pieces(&spill, file) &&
-             (viz_buffer_map_lazily(spill.scratch.file, 0, (size_t)bytes_of(payload), &buffer) ||
+             (viz_buffer_map_lazily(spill.scratch.file, 0, (size_t)viz_payload_bytes(payload), &buffer) ||
               viz_fail_memory(world));
         close(spill.scratch.file);
     }
@@ -181,20 +197,18 @@ static bool map_numbers(VizWorld *world, const VizInputFile *file, const VizPayl
     int64_t size = (int64_t)viz_sample_bytes(payload->type);
     if (payload->is_deflated || payload->count == 0 || (size > 1 && payload->is_big_endian != VIZ_IS_BIG_ENDIAN))
         return false;
-    bool is_wanted_whole = viz_wants_whole_file(world, (double)bytes_of(payload));
+    bool is_wanted_whole = viz_wants_whole_file(world, (double)viz_payload_bytes(payload));
     return (!is_wanted_whole || payload->offset % size == 0) &&
            (is_wanted_whole ? viz_buffer_map : viz_buffer_map_lazily)(fileno(file->stream), (size_t)payload->offset,
-                                                                      (size_t)bytes_of(payload), buffer);
+                                                                      (size_t)viz_payload_bytes(payload), buffer);
 }
 
-VizArray *viz_read_payload(VizWorld *world, const VizInputFile *file, const VizPayload *payload)
+static VizArray *read_numbers(VizWorld *world, const VizInputFile *file, const VizPayload *payload)
 {
-    if (!viz_check_payload(world, file, payload))
-        return NULL;
     VizBuffer buffer;
     if (map_numbers(world, file, payload, &buffer))
         return viz_array_adopt(world, payload->type, 1, payload->count, buffer.start, buffer);
-    if (bytes_of(payload) > PIECE_BYTES && !viz_may_hold(world, (double)bytes_of(payload)))
+    if (viz_payload_bytes(payload) > PIECE_BYTES && !viz_may_hold(world, (double)viz_payload_bytes(payload)))
         return read_through_disk(world, file, payload);
     int64_t size = (int64_t)viz_sample_bytes(payload->type);
     VizArray *numbers = viz_new_numbers(world, payload->type, payload->count + (payload->skip + size - 1) / size);
@@ -204,50 +218,22 @@ VizArray *viz_read_payload(VizWorld *world, const VizInputFile *file, const VizP
     return NULL;
 }
 
-/* Consumes `part`. The first one makes `*whole`. */
-static bool join_part(VizArray **whole, VizArray *part, int64_t index, int64_t part_count)
+static bool skip_from_start(VizWorld *world, const VizInputFile *file, VizPayload *payload)
 {
-    if (part_count == 1) {
-        *whole = part;
-        return true;
-    }
-    if (index == 0)
-        *whole = viz_new_numbers(part->handle.world, part->type, part->length * part_count);
-    size_t bytes = (size_t)part->length * viz_sample_bytes(part->type);
-    if (*whole)
-        memcpy((char *)(*whole)->data + (size_t)index * bytes, part->data, bytes);
-    viz_array_release(part);
-    return *whole;
+    VizBuffer stream;
+    if (!map_stream(world, file, payload, true, &stream))
+        return false;
+    int64_t length;
+    bool ok = viz_measure_gzip(world, &stream, stream_bytes(file, payload), viz_payload_bytes(payload), &length);
+    viz_buffer_release(NULL, &stream);
+    return ok && viz_resolve_skip(world, &payload->skip, length, viz_payload_bytes(payload));
 }
 
-static bool visit_series(VizWorld *world, const VizSeries *series, VizArray **whole)
+VizArray *viz_read_payload(VizWorld *world, const VizInputFile *file, const VizPayload *payload)
 {
-    if (!series->name)
-        return series->read(series->context, series->header, 0, whole);
-    for (int64_t index = 0; index < series->count; index++) {
-        char name[PATH_MAX], path[PATH_MAX];
-        VizInputFile file;
-        VizArray *part = NULL;
-        if (!series->name(series->context, index, name))
-            return false;
-        bool ok = viz_open_beside(world, series->header, name, path, &file);
-        if (ok) {
-            ok = series->read(series->context, &file, index, whole ? &part : NULL);
-            fclose(file.stream);
-        }
-        if (!ok || (whole && !join_part(whole, part, index, series->count)))
-            return viz_fail_within(world, "data file %s", path);
-    }
-    return true;
-}
-
-VizArray *viz_read_series(VizWorld *world, const VizSeries *series)
-{
-    VizArray *whole = NULL;
-    if (visit_series(world, series, NULL) && visit_series(world, series, &whole))
-        return whole;
-    viz_array_release(whole);
-    return NULL;
+    VizPayload placed = *payload;
+    bool ok = viz_check_payload(world, file, payload) && (placed.skip >= 0 || skip_from_start(world, file, &placed));
+    return ok ? read_numbers(world, file, &placed) : NULL;
 }
 
 static float widened(uint16_t half)

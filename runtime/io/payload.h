@@ -9,8 +9,12 @@ typedef struct {
     int64_t count;
     bool is_big_endian, is_deflated;
     int64_t offset; /* in the file */
-    int64_t skip;   /* the bytes before the numbers in a deflated stream */
+    int64_t skip;   /* in a deflated stream, where it may count from the end */
 } VizPayload;
+
+int64_t viz_payload_bytes(const VizPayload *payload);
+/* Makes a negative `skip`, which counts from the end of `length` bytes at -1, count from their start. */
+bool viz_resolve_skip(VizWorld *world, int64_t *skip, int64_t length, int64_t wanted);
 
 /* The product of a header's sizes, if so many numbers could be in a file. */
 bool viz_count_numbers(VizWorld *world, const int64_t *sizes, int axis_count, int64_t *count);
@@ -23,20 +27,6 @@ bool viz_check_length(VizWorld *world, const VizInputFile *file, int64_t offset,
 bool viz_check_payload(VizWorld *world, const VizInputFile *file, const VizPayload *payload);
 /* Checks that first. Numbers that need no change are mapped. */
 VizArray *viz_read_payload(VizWorld *world, const VizInputFile *file, const VizPayload *payload);
-
-/* Numbers that are spread evenly over files. */
-typedef struct {
-    const VizInputFile *header;
-    int64_t count;
-    void *context;
-    /* Is asked for the files in order. NULL if the data follows the header. */
-    bool (*name)(void *context, int64_t index, char name[PATH_MAX]);
-    /* With no `part`, it only checks that the file is long enough. */
-    bool (*read)(void *context, const VizInputFile *file, int64_t index, VizArray **part);
-} VizSeries;
-
-/* Checks all the files before it fills any memory. */
-VizArray *viz_read_series(VizWorld *world, const VizSeries *series);
 
 /* Floats, from the bits of reals of half their size. Consumes `halves`, or passes on its failure. */
 VizArray *viz_widen_halves(VizArray *halves);
