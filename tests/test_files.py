@@ -56,6 +56,8 @@ def test_standard_input_and_output(volume):
     "fields, origin, directions",
     [
         ({}, [0, 0], [[1, 0], [0, 1]]),
+        ({"spacings": "1,5 2,25", "sizes": "4.0, 3"}, [0, 0], [[1.5, 0], [0, 2.25]]),
+        ({"spacings": "-NaN +2e0"}, [0, 0], [[1, 0], [0, 2]]),
         ({"spacings": "0.75 nan"}, [0, 0], [[0.75, 0], [0, 1]]),
         ({"axis_mins": "0 -1", "axis_maxs": "2 5"}, [0.25, 0], [[0.5, 0], [0, 2]]),
         ({"axis_mins": "0 -1", "axis_maxs": "6 5", "centers": "node node"}, [0, -1], [[2, 0], [0, 3]]),

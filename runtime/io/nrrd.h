@@ -14,8 +14,23 @@ typedef struct {
     char *list; /* the text of `files.list`, which the header's owner frees */
 } VizNrrdHeader;
 
-/* nrrd_text.c */
+/* Teem quotes a bad value in a buffer of 1025 bytes, and aborts the process if it does not fit. */
+enum { VIZ_LONGEST_NRRD_FIELD = 768 };
+typedef char VizNrrdLine[VIZ_LONGEST_NRRD_FIELD + 1];
+
+/* The text of a header, by Teem's numbers for fields. */
+typedef struct {
+    VizWorld *world;
+    VizNrrdLine values[NRRD_FIELD_MAX + 1];
+    bool has_started, has[NRRD_FIELD_MAX + 1];
+    FILE *list; /* takes the lines that follow `data file: LIST` */
+} VizNrrdFields;
+
+/* nrrd_fields.c */
 bool viz_nrrd_parse_header(VizWorld *world, const VizInputFile *file, VizNrrdHeader *header);
+bool viz_nrrd_uses_field(int field);
+/* nrrd_text.c. It leaves the stream at the header's end. */
+bool viz_nrrd_take_lines(VizNrrdFields *fields, FILE *stream);
 /* Passes so many lines, with any system's ends. False if there are fewer. */
 bool viz_nrrd_skip_lines(FILE *stream, int64_t count);
 /* nrrd_files.c. It plans `header->files` from the value of the field `data file`. */

@@ -96,8 +96,7 @@ static bool plan(Reader *reader)
     const Nrrd *nrrd = reader->header->nrrd;
     const NrrdIoState *io = reader->header->io;
     VizPayload *part = &reader->part;
-    if (!viz_type_of_nrrd(nrrd->type, &part->type))
-        return viz_fail(reader->world, "its samples are opaque blocks, and not numbers");
+    viz_type_of_nrrd(nrrd->type, &part->type);
     if (io->encoding == nrrdEncodingZRL)
         return viz_fail(reader->world, "the encoding zrl is not part of the NRRD standard");
     int64_t sizes[NRRD_DIM_MAX];

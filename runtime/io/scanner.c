@@ -30,6 +30,11 @@ VizShown viz_show_word(VizWord word)
     return shown;
 }
 
+VizShown viz_show_text(const char *text)
+{
+    return viz_show_word((VizWord){text, strlen(text)});
+}
+
 char *viz_unescape_word(VizWorld *world, VizWord word)
 {
     char *name = strndup(word.text, word.length), *to = name;

@@ -23,6 +23,7 @@ typedef struct {
     char text[48];
 } VizShown;
 VizShown viz_show_word(VizWord word);
+VizShown viz_show_text(const char *text);
 
 /* A name, in which %20 stands for the byte 0x20. The caller frees it. */
 char *viz_unescape_word(VizWorld *world, VizWord word);

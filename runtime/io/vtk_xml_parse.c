@@ -37,8 +37,7 @@ static bool refuse_value(Parser *parser, const char *name, const char *value)
 {
     if (!value)
         return viz_fail(parser->world, "the attribute %s is missing", name);
-    return viz_fail(parser->world, "%s=\"%s\" is not supported", name,
-                    viz_show_word((VizWord){value, strlen(value)}).text);
+    return viz_fail(parser->world, "%s=\"%s\" is not supported", name, viz_show_text(value).text);
 }
 
 /* The place of an attribute's value among the choices; or NONE after a message. */

@@ -103,7 +103,7 @@ static bool add_fields(Writer *writer)
         for (const char *byte = field->name; *byte; byte++)
             if ((unsigned char)*byte < ' ' && !strchr("\t\n\r", *byte))
                 return viz_fail(writer->world, "XML cannot hold the control character in the field's name \"%s\"",
-                                viz_show_word((VizWord){field->name, strlen(field->name)}).text);
+                                viz_show_text(field->name).text);
         ok = add_part(writer, on_cells ? VIZ_XML_CELL_DATA : VIZ_XML_POINT_DATA, field->name,
                       on_cells && writer->cell_order
                           ? viz_pick_elements(writer->world, field->values, writer->cell_order)
