@@ -13,9 +13,9 @@ foreach(source ${runtime_tests})
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-# scripts/fuzz-data-files links this. Here it is only kept compiling.
-add_library(fuzz_data_files OBJECT fuzz/data_files.c)
-target_link_libraries(fuzz_data_files PRIVATE viz)
+# scripts/fuzz-runtime links these. Here they are only kept compiling.
+add_library(fuzz_runtime OBJECT fuzz/data_files.c fuzz/command_line.c)
+target_link_libraries(fuzz_runtime PRIVATE viz)
 
 # The same for scripts/fuzz-compiler.
 add_library(fuzz_compiler OBJECT fuzz/compiler.c)

@@ -1,4 +1,4 @@
-/* The libFuzzer target for data files, which scripts/fuzz-data-files runs. VIZ_FUZZ chooses images, tables or meshes.
+/* The libFuzzer target for data files, which scripts/fuzz-runtime runs. VIZ_FUZZ chooses images, tables or meshes.
  * What is read is also written in some format, and that must read again. */
 #include "info/info.h"
 #include "io/load.h"
