@@ -22,7 +22,7 @@ static void convert_chunk(void *context, VizChunk chunk)
 
 bool viz_read_as_reals(VizImage *image, double work, VizWindow *window)
 {
-    if (false VIZ_FAST_TYPES(VIZ_OR_IS, window->type))
+    if (viz_has_loads(window->type))
         return true;
     VizWorld *world = image->handle.world;
     VizSampleType type = world->program->real_type;

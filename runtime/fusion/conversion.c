@@ -9,10 +9,9 @@ static bool gains_by_conversion(const VizLaunch *launch, int number, VizSampleTy
 {
     const VizWindow *window = &launch->images[number]->window;
     const VizFootprint *reads = &launch->footprints[number];
-    bool has_loads = false VIZ_FAST_TYPES(VIZ_OR_IS, window->type);
     return launch->kernel->has_plain_loop && launch->kernel->image_count <= VIZ_MOST_CONVERTED &&
            window->type != real_type && reads->is_bounded && viz_covers_image(launch, number) &&
-           (memcmp(reads->lo, reads->hi, sizeof reads->lo) != 0 || !has_loads);
+           (memcmp(reads->lo, reads->hi, sizeof reads->lo) != 0 || !viz_has_loads(window->type));
 }
 
 double viz_conversion_bytes(const VizWorld *world, const VizLaunch *launch)

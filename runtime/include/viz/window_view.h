@@ -8,6 +8,13 @@
     F(VIZ_UINT8, uint8_t, x) \
     F(VIZ_INT16, int16_t, x) F(VIZ_UINT16, uint16_t, x) F(VIZ_FLOAT, float, x) F(VIZ_DOUBLE, double, x)
 
+#define VIZ_OR_IS(tag, Sample, type) || (type) == (tag)
+
+VIZ_INLINE bool viz_has_loads(VizSampleType type)
+{
+    return false VIZ_FAST_TYPES(VIZ_OR_IS, type);
+}
+
 /* A kernel's own copy of a window, which the C compiler knows that nothing changes. */
 typedef struct VizView {
     const VizWindow *window;
@@ -27,8 +34,6 @@ typedef struct VizView {
     bool folds;             /* a probe beyond the image may still find its taps in the window */
 } VizView;
 
-#define VIZ_OR_IS(tag, Sample, type) || (type) == (tag)
-
 VIZ_INLINE VizView viz_view(const VizWindow *window, int dimension)
 {
     /* A probe's bounds are tested as reals, which hold larger indices only roughly. */
@@ -45,7 +50,7 @@ VIZ_INLINE VizView viz_view(const VizWindow *window, int dimension)
         view.stride[a] = window->stride[a];
         view.size[a] = window->size[a];
         view.lo[a] = window->box.lo[a];
-        view.count[a] = false VIZ_FAST_TYPES(VIZ_OR_IS, window->type) ? window->box.hi[a] - window->box.lo[a] : 0;
+        view.count[a] = viz_has_loads(window->type) ? window->box.hi[a] - window->box.lo[a] : 0;
         view.probe_hi[a] = view.lo[a] + view.count[a] < exact ? view.lo[a] + view.count[a] : exact;
         end += (window->box.hi[a] - 1) * window->stride[a];
         bool is_dense = view.lo[a] == 0 && view.count[a] == view.size[a] &&
