@@ -102,6 +102,24 @@ VIZ_INLINE bool viz_store_packed(void *to, vlong index, vbool mask, const void *
 #endif
 }
 
+/* Loads numbers of a real's size by two loads and a permutation, if their indices lie together. */
+VIZ_INLINE bool viz_load_permuted(void *to, VizSlice from, vint index, vbool mask)
+{
+#if VIZ_CAN_PERMUTE
+    int32_t first;
+    if (VIZ_UNLIKELY(!viz_lie_together(index, mask, 0, from.length, &first)))
+        return false;
+    vreal low, high;
+    VIZ_COPY(&low, (const real *)from.data + first, sizeof low);
+    VIZ_COPY(&high, (const real *)from.data + first + VIZ_LANES, sizeof high);
+    const vreal chosen = vreal_permuted(low, high, index - first);
+    VIZ_COPY(to, &chosen, sizeof chosen);
+    return true;
+#else
+    return false;
+#endif
+}
+
 VIZ_INLINE bool viz_packet_fits(VizSlice sequence, int64_t first)
 {
     return first >= 0 && first <= sequence.length - VIZ_LANES;
@@ -225,29 +243,14 @@ VIZ_DEFINE_ACCESS(byte, uint8_t, vbyte, int32_t, vint)
 VIZ_DEFINE_ACCESS(short, int16_t, vshort, int32_t, vint)
 
 /* A gather from a sequence of scalars, at indices that mostly lie together. */
-#if VIZ_CAN_PERMUTE
 #define VIZ_DEFINE_NEARBY(name, Scalar) \
     VIZ_INLINE v##name v##name##_nearby(VizSlice from, vint index, vbool mask) \
     { \
-        int32_t first; \
-        if (sizeof(Scalar) != sizeof(real) || VIZ_UNLIKELY(!viz_lie_together(index, mask, 0, from.length, &first))) \
+        v##name numbers; \
+        if (sizeof(Scalar) != sizeof(real) || !viz_load_permuted(&numbers, from, index, mask)) \
             return v##name##_gather((const Scalar *)from.data, VIZ_CONVERT(index, vlong), 1, mask); \
-        vreal low, high; \
-        VIZ_COPY(&low, (const real *)from.data + first, sizeof low); \
-        VIZ_COPY(&high, (const real *)from.data + first + VIZ_LANES, sizeof high); \
-        union { \
-            vreal bits; \
-            v##name numbers; \
-        } chosen = {vreal_permuted(low, high, index - first)}; \
-        return chosen.numbers; \
+        return numbers; \
     }
-#else
-#define VIZ_DEFINE_NEARBY(name, Scalar) \
-    VIZ_INLINE v##name v##name##_nearby(VizSlice from, vint index, vbool mask) \
-    { \
-        return v##name##_gather((const Scalar *)from.data, VIZ_CONVERT(index, vlong), 1, mask); \
-    }
-#endif
 
 VIZ_DEFINE_NEARBY(real, real)
 VIZ_DEFINE_NEARBY(int, int32_t)
