@@ -19,11 +19,13 @@ static const char *view_for(Emitter *e, const Node *read)
         line(e, "const VizWindow *%s = viz_image_window(%s);", window, value(e, image));
     line(e, "if (!%s)", window);
     line(e, "    return false;");
-    if (view)
+    if (view) {
         line(e, "if (VIZ_UNLIKELY(%s.origin != %s->origin))", view, window);
-    const char *start = view ? "    " : "const VizView ";
-    view = view ? view : fresh_name(e, "view");
-    line(e, "%s%s = viz_view(%s, %d);", start, view, window, image->type->dimension);
+        line(e, "    %s = viz_view(%s, %d);", view, window, image->type->dimension);
+    } else {
+        view = fresh_name(e, "view");
+        line(e, "const VizView %s = viz_view(%s, %d);", view, window, image->type->dimension);
+    }
     return view;
 }
 
