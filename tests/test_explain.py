@@ -69,6 +69,26 @@ def test_a_stencil_neither_gathers_nor_diverges(notes):
     assert "gathers" not in notes[4] and "diverges" not in notes[4]
 
 
+@pytest.mark.parametrize(
+    ("kind", "flags", "gathers"),
+    [
+        ("real[]", [], False),
+        ("int[]", [], False),
+        ("image(1)[]", [], False),
+        ("long[]", ["--double"], False),
+        ("bool[]", [], True),
+        ("long[]", [], True),
+        ("int[]", ["--double"], True),
+        ("real[]", ["--target=mock-device"], True),
+        ("image(1)[]", ["--target=mock-device"], True),
+    ],
+)
+def test_every_other_number_is_gathered_unless_a_cpu_can_permute_it_as_a_real(viz, kind, flags, gathers):
+    source = viz.write(f"input {kind} a; input int n; output auto evens = {{ a[2 * i] | i in 0..n }};")
+    assert ("`a[2 * i]` gathers" in viz.command("--explain", *flags, source).succeeded().stdout) == gathers
+    assert ("_nearby(" in viz.emit_c(source, *flags)) != gathers
+
+
 @pytest.mark.parametrize("name", ["segment", "boids", "volume-render"])
 def test_it_tells_of_every_kernel_in_the_c(viz, name):
     source = ROOT / f"examples/{name}.viz"

@@ -77,7 +77,7 @@ static void emit_sample(Emitter *e, const Node *node)
                          element_width(operand(node, 0)->type));
     else if (is_row && values_find(e->plain_images, operand(node, 0)) >= 0)
         emit_plain_row(e, node, view, where);
-    else if (reads_nearby(node) && !e->is_on_device)
+    else if (reads_nearby(e->unit->module, node, e->is_on_device))
         define_formatted(e, node, "viz_sample_nearby(&%s, %s, %s, %s, %s)", view, e->mask,
                          narrow_index(e, view, node, 0, true), narrow_index(e, view, node, 1, false),
                          narrow_index(e, view, node, 2, false));

@@ -103,7 +103,7 @@ static void emit_element(Emitter *e, const Node *element, const Node *node, int 
         loaded =
             arena_format("%s_load_component(%s + (int64_t)%s * %d, %d, %d, %s, %s)", access, place_of(e, node, 0).start,
                          value(e, index), place.width, place.width, component, packet_fits(e, node), e->mask);
-    else if (node->op == OP_ELEMENT && element->type != type_bool && reads_nearby(node))
+    else if (reads_nearby(e->unit->module, node, e->is_on_device))
         loaded = arena_format("%s_nearby(%s, %s, %s)", access, value(e, operand(node, 0)), across_as(e, index, "vint"),
                               e->mask);
     else if (listed_entry(e, node))
@@ -138,9 +138,8 @@ static void emit_poke(Emitter *e, const Node *node, int component)
 /* An element's numbers lie together, so reals, and integers of their size, are stored four at a time. */
 static bool suits_quads(const Emitter *e, Values numbers, Storage storage)
 {
-    const Module *module = e->unit->module;
-    bool is_like_real = is_integer(storage.handled) && !e->is_on_device &&
-                        integer_bits(module, storage.handled) == (module->use_double ? 64 : 32);
+    bool is_like_real =
+        is_integer(storage.handled) && !e->is_on_device && has_size_of_real(e->unit->module, storage.handled);
     return numbers.count > 1 && (storage.handled == type_real || is_like_real);
 }
 

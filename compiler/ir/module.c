@@ -11,6 +11,12 @@ int integer_bits(const Module *module, const Type *type)
     return type == type_long || (type == type_int && module->long_int) ? 64 : 32;
 }
 
+bool has_size_of_real(const Module *module, const Type *scalar)
+{
+    return scalar == type_real ||
+           (scalar != type_bool && integer_bits(module, scalar) == (module->use_double ? 64 : 32));
+}
+
 void visit_module(const Module *module, Visitor *visit, void *context)
 {
     for (int i = 0; i < FUNCTION_COUNT; i++)

@@ -58,6 +58,8 @@ typedef struct {
 
 /* 32 or 64. */
 int integer_bits(const Module *module, const Type *type);
+/* As it is stored in a sequence. The instructions that move reals between lanes then move it too. */
+bool has_size_of_real(const Module *module, const Type *scalar);
 
 /* visit_nodes on each of its functions. */
 void visit_module(const Module *module, Visitor *visit, void *context);

@@ -1,5 +1,6 @@
 /* Reads the final IR for what decides a program's speed. Library code has its caller's place. */
 #include "ir/explain/explain.h"
+#include "ir/advice.h"
 #include "ir/explain/parts.h"
 #include "ir/explain/report.h"
 #include "ir/leaves.h"
@@ -96,11 +97,11 @@ static const char *describe_skipping(const Node *probes)
     return arena_format("no probes of %s are skipped, since %s", image, reasons[probes->attributes.integer]);
 }
 
-static bool gathers(const Node *load)
+static bool gathers(const Module *module, const Node *load, const Node *launch)
 {
     bool is_strided = load->op != OP_SAMPLE && load->op != OP_LOAD_STATE && element_width(operand(load, 0)->type) > 1;
-    bool is_permuted = (load->op == OP_SAMPLE || load->op == OP_ELEMENT) && reads_nearby(load);
-    return load->variance == VARYING && (!reads_a_row(load) || is_strided) && !is_permuted;
+    return load->variance == VARYING && (!reads_a_row(load) || is_strided) &&
+           !reads_nearby(module, load, runs_on_device(module, launch));
 }
 
 /* The test that ends a loop is part of that loop. */
@@ -116,7 +117,7 @@ static bool is_stored(const Node *node)
 }
 
 /* NULL if there is nothing to say, here and in describe_on_host(). */
-static const char *describe_in_lanes(const Node *node, const Node *launch)
+static const char *describe_in_lanes(const Module *module, const Node *node, const Node *launch)
 {
     switch (node->op) {
     case OP_PROBES:
@@ -126,11 +127,11 @@ static const char *describe_in_lanes(const Node *node, const Node *launch)
     case OP_ELEMENT:
     case OP_ELEMENTS:
     case OP_PEEK:
-        return gathers(node)
+        return gathers(module, node, launch)
                    ? arena_format("%s gathers, since the lanes' places are not consecutive", excerpt(node->span))
                    : NULL;
     case OP_LOAD_STATE:
-        return gathers(node) ? "the strands' state is gathered" : NULL;
+        return gathers(module, node, launch) ? "the strands' state is gathered" : NULL;
     case OP_IF:
         return operand(node, 0)->variance != UNIFORM && !ends_loop(node)
                    ? arena_format("a branch diverges in %s, so each side runs under a mask", excerpt(node->span))
@@ -188,7 +189,7 @@ static const char *describe_on_host(const Explainer *explainer, const Node *node
 static void explain_node(Explainer *explainer, const Node *node)
 {
     const Node *launch = node->parent ? enclosing(node->parent, OP_LAUNCH) : NULL;
-    const char *text = launch ? describe_in_lanes(node, launch) : describe_on_host(explainer, node);
+    const char *text = launch ? describe_in_lanes(explainer->module, node, launch) : describe_on_host(explainer, node);
     if (node->op == OP_LAUNCH)
         explain_launch(explainer, node);
     else if (text && launch)

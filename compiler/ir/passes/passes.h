@@ -29,8 +29,9 @@ void require_host_data(Module *module);
 
 /* After `variance`: whether the lanes read consecutive places of one image or sequence. */
 bool reads_a_row(const Node *load);
-/* And whether they read scalars that mostly lie within two vectors of one row. */
-bool reads_nearby(const Node *load);
+/* And whether a permutation can stand for their gather: they read scalars that mostly lie within two vectors of a row.
+ */
+bool reads_nearby(const Module *module, const Node *load, bool is_on_device);
 
 /* The scattered positions from which a launch's elements start, if it should run them in their order; or NULL. */
 Node *find_seeds(const Node *launch);

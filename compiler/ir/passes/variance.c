@@ -141,12 +141,18 @@ void find_variance(Module *module)
     visit_module(module, analyse_launch, module);
 }
 
+/* Whether the lanes' reads differ at most in their first index. */
+static bool stays_in_row(const Node *load)
+{
+    for (int i = 0; i < load->operands.count; i++)
+        if (i != 1 && operand(load, i)->variance != UNIFORM)
+            return false;
+    return true;
+}
+
 bool reads_a_row(const Node *load)
 {
-    bool is_row = operand(load, 0)->variance == UNIFORM && operand(load, 1)->variance == CONSECUTIVE;
-    for (int i = 2; i < load->operands.count; i++)
-        is_row &= operand(load, i)->variance == UNIFORM;
-    return is_row;
+    return stays_in_row(load) && operand(load, 1)->variance == CONSECUTIVE;
 }
 
 /* A remainder is a difference from a multiple of a quotient. */
@@ -187,12 +193,10 @@ static bool follows_row(const Node *index, int depth)
     }
 }
 
-bool reads_nearby(const Node *load)
+bool reads_nearby(const Module *module, const Node *load, bool is_on_device)
 {
     enum { DEEPEST_INDEX = 6 };
-    bool is_near = operand(load, 0)->variance == UNIFORM && element_width(operand(load, 0)->type) == 1 &&
-                   operand(load, 1)->variance == VARYING && follows_row(operand(load, 1), DEEPEST_INDEX);
-    for (int i = 2; i < load->operands.count; i++)
-        is_near &= operand(load, i)->variance == UNIFORM;
-    return is_near;
+    bool can_permute = load->op == OP_SAMPLE || (load->op == OP_ELEMENT && has_size_of_real(module, load->type));
+    return can_permute && !is_on_device && element_width(operand(load, 0)->type) == 1 && stays_in_row(load) &&
+           operand(load, 1)->variance == VARYING && follows_row(operand(load, 1), DEEPEST_INDEX);
 }
