@@ -65,29 +65,12 @@ static Node *shape_image(Lowering *l, const Type *type, Node *samples, Domains d
     return build(l->builder, OP_IMAGE_SHAPED, type, operands, NO_ATTRIBUTES);
 }
 
-static void note_changeable(const Expr *expr, void *found)
-{
-    const Variable *global =
-        expr->kind == EXPR_VARIABLE && expr->variable->kind != VARIABLE_LOCAL ? expr->variable : NULL;
-    *(bool *)found |= expr->kind == EXPR_LOAD || (global && global->is_assigned) ||
-                      is_builtin(expr, BUILTIN_COUNT_ALL) || is_builtin(expr, BUILTIN_COUNT_ACTIVE) ||
-                      is_builtin(expr, BUILTIN_COUNT_STABLE);
-    if (!*(bool *)found && global && expr->type->kind == TYPE_FIELD)
-        survey_expression(&(Survey){.expression = note_changeable, .context = found, .enters_calls = true},
-                          global->initial);
-}
-
 /* Whether it names a global whose initialiser would give the same again, unseen. */
 static bool is_repeatable_global(const Expr *expr)
 {
     const Variable *global = expr->kind == EXPR_VARIABLE ? expr->variable : NULL;
-    if (!global || (global->kind != VARIABLE_GLOBAL && global->kind != VARIABLE_CONSTANT) || global->is_assigned ||
-        !global->initial)
-        return false;
-    bool may_differ = prints(global->initial);
-    survey_expression(&(Survey){.expression = note_changeable, .context = &may_differ, .enters_calls = true},
-                      global->initial);
-    return !may_differ;
+    return global && (global->kind == VARIABLE_GLOBAL || global->kind == VARIABLE_CONSTANT) && !global->is_assigned &&
+           global->initial && is_repeatable(global->initial);
 }
 
 /* A global holds only the elements of a range or of voxels, so their shape comes from its initialiser. */

@@ -31,15 +31,6 @@ void evaluate_once(Lowering *l, const Expr *expr, Table *cells)
     *table_slot(cells, &expr, sizeof(Expr *)) = cell;
 }
 
-static void note_assigned(const Expr *expr, void *found)
-{
-    if (expr->kind != EXPR_VARIABLE || expr->variable->kind == VARIABLE_LOCAL)
-        return;
-    *(bool *)found |= expr->variable->is_assigned;
-    if (!*(bool *)found && expr->type->kind == TYPE_FIELD && expr->variable->initial)
-        survey_expression(&(Survey){.expression = note_assigned, .context = found}, expr->variable->initial);
-}
-
 bool reads_creation_iterators(const Lowering *l, const Expr *expr)
 {
     bool found = false;
@@ -51,9 +42,7 @@ bool reads_creation_iterators(const Lowering *l, const Expr *expr)
 
 bool may_change(const Lowering *l, const Expr *expr)
 {
-    bool found = reads_creation_iterators(l, expr);
-    survey_expression(&(Survey){.expression = note_assigned, .context = &found}, expr);
-    return found;
+    return reads_creation_iterators(l, expr) || names_assigned_global(expr);
 }
 
 void evaluate_fixed_operands(Lowering *l, const Expr *expr, bool (*varies)(const Lowering *, const Expr *))

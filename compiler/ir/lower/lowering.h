@@ -145,6 +145,7 @@ typedef struct {
     void (*statement)(const Stmt *stmt, void *context);
     void *context;
     bool enters_calls;
+    bool enters_fields; /* the initialisers of the global fields that it names */
     Table entered;
 } Survey;
 
@@ -155,6 +156,10 @@ void add_assigned_cells(Lowering *l, const Stmt *stmt, Cells *cells);
 bool expression_reads(const Expr *expr, const Variable *variable);
 bool statement_reads(const Stmt *stmt, const Variable *variable);
 bool prints(const Expr *expr);
+/* Itself, or through a global field. */
+bool names_assigned_global(const Expr *expr);
+/* Whether it would give the same again at any later time, and print nothing. */
+bool is_repeatable(const Expr *expr);
 /* Only the host makes strings, so such a loop is no launch. */
 bool elements_make_strings(const Expr *comprehension);
 bool statement_makes_strings(const Stmt *stmt);

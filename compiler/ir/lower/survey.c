@@ -7,6 +7,19 @@ static void survey_all(Survey *survey, Exprs exprs)
         survey_expression(survey, exprs.items[i]);
 }
 
+static bool is_first_entry(Survey *survey, const void *definition)
+{
+    void **entered = table_slot(&survey->entered, &definition, sizeof definition);
+    bool is_first = !*entered;
+    *entered = survey;
+    return is_first;
+}
+
+static bool is_global_name(const Expr *expr)
+{
+    return expr->kind == EXPR_VARIABLE && expr->variable->kind != VARIABLE_LOCAL;
+}
+
 void survey_expression(Survey *survey, const Expr *expr)
 {
     if (!expr)
@@ -16,13 +29,11 @@ void survey_expression(Survey *survey, const Expr *expr)
     survey_all(survey, expr->operands);
     for (int i = 0; i < expr->iterators.count; i++)
         survey_expression(survey, expr->iterators.items[i].domain);
-    if (expr->kind == EXPR_CALL && survey->enters_calls) {
-        void **entered = table_slot(&survey->entered, &expr->function, sizeof(Function *));
-        if (!*entered) {
-            *entered = survey;
-            survey_statement(survey, expr->function->body);
-        }
-    }
+    if (survey->enters_calls && expr->kind == EXPR_CALL && is_first_entry(survey, expr->function))
+        survey_statement(survey, expr->function->body);
+    if (survey->enters_fields && is_global_name(expr) && expr->type->kind == TYPE_FIELD &&
+        is_first_entry(survey, expr->variable))
+        survey_expression(survey, expr->variable->initial);
 }
 
 void survey_statement(Survey *survey, const Stmt *stmt)
@@ -96,6 +107,33 @@ bool prints(const Expr *expr)
     bool found = false;
     survey_expression(&(Survey){.expression = note_print, .context = &found}, expr);
     return found;
+}
+
+static void note_assigned(const Expr *expr, void *found)
+{
+    *(bool *)found |= is_global_name(expr) && expr->variable->is_assigned;
+}
+
+bool names_assigned_global(const Expr *expr)
+{
+    bool found = false;
+    survey_expression(&(Survey){.expression = note_assigned, .context = &found, .enters_fields = true}, expr);
+    return found;
+}
+
+static void note_changeable(const Expr *expr, void *found)
+{
+    note_assigned(expr, found);
+    *(bool *)found |= expr->kind == EXPR_LOAD || is_builtin(expr, BUILTIN_COUNT_ALL) ||
+                      is_builtin(expr, BUILTIN_COUNT_ACTIVE) || is_builtin(expr, BUILTIN_COUNT_STABLE);
+}
+
+bool is_repeatable(const Expr *expr)
+{
+    bool found = prints(expr);
+    survey_expression(
+        &(Survey){.expression = note_changeable, .context = &found, .enters_calls = true, .enters_fields = true}, expr);
+    return !found;
 }
 
 static void note_string(const Expr *expr, void *found)
