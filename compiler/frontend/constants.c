@@ -1,6 +1,7 @@
 /* Constant expressions. They are computed here only as far as shapes, indices and file names need; the IR folds the
  * rest. */
 #include "frontend/checker.h"
+#include "support/folds.h"
 #include <math.h>
 #include <string.h>
 
@@ -51,37 +52,18 @@ static Expr *rounded(const Checker *checker, const Expr *expr, double value)
 
 static Expr *fold_integers(const Checker *checker, const Expr *expr, int64_t a, int64_t b)
 {
-    uint64_t left = (uint64_t)a, right = (uint64_t)b;
-    bool is_shift_in_range = b >= 0 && b < (is_narrow(checker, expr->type) ? 32 : 64);
+    bool divides = expr->builtin == BUILTIN_DIVIDE || expr->builtin == BUILTIN_REMAINDER;
+    bool shifts = expr->builtin == BUILTIN_SHIFT_LEFT || expr->builtin == BUILTIN_SHIFT_RIGHT;
+    if ((divides && b == 0) || (shifts && (b < 0 || b >= (is_narrow(checker, expr->type) ? 32 : 64))))
+        return NULL;
     switch (expr->builtin) {
-    case BUILTIN_ADD:
-        return wrapped(checker, expr, left + right);
-    case BUILTIN_SUBTRACT:
-        return wrapped(checker, expr, left - right);
-    case BUILTIN_NEGATE:
-        return wrapped(checker, expr, -left);
-    case BUILTIN_MULTIPLY:
-        return wrapped(checker, expr, left * right);
-    case BUILTIN_DIVIDE:
-        return b == 0 ? NULL : wrapped(checker, expr, b == -1 ? -left : (uint64_t)(a / b));
+#define FOLD(builtin, op, result) \
+    case BUILTIN_##builtin: \
+        return wrapped(checker, expr, (uint64_t)(result));
+        INTEGER_FOLDS(FOLD)
+#undef FOLD
     case BUILTIN_REMAINDER:
-        return b == 0 ? NULL : wrapped(checker, expr, b == -1 ? 0 : (uint64_t)(a % b));
-    case BUILTIN_SHIFT_LEFT:
-        return is_shift_in_range ? wrapped(checker, expr, left << b) : NULL;
-    case BUILTIN_SHIFT_RIGHT:
-        return is_shift_in_range ? wrapped(checker, expr, (uint64_t)(a >> b)) : NULL;
-    case BUILTIN_BIT_AND:
-        return wrapped(checker, expr, left & right);
-    case BUILTIN_BIT_OR:
-        return wrapped(checker, expr, left | right);
-    case BUILTIN_BIT_XOR:
-        return wrapped(checker, expr, left ^ right);
-    case BUILTIN_MIN:
-        return wrapped(checker, expr, b < a ? right : left);
-    case BUILTIN_MAX:
-        return wrapped(checker, expr, a < b ? right : left);
-    case BUILTIN_NORM:
-        return wrapped(checker, expr, a < 0 ? -left : left);
+        return wrapped(checker, expr, b == -1 ? 0 : (uint64_t)(a % b));
     default:
         return NULL;
     }
@@ -89,30 +71,22 @@ static Expr *fold_integers(const Checker *checker, const Expr *expr, int64_t a, 
 
 static Expr *fold_reals(const Checker *checker, const Expr *expr, double a, double b)
 {
-    static double (*const functions[])(double) = {
-        [BUILTIN_NORM] = fabs,   [BUILTIN_SQRT] = sqrt,   [BUILTIN_EXP] = exp,     [BUILTIN_LOG] = log,
-        [BUILTIN_LOG2] = log2,   [BUILTIN_LOG10] = log10, [BUILTIN_FLOOR] = floor, [BUILTIN_CEIL] = ceil,
-        [BUILTIN_ROUND] = round, [BUILTIN_TRUNC] = trunc,
-    };
-    if ((int)expr->builtin < COUNT_OF(functions) && functions[expr->builtin])
-        return rounded(checker, expr, functions[expr->builtin](a));
     switch (expr->builtin) {
-    case BUILTIN_ADD:
-        return rounded(checker, expr, a + b);
-    case BUILTIN_SUBTRACT:
-        return rounded(checker, expr, a - b);
-    case BUILTIN_NEGATE:
-        return rounded(checker, expr, -a);
-    case BUILTIN_MULTIPLY:
-        return rounded(checker, expr, a * b);
-    case BUILTIN_DIVIDE:
-        return rounded(checker, expr, a / b);
+#define FOLD(builtin, op, result) \
+    case BUILTIN_##builtin: \
+        return rounded(checker, expr, result);
+        REAL_FOLDS(FOLD)
+#undef FOLD
     case BUILTIN_POWER:
         return rounded(checker, expr, pow(a, b));
-    case BUILTIN_MIN:
-        return rounded(checker, expr, b < a ? b : a);
-    case BUILTIN_MAX:
-        return rounded(checker, expr, a < b ? b : a);
+    case BUILTIN_EXP:
+        return rounded(checker, expr, exp(a));
+    case BUILTIN_LOG:
+        return rounded(checker, expr, log(a));
+    case BUILTIN_LOG2:
+        return rounded(checker, expr, log2(a));
+    case BUILTIN_LOG10:
+        return rounded(checker, expr, log10(a));
     default:
         return NULL;
     }

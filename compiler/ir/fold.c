@@ -2,106 +2,52 @@
 #include "ir/builder.h"
 #include "ir/footprints.h"
 #include "ir/meshes.h"
+#include "support/folds.h"
 #include <math.h>
 
-static Node *fold_reals(Builder *builder, Op op, double a, double b)
+/* With a NaN, the operands are neither less nor equal. */
+static Node *fold_comparison(Op op, bool is_less, bool is_equal)
 {
     switch (op) {
-    case OP_ADD:
-        return constant_real(builder, a + b);
-    case OP_SUBTRACT:
-        return constant_real(builder, a - b);
-    case OP_MULTIPLY:
-        return constant_real(builder, a * b);
-    case OP_DIVIDE:
-        return constant_real(builder, a / b);
-    case OP_NEGATE:
-        return constant_real(builder, -a);
-    case OP_ABS:
-        return constant_real(builder, fabs(a));
-    case OP_SQRT:
-        return constant_real(builder, sqrt(a));
-    case OP_FLOOR:
-        return constant_real(builder, floor(a));
-    case OP_CEIL:
-        return constant_real(builder, ceil(a));
-    case OP_TRUNC:
-        return constant_real(builder, trunc(a));
-    case OP_ROUND:
-        return constant_real(builder, round(a));
-    case OP_MIN:
-        return constant_real(builder, b < a ? b : a);
-    case OP_MAX:
-        return constant_real(builder, a < b ? b : a);
     case OP_LESS:
-        return constant_bool(a < b);
+        return constant_bool(is_less);
     case OP_LESS_EQUAL:
-        return constant_bool(a <= b);
+        return constant_bool(is_less || is_equal);
     case OP_EQUAL:
-        return constant_bool(a == b);
+        return constant_bool(is_equal);
     default:
         return NULL;
     }
 }
 
+static Node *fold_reals(Builder *builder, Op op, double a, double b)
+{
+    switch (op) {
+#define FOLD(builtin, op, result) \
+    case OP_##op: \
+        return constant_real(builder, result);
+        REAL_FOLDS(FOLD)
+#undef FOLD
+    default:
+        return fold_comparison(op, a < b, a == b);
+    }
+}
+
 static Node *fold_integers(Builder *builder, Op op, const Type *type, int64_t a, int64_t b)
 {
-    uint64_t x = (uint64_t)a, y = (uint64_t)b, value;
     switch (op) {
-    case OP_ADD:
-        value = x + y;
-        break;
-    case OP_SUBTRACT:
-        value = x - y;
-        break;
-    case OP_MULTIPLY:
-        value = x * y;
-        break;
-    case OP_DIVIDE:
-        value = b == 0 || b == -1 ? -x : (uint64_t)(a / b);
-        break;
-    case OP_NEGATE:
-        value = -x;
-        break;
-    case OP_ABS:
-        value = a < 0 ? -x : x;
-        break;
-    case OP_MIN:
-        value = b < a ? y : x;
-        break;
-    case OP_MAX:
-        value = a < b ? y : x;
-        break;
-    case OP_AND:
-        value = x & y;
-        break;
-    case OP_OR:
-        value = x | y;
-        break;
-    case OP_XOR:
-        value = x ^ y;
-        break;
-    case OP_SHIFT_LEFT:
-        value = x << b;
-        break;
-    case OP_SHIFT_RIGHT:
-        value = (uint64_t)(a >> b);
-        break;
+#define FOLD(builtin, op, result) \
+    case OP_##op: \
+        return constant_integer(builder, type, (int64_t)(result));
+        INTEGER_FOLDS(FOLD)
+#undef FOLD
     case OP_POPCOUNT:
-        value = (uint64_t)__builtin_popcountll(x);
-        break;
+        return constant_integer(builder, type, __builtin_popcountll((uint64_t)a));
     case OP_NOT:
         return constant_bool(!a);
-    case OP_LESS:
-        return constant_bool(a < b);
-    case OP_LESS_EQUAL:
-        return constant_bool(a <= b);
-    case OP_EQUAL:
-        return constant_bool(a == b);
     default:
-        return NULL;
+        return fold_comparison(op, a < b, a == b);
     }
-    return constant_integer(builder, type, (int64_t)value);
 }
 
 static Node *fold_conversion(Builder *builder, const Type *type, Node *a)
