@@ -2,6 +2,18 @@
 
 import numpy as np
 
+# Only the run can tell whether `v` is the image that is split.
+ALIAS = """input bool same;
+    image(1)[] u = [ real(x) | x in 0..9 ];
+    image(1)[] v = u if same else [ 2.0 * x | x in 0..9 ];
+    output image(1)[] doubled = [ 2 * v[p] | p in voxels(v) ].split(u, 2).merge(max);"""
+
+
+def check_alias(program):
+    assert program.run(same=False)["doubled"].tolist() == [4 * x for x in range(10)]
+    assert "prog.viz:4: the blocks of a split input have voxels of their own" in program.fail(same=True)
+
+
 IMAGES = """
 import "volume";
 

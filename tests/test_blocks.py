@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from blocks import IMAGES, assert_same_bits, check_images, image_inputs
+from blocks import ALIAS, IMAGES, assert_same_bits, check_alias, check_images, image_inputs
 
 from support import write_nrrd
 
@@ -202,6 +202,11 @@ def test_an_input_split_is_refused_in_the_domain_and_the_merge_of_another(viz, o
         function real joined(real a, real b) = a + b + copied(u)[0];
         main {{ print({outer}); }}"""
     assert "inside another" in viz.refuse(source)
+
+
+def test_no_image_is_made_over_the_voxels_of_a_split_input_by_any_name(viz):
+    assert "have voxels of their own" in viz.refuse(ALIAS.replace("voxels(v)", "voxels(u)"))
+    check_alias(viz.compile(ALIAS))
 
 
 def test_a_launch_that_is_put_off_does_not_see_later_writes(viz):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from blocks import IMAGES, SEQUENCES, assert_same_bits, check_images, check_sequences, image_inputs
+from blocks import ALIAS, IMAGES, SEQUENCES, assert_same_bits, check_alias, check_images, check_sequences, image_inputs
 from libraries import CLIENTS, STRICT, is_sanitized
 from stencils import STEPS, states_of_steps
 
@@ -210,3 +210,7 @@ def test_a_module_takes_them_too(in_situ):
         assert (out.v == whole + whole[[1, 2, 2]]).all() and out.sorted.tolist() == [4, 4, 5, 5]
     """
     execute([*MPIRUN, "-n", 2, sys.executable, "-B", "-c", script], in_situ).succeeded()
+
+
+def test_ranks_refuse_an_image_over_the_voxels_of_a_split_input_by_another_name(viz):
+    check_alias(viz.compile(ALIAS, "--mpi").on_ranks(2))

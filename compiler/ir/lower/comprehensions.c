@@ -142,11 +142,8 @@ static Node *collect_in_parallel(Lowering *l, const Expr *comprehension, const E
     if (is_image && !spans_image(domains))
         return cannot_lower(l, comprehension->type,
                             "an image is made over voxels(u) or ranges a..b, and this may be another sequence");
-    if (is_image && domains.items[0].kind == DOMAIN_VOXELS && is_split_itself(l, domains.items[0].source))
-        return cannot_lower(
-            l, comprehension->type,
-            "the blocks of a split input have voxels of their own, so their images could not be merged; "
-            "split the output instead, as in .split(2, 2, 1)");
+    if (is_image && domains.items[0].kind == DOMAIN_VOXELS)
+        require_unsplit(l, domains.items[0].source);
     Axes axes = is_image ? axes_of(domains) : sequence_axes(l, domains);
     Launch launch = begin_launch(l, axes, NO_ATTRIBUTES);
     advise(l, comprehension, &launch, axes);

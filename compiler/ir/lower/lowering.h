@@ -317,7 +317,8 @@ void advise(Lowering *l, const Expr *source, const Launch *launch, Axes axes);
 
 /* splits.c, visibility.c. Outside an input split, all of every image is visible. */
 Node *lower_input_split(Lowering *l, const Expr *expr);
-bool is_split_itself(Lowering *l, Node *image);
+/* For a new image over this one's voxels. An error, or a fault if only the run can tell. */
+void require_unsplit(Lowering *l, Node *image);
 Axis visible_axis(Lowering *l, Node *image, int axis, Axis whole);
 Node *visible_seams(Lowering *l, const Type *type, Node *image, bool is_upper);
 Node *is_visible_position(Lowering *l, const Node *field, Node *position);

@@ -22,9 +22,15 @@ Axis visible_axis(Lowering *l, Node *image, int axis, Axis whole)
                   choose(b, is_split, cast(b, type_int, own.last), whole.last)};
 }
 
-bool is_split_itself(Lowering *l, Node *image)
+void require_unsplit(Lowering *l, Node *image)
 {
-    return is_number(is_split_image(l, image), 1);
+    static const char message[] = "the blocks of a split input have voxels of their own, so their images could not be "
+                                  "merged; split the output instead, as in .split(2, 2, 1)";
+    Node *is_split = is_split_image(l, image);
+    if (is_number(is_split, 1))
+        cannot_lower(l, type_int, message);
+    else
+        require_that(l, unary(l->builder, OP_NOT, is_split), message, integer(l, 0), integer(l, 0));
 }
 
 Node *visible_seams(Lowering *l, const Type *type, Node *image, bool is_upper)
