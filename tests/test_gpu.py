@@ -177,6 +177,20 @@ def test_fewer_threads_run_when_scratch_memory_is_short(mock):
     assert re.search(r"prog.viz:3: out of memory for a sequence", program.fail(n=300007, environment=small))
 
 
+def test_fewer_threads_reduce_when_their_partial_results_do_not_fit(mock):
+    program = mock.compile("""
+        input image(2)[] u;
+        input int n;
+        output long[2] whole = {sum{ long(i) | i in 1..n }, max{ long(i % 1001) | i in 1..n }};
+        output real streamed = sum{ u[p] | p in voxels(u) };""")
+    n, u = 1000000, np.random.default_rng(0).integers(0, 4, (1000, 500)).astype(np.float32)
+    for memory in MEGABYTE // 4, MEGABYTE, 4 * MEGABYTE:
+        run = program.run(n=n, u=u, environment={"VIZ_MOCK_MEMORY": memory})
+        assert run["whole"].ravel().tolist() == [n * (n + 1) // 2, 1000] and run["streamed"].item() == u.sum()
+    message = program.fail(n=n, u=u, environment={"VIZ_MOCK_MEMORY": 4096})
+    assert "prog.viz:4: out of device memory for the partial results of a reduction" in message
+
+
 @pytest.mark.parametrize(
     ("source", "message"),
     [

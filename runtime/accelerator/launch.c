@@ -36,6 +36,7 @@ typedef struct {
     VizArray **held; /* two for each image: what its window reads, if not the image, and its pad */
     Backup *backups;
     int backup_count;
+    int64_t most_threads;
     VizBuffer partials;
     VizLaunchReport report;
 } Run;
@@ -136,7 +137,41 @@ static bool back_up_all(Run *run)
     return !kernel->gives_birth || back_up(run, run->accelerator->birth_counts);
 }
 
-static bool attempt(Run *run, int64_t most_threads)
+/* For the next shape of the grid. False if there can be no fewer. */
+static bool cut_threads(Run *run)
+{
+    int64_t threads = viz_grid_threads(&run->record->shape);
+    if (threads == 1 || run->most_threads == 1)
+        return false;
+    run->most_threads = threads > THREAD_CUT ? threads / THREAD_CUT : 1;
+    return true;
+}
+
+static bool allocate_partials(Run *run)
+{
+    /* Folding needs a second, shorter set of rows. */
+    size_t count = 2 * (size_t)(viz_grid_threads(&run->record->shape) * run->kernel->result_count);
+    viz_remote_release(run->world, &run->partials);
+    bool ok = viz_remote_try_allocate(run->world, count * sizeof(VizScalar), &run->partials);
+    run->record->partials = (VizScalar *)run->partials.start;
+    return ok;
+}
+
+/* A reduction has no more threads than there is memory for their partial results. */
+static bool shape_grid(Run *run)
+{
+    const VizBox box = run->record->box;
+    const int32_t sizes[] = {box.hi[0] - box.lo[0], box.hi[1] - box.lo[1], box.hi[2] - box.lo[2]};
+    do {
+        run->record->shape = viz_grid_shape(run->job->launch, sizes, run->most_threads);
+        if (!viz_reduces(run->kernel) || allocate_partials(run))
+            return true;
+    } while (cut_threads(run));
+    viz_fail(run->world, "out of device memory for the partial results of a reduction");
+    return viz_blame_site(run->world, run->job->launch->site);
+}
+
+static bool attempt(Run *run)
 {
     VizWorld *world = run->world;
     VizAccelerator *accelerator = run->accelerator;
@@ -151,20 +186,10 @@ static bool attempt(Run *run, int64_t most_threads)
     }
     record->newly_kept =
         (const char *)((uintptr_t)record->arenas[VIZ_ARENA_KEPT].start + (uintptr_t)report->taken[VIZ_ARENA_KEPT]);
-    const VizBox box = record->box;
-    const int32_t sizes[] = {box.hi[0] - box.lo[0], box.hi[1] - box.lo[1], box.hi[2] - box.lo[2]};
-    record->shape = viz_grid_shape(run->job->launch, sizes, most_threads);
-
-    /* Folding needs a second, shorter set of rows. */
-    size_t partial_count = (size_t)(viz_grid_threads(&record->shape) * run->kernel->result_count);
-    if (viz_reduces(run->kernel) && !run->partials.start &&
-        !viz_remote_allocate(world, 2 * partial_count * sizeof(VizScalar), &run->partials))
-        return false;
-    record->partials = (VizScalar *)run->partials.start;
 
     const VizRemote *remote = world->remote;
     size_t report_bytes = run->kernel->is_quiet ? 0 : sizeof *report;
-    return viz_remote_copy(world, record->report, report, report_bytes, VIZ_UPLOAD) &&
+    return shape_grid(run) && viz_remote_copy(world, record->report, report, report_bytes, VIZ_UPLOAD) &&
            viz_remote_check(world, remote->adapter->launch(remote->session, *run->kernel->entry, record)) &&
            viz_remote_copy(world, report, record->report, report_bytes, VIZ_DOWNLOAD) && viz_may_go_on(world);
 }
@@ -175,7 +200,7 @@ static bool has_overflowed(const Run *run, VizArenaKind kind)
 }
 
 /* Whether another attempt could end otherwise. Short of scratch memory, fewer threads need less of it. */
-static bool make_room(Run *run, int64_t *most_threads)
+static bool make_room(Run *run)
 {
     const VizFault *fault = &run->report.fault;
     VizFaultKind first = fault->rank == VIZ_NO_RANK      ? VIZ_FAULT_MEMORY
@@ -185,24 +210,19 @@ static bool make_room(Run *run, int64_t *most_threads)
     for (VizArenaKind kind = 0; kind < VIZ_ARENA_COUNT; kind++) {
         if (!has_overflowed(run, kind) || (is_settled && kind != VIZ_ARENA_TEXT))
             continue;
-        int64_t threads = viz_grid_threads(&run->record->shape);
-        if (viz_grow_arena(run->accelerator, kind, run->report.taken[kind])) {
-            has_more = true;
-        } else if (kind == VIZ_ARENA_SCRATCH && threads > 1 && *most_threads > 1) {
-            *most_threads = threads > THREAD_CUT ? threads / THREAD_CUT : 1;
-            has_more = true;
-        } else {
+        if (!viz_grow_arena(run->accelerator, kind, run->report.taken[kind]) &&
+            !(kind == VIZ_ARENA_SCRATCH && cut_threads(run)))
             return false;
-        }
+        has_more = true;
     }
     return has_more;
 }
 
 static bool run_until_it_fits(Run *run)
 {
-    int64_t most_threads = run->kernel->allocates || viz_reduces(run->kernel) ? MOST_STATEFUL_THREADS : INT64_MAX;
-    while (attempt(run, most_threads)) {
-        if (!make_room(run, &most_threads))
+    run->most_threads = run->kernel->allocates || viz_reduces(run->kernel) ? MOST_STATEFUL_THREADS : INT64_MAX;
+    while (attempt(run)) {
+        if (!make_room(run))
             return true;
         for (int i = 0; i < run->backup_count; i++)
             copy_backup(run, &run->backups[i], true);
