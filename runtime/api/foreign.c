@@ -198,13 +198,13 @@ static void copy_box(VizArray *array, const VizData *data, int64_t x, int64_t y0
 static VizArray *dense_copy(VizWorld *world, const VizData *data)
 {
     const int64_t *sizes = data->sizes;
-    if (!viz_world_has_room(world, (double)element_count(data) * data->components * viz_sample_bytes(data->type))) {
-        viz_fail(world, "out of memory for a copy of the array");
+    VizArray *array = viz_array_new(world, data->type, data->components, element_count(data));
+    if (!array) {
+        viz_fail_within(world, "a copy of the array");
         return NULL;
     }
-    VizArray *array = viz_array_new(world, data->type, data->components, element_count(data));
     int64_t width = has_dense_rows(data) ? sizes[0] : CUBE;
-    for (int64_t z = 0; array && z < sizes[2]; z += CUBE)
+    for (int64_t z = 0; z < sizes[2]; z += CUBE)
         for (int64_t y = 0; y < sizes[1]; y += CUBE)
             for (int64_t x = 0; x < sizes[0]; x += width)
                 copy_box(array, data, x, y, z, width);

@@ -1,6 +1,5 @@
 #include "api/packed_strings.h"
 #include "data/strings.h"
-#include "device/budget.h"
 #include <string.h>
 
 VizArray *viz_pack_strings(VizWorld *world, VizArray *numbers)
@@ -11,7 +10,7 @@ VizArray *viz_pack_strings(VizWorld *world, VizArray *numbers)
         if (viz_string_length(world, strings[i]) >= room)
             room = viz_string_length(world, strings[i]) + 1;
     VizArray *bytes = NULL;
-    if (room > (size_t)(INT32_MAX / numbers->width) || !viz_world_has_room(world, (double)count * (double)room))
+    if (room > (size_t)(INT32_MAX / numbers->width))
         viz_fail(world, "out of memory for %zu strings of %zu bytes", count, room);
     else
         bytes = viz_array_new(world, VIZ_UINT8, (int)room * numbers->width, numbers->length);

@@ -8,10 +8,8 @@
 static bool allocate_elements(VizWorld *world, bool on_device, size_t element_bytes, int64_t count, VizBuffer *buffer)
 {
     size_t bytes;
-    bool ok =
-        !__builtin_mul_overflow(element_bytes, count, &bytes) &&
-        (on_device ? viz_remote_try_allocate(world, bytes, buffer)
-                   : viz_world_has_room(world, (double)bytes) && viz_buffer_allocate(&world->pool, bytes, buffer));
+    bool ok = !__builtin_mul_overflow(element_bytes, count, &bytes) &&
+              (on_device ? viz_remote_try_allocate(world, bytes, buffer) : viz_world_allocate(world, bytes, buffer));
     if (!ok)
         viz_fail(world, "out of %smemory for %" PRId64 " elements of %zu bytes", on_device ? "device " : "", count,
                  element_bytes);

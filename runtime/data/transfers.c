@@ -13,8 +13,7 @@ static bool try_download(VizArray *array)
 {
     VizWorld *world = array->handle.world;
     VizBuffer buffer;
-    if (!viz_world_has_room(world, (double)viz_array_bytes(array)) ||
-        !viz_buffer_allocate(&world->pool, viz_array_bytes(array), &buffer))
+    if (!viz_world_allocate(world, viz_array_bytes(array), &buffer))
         return false;
     if (!viz_remote_copy(world, buffer.start, viz_array_remote(array), viz_array_bytes(array), VIZ_DOWNLOAD)) {
         viz_buffer_release(NULL, &buffer);

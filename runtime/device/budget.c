@@ -52,3 +52,8 @@ bool viz_world_has_room(VizWorld *world, double bytes)
     viz_pool_drain(&world->pool);
     return viz_memory_fits(bytes);
 }
+
+bool viz_world_allocate(VizWorld *world, size_t bytes, VizBuffer *buffer)
+{
+    return viz_world_has_room(world, (double)bytes) && viz_buffer_allocate(&world->pool, bytes, buffer);
+}

@@ -22,3 +22,5 @@ void viz_budget_free(VizBudget *budget, void *memory, size_t bytes);
 bool viz_memory_fits(double bytes);
 /* The same, on the world's thread, which can give up its spare buffers. */
 bool viz_world_has_room(VizWorld *world, double bytes);
+/* From the world's pool. False, with no message, if the machine has no room to fill it. */
+bool viz_world_allocate(VizWorld *world, size_t bytes, VizBuffer *buffer);

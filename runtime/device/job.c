@@ -111,6 +111,7 @@ static bool make_result(VizJob *job, int number)
 static bool make_results(VizJob *job)
 {
     const VizKernelInfo *kernel = job->launch->kernel;
+    /* An array takes memory only as it is filled, so each result might find room where all together would not. */
     double bytes = (double)viz_result_bytes(kernel) * (double)job->element_count;
     if (!job->part && kernel->run && !viz_world_has_room(job->device->world, bytes))
         return fail_too_large(job);
