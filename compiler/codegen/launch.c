@@ -45,16 +45,15 @@ static const char *result_list(const Emitter *e, const Node *launch)
     return text_string(&list);
 }
 
-static void note_endless_loop(Node *node, void *found)
+static bool may_not_end(const Node *node, const void *unused)
 {
-    *(bool *)found |= node->op == OP_LOOP && !find_counter(node).index;
+    (void)unused;
+    return node->op == OP_LOOP && !find_counter(node).index;
 }
 
 static bool is_quiet(const Node *launch)
 {
-    bool may_not_end = false;
-    visit_nodes(launch, note_endless_loop, &may_not_end);
-    return !can_fault(launch) && !contains_op(launch, OP_PRINT) && !may_not_end;
+    return !can_fault(launch) && !contains_op(launch, OP_PRINT) && !find_node(launch, may_not_end, NULL);
 }
 
 /* What the runtime must know to run a kernel elsewhere. */

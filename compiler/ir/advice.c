@@ -1,22 +1,13 @@
 #include "ir/advice.h"
 
-typedef struct {
-    Advice kind;
-    const Node *found;
-} Search;
-
-static void note_advice(Node *node, void *context)
+static bool is_advice(const Node *node, const void *kind)
 {
-    Search *search = context;
-    if (!search->found && node->op == OP_ADVICE && node->attributes.integer == search->kind)
-        search->found = node;
+    return node->op == OP_ADVICE && node->attributes.integer == *(const Advice *)kind;
 }
 
 const Node *find_advice(const Node *launch, Advice kind)
 {
-    Search search = {kind, NULL};
-    visit_nodes(launch, note_advice, &search);
-    return search.found;
+    return find_node(launch, is_advice, &kind);
 }
 
 bool runs_on_device(const Module *module, const Node *launch)

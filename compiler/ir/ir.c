@@ -139,15 +139,15 @@ void visit_nodes(const Node *construct, Visitor *visit, void *context)
         }
 }
 
-typedef bool Test(const Node *node, const void *context);
-
-static bool contains(const Node *construct, Test *test, const void *context)
+const Node *find_node(const Node *construct, NodeTest *test, const void *context)
 {
     for (int r = 0; r < region_count(construct); r++)
-        FOR_NODES (node, construct->regions[r]->nodes)
-            if (test(node, context) || contains(node, test, context))
-                return true;
-    return false;
+        FOR_NODES (node, construct->regions[r]->nodes) {
+            const Node *found = test(node, context) ? node : find_node(node, test, context);
+            if (found)
+                return found;
+        }
+    return NULL;
 }
 
 static bool is_op(const Node *node, const void *op)
@@ -157,7 +157,7 @@ static bool is_op(const Node *node, const void *op)
 
 bool contains_op(const Node *construct, Op op)
 {
-    return contains(construct, is_op, &op);
+    return find_node(construct, is_op, &op);
 }
 
 int count_nodes(const Node *construct)
@@ -186,7 +186,7 @@ static bool is_effect(const Node *node, const void *unused)
 
 bool has_effect(const Node *node)
 {
-    return is_effect(node, NULL) || contains(node, is_effect, NULL);
+    return is_effect(node, NULL) || find_node(node, is_effect, NULL);
 }
 
 static bool escapes(const Node *node, const void *construct)
@@ -196,7 +196,7 @@ static bool escapes(const Node *node, const void *construct)
 
 bool has_escape(const Node *construct)
 {
-    return contains(construct, escapes, construct);
+    return find_node(construct, escapes, construct);
 }
 
 typedef struct {

@@ -135,6 +135,9 @@ bool is_in_twin_launch(const Node *node);
 /* Calls `visit` on every node in a construct, at any depth, in order and before the nodes inside it. */
 typedef void Visitor(Node *node, void *context);
 void visit_nodes(const Node *construct, Visitor *visit, void *context);
+/* The first of those that passes a test, or NULL. */
+typedef bool NodeTest(const Node *node, const void *context);
+const Node *find_node(const Node *construct, NodeTest *test, const void *context);
 bool contains_op(const Node *construct, Op op);
 int count_nodes(const Node *construct);
 int count_op(const Node *construct, Op op);

@@ -22,18 +22,18 @@ static void measure(Node *node, void *size)
     *(int *)size += node->is_live;
 }
 
-static void note_range(Node *node, void *has_range)
+static bool is_used_range(const Node *node, const void *unused)
 {
-    *(bool *)has_range |= node->op == OP_RANGE && node->results.items[1]->is_live;
+    (void)unused;
+    return node->op == OP_RANGE && node->results.items[1]->is_live;
 }
 
 Skipping judge_test(Node *test)
 {
     int size = 0;
-    bool has_range = false;
     mark_live(test);
     visit_nodes(test, measure, &size);
-    visit_nodes(test, note_range, &has_range);
+    bool has_range = find_node(test, is_used_range, NULL);
     return !has_range ? SKIP_ALWAYS_NEEDED : size > LARGEST_TEST ? SKIP_LARGE_TEST : SKIP_DONE;
 }
 

@@ -160,15 +160,15 @@ static void unpack(Walk *w, Values old, Values all, bool is_probed)
     }
 }
 
-static void note_unfit(Node *node, void *is_unfit)
+static bool is_dear(const Node *node, const void *unused)
 {
-    *(bool *)is_unfit |= op_info[node->op].cost >= DEAR_IN_A_LOOP || is_handle(node->type);
+    (void)unused;
+    return op_info[node->op].cost >= DEAR_IN_A_LOOP || is_handle(node->type);
 }
 
 static bool is_worth_running(const Walk *w, const Node *loop)
 {
-    bool is_unfit = has_escape(loop) || !loop_repeat(loop) || !loop->exits.count;
-    visit_nodes(loop, note_unfit, &is_unfit);
+    bool is_unfit = has_escape(loop) || !loop_repeat(loop) || !loop->exits.count || find_node(loop, is_dear, NULL);
     FOR_NODES (value, values_join(loop->operands, loop->results))
         is_unfit |= is_handle(value->type);
     return !is_unfit && (w->leaps || !is_number(are_settled(w, values_join(loop->operands, captured_values(loop))), 1));

@@ -102,23 +102,20 @@ static Values guard_probes(Rewriter *r, Node *probes)
 typedef struct {
     const Module *module;
     const Node *loop;
-    bool is_found;
 } Search;
 
-static void find_own_probes(Node *node, void *context)
+static bool is_skippable_probe(const Node *node, const void *context)
 {
-    Search *search = context;
-    search->is_found |= node->op == OP_PROBES && loop_in_lanes(node) == search->loop &&
-                        first_objection(search->module, node) == SKIP_DONE;
+    const Search *search = context;
+    return node->op == OP_PROBES && loop_in_lanes(node) == search->loop &&
+           first_objection(search->module, node) == SKIP_DONE;
 }
 
 static void enter_loop(Rewriter *r, const Node *old)
 {
-    Search search = {r->builder->module, old, false};
-    visit_nodes(old, find_own_probes, &search);
     Loop *loop = NEW(Loop);
     map_put(r->context, old, loop);
-    loop->leaps = search.is_found && build_leaps(r, old);
+    loop->leaps = find_node(old, is_skippable_probe, &(Search){r->builder->module, old}) && build_leaps(r, old);
 }
 
 static bool skip_in(Rewriter *r, Node *node)
