@@ -194,7 +194,7 @@ def test_fewer_threads_reduce_when_their_partial_results_do_not_fit(mock):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ("output int[] s = { i | i in 0..9999999 where i % 9 > 0 }; main { }", "out of (device )?memory"),
+        ("output int[] s = { i | i in 0..9999999 where i % 9 > 0 }; main { }", "prog.viz:1: out of device memory"),
         ("input real[] x; output real[] t = sort(x); main { }", "prog.viz:1: out of device memory"),
         (
             "strand S(int i) { output int n = i; update { new S(n); new S(n); } }"

@@ -8,7 +8,9 @@ VizArray *viz_array_blank(VizWorld *world, VizSampleType type, int width, int64_
     VizArray *array = length <= INT32_MAX
                           ? viz_array_new_on(world, viz_is_accelerated(world), type, width, length < 0 ? 0 : length)
                           : NULL;
-    if (!array)
+    if (!array && length <= INT32_MAX && viz_is_accelerated(world))
+        viz_blame_site(world, site);
+    else if (!array)
         viz_host_fault(world, site, length, 0);
     /* Ranks tell each other which bits they have changed, so all must start alike. */
     else if (viz_rank_count(world) > 1 && array->data)
