@@ -70,6 +70,14 @@ def test_alpha_follows_the_declared_type(copier, depth):
     assert read(copier, png(noise(depth, 3), depth), 4).tolist() == opaque.tolist()
 
 
+@pytest.mark.parametrize("depth", [2, 4, 8, 16])
+def test_a_transparent_gray_has_no_alpha(copier, depth):
+    gray = noise(depth, 1)
+    content = png(gray, depth, chunks=chunk(b"tRNS", struct.pack(">H", gray[0, 0, 0])))
+    assert read(copier, content, 2).tolist() == np.dstack([gray, (gray != gray[0, 0]) * (2**depth - 1)]).tolist()
+    assert read(copier, content, 1).tolist() == gray.tolist()
+
+
 GOOD = png(noise(8, 1), 8)
 
 
@@ -80,8 +88,9 @@ GOOD = png(noise(8, 1), 8)
         (GOOD[:60], "cut short"),
         (GOOD[:-20] + b"\1" + GOOD[-19:], "IDAT"),
         (png(noise(8, 1), 8, sizes=(2**30, 2**30)), "too short for its"),
+        (png(noise(1, 1), 1, sizes=(400_000_000, 1), interlaced=True) + bytes(60_000), "pixels wide"),
     ],
-    ids=["colour", "cut", "corrupt", "vast"],
+    ids=["colour", "cut", "corrupt", "vast", "wide"],
 )
 def test_a_bad_file_is_refused_with_its_cause(copier, content, cause):
     assert cause in copier("image(2)[]").fail(a="-", stdin=content)

@@ -10,6 +10,8 @@
 
 /* Several times as fast as zlib's default, for files a few percent larger. */
 enum { COMPRESSION_LEVEL = 3 };
+/* libpng fills two rows before it looks at any data. */
+enum { MOST_READ_WIDTH = 4000000 };
 
 static bool accepts(VizWorld *world, const VizRaster *raster)
 {
@@ -96,22 +98,36 @@ static bool recognises(const VizFileStart *start)
     return start->count >= 4 && png_sig_cmp((png_const_bytep)start->bytes, 0, start->count) == 0;
 }
 
+static bool is_narrow_gray(png_structp png, png_infop info)
+{
+    int depth = png_get_bit_depth(png, info);
+    return png_get_color_type(png, info) == PNG_COLOR_TYPE_GRAY && (depth == 2 || depth == 4);
+}
+
 /* Values stay as they are stored. Only alpha comes or goes, as the declared type asks. */
 static void choose_transforms(png_structp png, png_infop info, int components)
 {
     int depth = png_get_bit_depth(png, info), colour_type = png_get_color_type(png, info);
     int colours = colour_type & PNG_COLOR_MASK_COLOR ? 3 : 1;
-    bool is_narrow_gray = colours == 1 && (depth == 2 || depth == 4);
-    if (is_narrow_gray)
+    if (is_narrow_gray(png, info))
         png_set_packing(png);
     else
         png_set_expand(png);
     if (components == colours)
         png_set_strip_alpha(png);
     else if (components == colours + 1)
-        png_set_add_alpha(png, is_narrow_gray ? (1U << depth) - 1 : UINT16_MAX, PNG_FILLER_AFTER);
+        png_set_add_alpha(png, is_narrow_gray(png, info) ? (1U << depth) - 1 : UINT16_MAX, PNG_FILLER_AFTER);
     if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
         png_set_swap(png);
+}
+
+/* libpng gives a tRNS chunk its effect only where it also scales the values. */
+static void clear_transparent_gray(VizArray *pairs, int gray)
+{
+    uint8_t *numbers = pairs->data;
+    for (int64_t i = 0; i < pairs->length; i += 2)
+        if (numbers[i] == gray)
+            numbers[i + 1] = 0;
 }
 
 static bool is_long_enough(FILE *stream, double inflated_bytes)
@@ -130,6 +146,11 @@ static bool read_rows(png_structp png, png_infop info, const VizWanted *wanted, 
     int64_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
     if (!is_long_enough(png_get_io_ptr(png), (double)png_get_rowbytes(png, info) * (double)height))
         return viz_fail(world, "the file is too short for its %" PRId64 " x %" PRId64 " pixels", width, height);
+    if (width > MOST_READ_WIDTH)
+        return viz_fail(world, "it is %" PRId64 " pixels wide, and may be at most %d", width, MOST_READ_WIDTH);
+    png_color_16p transparent = NULL;
+    if (is_narrow_gray(png, info) && wanted->components == 2)
+        png_get_tRNS(png, info, NULL, NULL, &transparent);
     choose_transforms(png, info, wanted->components);
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
@@ -150,6 +171,8 @@ static bool read_rows(png_structp png, png_infop info, const VizWanted *wanted, 
     for (int pass = 0; pass < passes; pass++)
         for (int64_t y = 0; y < height; y++)
             png_read_row(png, (png_bytep)contents->numbers->data + (size_t)y * png_get_rowbytes(png, info), NULL);
+    if (transparent)
+        clear_transparent_gray(contents->numbers, transparent->gray);
     png_read_end(png, NULL);
     return true;
 }
