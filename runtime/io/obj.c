@@ -186,6 +186,9 @@ static bool read_statements(Reader *reader)
 static bool add_attribute(VizMesh *mesh, const Attribute *attribute)
 {
     const VizArray *choices = attribute->choices, *values = attribute->values;
+    /* A cloud has no corners to name them, and lists one for each point. */
+    if (mesh->cell_count == 0 && values->length > 0 && values->length == mesh->point_count)
+        return viz_mesh_set_field(mesh, VIZ_ON_POINTS, attribute->field, attribute->values);
     if (attribute->is_ambiguous || choices->length == 0)
         return true;
     size_t bytes = viz_array_element_bytes(values);

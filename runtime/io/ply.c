@@ -320,20 +320,34 @@ static bool read_list(Reader *reader, const Property *property)
     return ok && (!property->holds_corners || viz_end_cell(&reader->cells, VIZ_POLYGONS));
 }
 
+/* Numbers that the header does not declare would pass for those of the next row. */
+static bool end_row(Reader *reader)
+{
+    VizScanner *file = reader->file;
+    return !reader->is_text || !viz_skip_blanks_in_line(file) ||
+           viz_fail_word(file, viz_scan_word(file), "the line to end after the properties that the header lists");
+}
+
+static inline bool read_row(Reader *reader, const Element *element, int64_t row)
+{
+    for (size_t i = element->first; i < element->end; i++) {
+        const Property *property = &properties(reader)[i];
+        const VizArray *values = property->values;
+        VizScalar unused;
+        VizSampleType type = values ? values->type : property->type;
+        void *to = values ? (char *)values->data + (row * values->width + property->component) * viz_sample_bytes(type)
+                          : (char *)&unused;
+        if (!(property->is_list ? read_list(reader, property) : read_as(reader, property->type, to, type)))
+            return false;
+    }
+    return end_row(reader);
+}
+
 static bool read_rows(Reader *reader, const Element *element)
 {
     for (int64_t row = 0; row < element->length && element->first < element->end; row++)
-        for (size_t i = element->first; i < element->end; i++) {
-            const Property *property = &properties(reader)[i];
-            const VizArray *values = property->values;
-            VizScalar unused;
-            VizSampleType type = values ? values->type : property->type;
-            void *to = values
-                           ? (char *)values->data + (row * values->width + property->component) * viz_sample_bytes(type)
-                           : (char *)&unused;
-            if (!(property->is_list ? read_list(reader, property) : read_as(reader, property->type, to, type)))
-                return viz_fail_within(reader->world, "%s %" PRId64, viz_show_word(element->name).text, row);
-        }
+        if (!read_row(reader, element, row))
+            return viz_fail_within(reader->world, "%s %" PRId64, viz_show_word(element->name).text, row);
     return true;
 }
 
