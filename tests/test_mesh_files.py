@@ -1,6 +1,7 @@
 """Meshes in and out of files. scripts/check-data-files compares real files with VTK."""
 
 import itertools
+import re
 import sys
 from dataclasses import dataclass, replace
 
@@ -94,6 +95,23 @@ def test_legacy_vtk_has_every_kind_of_attribute(copier):
     }
 
 
+def test_a_negative_char_in_text_may_be_its_unsigned_byte(copier):
+    start = LEGACY + b"STRUCTURED_POINTS DIMENSIONS 3 1 1 POINT_DATA 3 SCALARS s char\n"
+    assert copier.read(start + b"206 -50 127").summary()[3] == {"s": ("int8", [[-50], [-50], [127]])}
+    assert "256 does not fit" in copier.attempt(start + b"0 256 0").refusal()
+
+
+def test_an_xml_file_of_several_times_gives_the_first(copier):
+    fields = {f"step{step}": np.full((3, 1), step + 5.0) for step in range(3)}
+    content = re.sub(rb'"step(.)"', rb'"heat" TimeStep="\1"', XmlWriter().vtu(replace(TRIANGLE, point_fields=fields)))
+    assert copier.read(content).summary()[3] == {"heat": ("float64", [[5]] * 3)}
+
+
+def test_a_long_xml_comment_takes_linear_time(copier):
+    content = b"<!--" + b"x" * 50_000_000 + b"-->" + XmlWriter().vtu(TRIANGLE)
+    execute(["prlimit", "--cpu=5", copier.program.path, "-m", "-"], copier.program.path.parent, content).succeeded()
+
+
 def test_binary_bits_are_unpacked_and_strings_skipped(copier):
     strings = b"\xc3a\nb" + b"\x80\x46" + b"x" * 70 + b"\xc0"
     content = LEGACY.replace(b"ASCII", b"BINARY") + b"STRUCTURED_POINTS DIMENSIONS 3 1 1 POINT_DATA 3 FIELD f 2\n"
@@ -166,6 +184,24 @@ def test_structured_pieces_are_placed_by_their_extents(copier, dataset):
     assert "extent" in copier.attempt(index(dataset, listed[0].replace("7", "6"))).refusal()
 
 
+@pytest.mark.parametrize(("section", "length"), [("PointData", 9), ("CellData", 4)])
+def test_a_missing_piece_is_not_hidden_by_the_overlap_of_the_others(copier, section, length):
+    writer = XmlWriter()
+    pieces = [
+        writer.piece(f'Extent="{x} {x + 2} {y} {y + 2} 0 0"', **{section: {"heat": np.ones(length)}})
+        for x, y in [(0, 0), (2, 0), (0, 2), (2, 2)]
+    ]
+    whole = copier.read(writer.file("ImageData", pieces))
+    assert (whole.point_fields | whole.cell_fields)["heat"].all()
+    for given in [pieces[:3], pieces[:3] * 2]:
+        assert "gaps" in copier.attempt(writer.file("ImageData", given)).refusal()
+
+
+def test_pieces_that_disagree_on_a_field_s_type_keep_its_values(copier):
+    parts = [replace(TRIANGLE, point_fields={"heat": np.full((3, 1), x)}) for x in [np.uint8(1), np.float32(-0.5)]]
+    assert copier.read(XmlWriter().vtu(*parts)).point_fields["heat"].ravel().tolist() == [1] * 3 + [-0.5] * 3
+
+
 def test_ply_strips_become_triangles_that_face_one_way(copier):
     header = "ply\nformat ascii 1.0\nelement vertex 4\n" + "".join(f"property float {axis}\n" for axis in "xyz")
     header += "element tristrips 1\nproperty list int int vertex_indices\nend_header\n"
@@ -224,6 +260,12 @@ def test_obj_has_every_form_of_corner(copier):
     assert mesh.summary()[3] == {"Normals": ("float64", [[0, 0, 1]] * 4)}  # the first point has two texture coordinates
 
 
+def test_an_obj_cloud_has_a_normal_for_each_point(copier):
+    content = b"vn 0 0 1\nv 0 0 0\nvn 0 1 0\nv 1 0 0\n"
+    assert copier.read(content).summary()[3] == {"Normals": ("float64", [[0, 0, 1], [0, 1, 0]])}
+    assert copier.read(content + b"v 2 0 0\n").point_fields == {}
+
+
 TEXTS = {
     "vtk": legacy(MIXED),
     "vtu": XmlWriter().vtu(replace(MIXED, point_fields={}, cell_fields={})),
@@ -280,6 +322,7 @@ REFUSALS = [
     (LEGACY + b"STRUCTURED_POINTS DIMENSIONS 99999 99999 99999", "too large"),
     (LEGACY + b"STRUCTURED_POINTS DIMENSIONS 2 2 2 SPACING 1 0 1", "singular"),
     (ply(TRIANGLE, "<").replace(b"vertex 3", b"vertex 2000000000"), "too short"),
+    (ply(with_field(3)).replace(b"property float64 heat\n", b""), "vertex 0: line 14: expected the line to end"),
     (b"v 0 0 0\nf 1 0 1\n", "line 2: expected the number of a point"),
     (b'<VTKFile type="vtkMultiBlockDataSet"/>', "vtkMultiBlockDataSet"),
     (index("UnstructuredGrid", 'Source="absent.vtu"'), "absent.vtu: No such file"),
@@ -474,6 +517,15 @@ def test_an_image_is_the_first_point_field_with_its_components(imager, tmp_path)
     assert 'no point field of 3 components, only "s" (1, on points)' in imager.fail(picture=path)
     path.write_bytes(legacy(TRIANGLE))
     assert "it holds a mesh, and not an image" in imager.fail(volume=path)
+
+
+def test_a_slice_that_leaves_its_plane_is_no_2d_image(imager, tmp_path):
+    path, writer = tmp_path / "u.vti", XmlWriter()
+    piece = writer.piece('Extent="0 1 0 0 0 1"', PointData={"colour": np.ones((4, 3))})
+    path.write_bytes(writer.file("ImageData", [piece], 'Direction="0.6 0 -0.8 0 1 0 0.8 0 0.6"'))
+    assert imager.run(picture=path)["out"].shape == (2, 2, 3)
+    path.write_bytes(writer.file("ImageData", [piece], 'Direction="1 0 0 0 0.6 -0.8 0 0.8 0.6"'))
+    assert "3-D space" in imager.fail(picture=path)
 
 
 def test_a_later_mesh_takes_the_frame_of_the_first(viz, copier, tmp_path):

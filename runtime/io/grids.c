@@ -7,20 +7,31 @@ bool viz_leaves_space(const VizOrientation *orientation, int axis, double coordi
     return fabs(coordinate) > 1e-6 * viz_spacing(orientation, axis);
 }
 
-/* Whether the first axes stay within as many coordinates. */
-static bool lies_flat(const VizOrientation *orientation, int dimension)
+static unsigned first_axes(int count)
 {
-    for (int axis = 0; axis < dimension; axis++)
-        for (int row = dimension; row < 3; row++)
-            if (viz_leaves_space(orientation, axis, orientation->to_world[row][axis]))
+    return (1U << count) - 1;
+}
+
+static bool lies_flat(const VizOrientation *orientation, unsigned axes)
+{
+    for (int axis = 0; axis < 3; axis++)
+        for (int row = 0; row < 3; row++)
+            if ((axes >> axis & 1) && !(axes >> row & 1) &&
+                viz_leaves_space(orientation, axis, orientation->to_world[row][axis]))
                 return false;
     return true;
+}
+
+bool viz_check_flat(VizWorld *world, const VizOrientation *orientation, unsigned axes)
+{
+    return lies_flat(orientation, axes) ||
+           viz_fail(world, "its axes lie in a 3-D space, but the image is %d-D", __builtin_popcount(axes));
 }
 
 static int choose_dimension(const VizGrid *grid, const VizWanted *wanted, const VizOrientation *orientation)
 {
     if (wanted->is_mesh)
-        return lies_flat(orientation, grid->dimension) ? grid->dimension : 3;
+        return lies_flat(orientation, first_axes(grid->dimension)) ? grid->dimension : 3;
     for (int axis = wanted->dimension; axis < 3; axis++)
         if (grid->sizes[axis] != 1)
             return grid->dimension;
@@ -57,8 +68,8 @@ bool viz_match_grid(VizWorld *world, const VizGrid *grid, const VizWanted *wante
         return false;
     if (grid->components == 1 && contents->component_axis >= 0)
         return viz_fail(world, "it holds a %d-D image of scalars", dimension);
-    if (!lies_flat(&contents->orientation, dimension))
-        return viz_fail(world, "its axes lie in a 3-D space, but the image is %d-D", dimension);
+    if (!viz_check_flat(world, &contents->orientation, first_axes(dimension)))
+        return false;
     keep_axes(&contents->orientation, dimension);
     contents->holds_directions &= dimension == 3;
     return viz_image_check(world, (int)grid->components, dimension, grid->sizes, &contents->orientation);

@@ -21,3 +21,5 @@ bool viz_accepts_grid(VizWorld *world, const VizRaster *raster);
 double viz_spacing(const VizOrientation *orientation, int axis);
 /* Whether a further coordinate of that axis's direction is more than the rounding of a float. */
 bool viz_leaves_space(const VizOrientation *orientation, int axis, double coordinate);
+/* False, after a message, unless the axes whose bits are set run only along the same coordinates. */
+bool viz_check_flat(VizWorld *world, const VizOrientation *orientation, unsigned axes);

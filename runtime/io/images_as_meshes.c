@@ -1,6 +1,7 @@
 #include "io/images_as_meshes.h"
 #include "data/mesh_parts.h"
 #include "io/frames.h"
+#include "io/grids.h"
 
 static const VizMeshField *find_samples(const VizMesh *mesh, int components)
 {
@@ -25,9 +26,14 @@ static bool describe_axes(const VizMesh *mesh, int dimension, VizContents *conte
     if (spare < 0)
         return viz_fail(mesh->handle.world, "its sizes are %d x %d x %d, but the image is %d-D", mesh->sizes[0],
                         mesh->sizes[1], mesh->sizes[2], dimension);
+    unsigned axes = 0;
     for (int axis = 0; axis < 3; axis++)
-        if (mesh->sizes[axis] != 1 || spare-- > 0)
+        if (mesh->sizes[axis] != 1 || spare-- > 0) {
             kept[count++] = axis;
+            axes |= 1U << axis;
+        }
+    if (!viz_check_flat(mesh->handle.world, &mesh->orientation, axes))
+        return false;
     for (int row = 0; row < count; row++) {
         contents->sizes[row + 1] = mesh->sizes[kept[row]];
         contents->orientation.origin[row] = mesh->orientation.origin[kept[row]];

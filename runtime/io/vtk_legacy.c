@@ -95,6 +95,24 @@ static VizArray *read_numbers(Reader *reader, VizLayout layout)
     return viz_scan_binary_array(reader->file, layout, true);
 }
 
+/* VTK writes a negative char in text as its unsigned byte, and other writers with a sign. */
+static VizArray *read_text_chars(Reader *reader, VizLayout layout)
+{
+    VizArray *wide = read_numbers(reader, (VizLayout){VIZ_INT16, layout.width, layout.length});
+    VizArray *chars = wide ? viz_array_new(reader->world, VIZ_INT8, wide->width, wide->length) : NULL;
+    for (int64_t i = 0; chars && i < layout.width * layout.length; i++) {
+        int16_t number = ((const int16_t *)wide->data)[i];
+        ((uint8_t *)chars->data)[i] = (uint8_t)number;
+        if (number < INT8_MIN || number > UINT8_MAX) {
+            viz_fail(reader->world, "%d does not fit in a char", number);
+            viz_array_release(chars);
+            chars = NULL;
+        }
+    }
+    viz_array_release(wide);
+    return chars;
+}
+
 static VizArray *read_array(Reader *reader, VizWord type, int64_t width, int64_t length)
 {
     VizLayout layout = {.width = width, .length = length};
@@ -103,7 +121,8 @@ static VizArray *read_array(Reader *reader, VizWord type, int64_t width, int64_t
     VizLayout packed = {VIZ_UINT8, 1, (width * length + 7) / 8};
     VizArray *array = reader->is_binary && viz_word_is(type, "bit")
                           ? viz_unpack_bits(reader->world, read_numbers(reader, packed), layout)
-                          : read_numbers(reader, layout);
+                      : !reader->is_binary && layout.type == VIZ_INT8 ? read_text_chars(reader, layout)
+                                                                      : read_numbers(reader, layout);
     skip_metadata(reader->file, width);
     /* VTK writes its ids with 32 bits, and reads them back with 64. */
     return array && viz_word_is(type, "vtkIdType") ? viz_array_cast(reader->world, array, VIZ_INT64) : array;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 /* Expat copies what it is given, so a piece should stay in the cache. */
-enum { FED_BYTES = 1 << 16, NONE = -1 };
+enum { FED_BYTES = 1 << 16, MOST_FED_BYTES = 1 << 28, NONE = -1 };
 
 typedef struct {
     VizWorld *world;
@@ -12,7 +12,7 @@ typedef struct {
     XML_Parser expat;
     const char *first; /* of the bytes that expat sees */
     VizText arrays, pieces;
-    bool has_failed, is_in_piece;
+    bool has_failed, has_advanced, is_in_piece;
     int depth, section_depth, array_depth; /* 0 outside such an element */
     VizXmlSection section;
 } Parser;
@@ -149,6 +149,12 @@ static bool start_array(Parser *parser, const char **attributes)
     const char *name = attribute_or(attributes, "Name", NULL);
     if (parser->section == VIZ_XML_FIELD_DATA && !(name && strcmp(name, "SPACE") == 0))
         return true;
+    /* Of an array that changes with time, the first step is read. */
+    int64_t step = 0;
+    if (!read_count(parser, attributes, "TimeStep", &step))
+        return false;
+    if (step > 0)
+        return true;
     if (!describe_array(parser, attributes, &array))
         return false;
     array.name = name ? strdup(name) : NULL;
@@ -218,6 +224,7 @@ static void on_start(void *data, const char *element, const char **attributes)
 {
     Parser *parser = data;
     parser->depth++;
+    parser->has_advanced = true;
     stop_unless(parser, start_element(parser, element, attributes));
 }
 
@@ -225,6 +232,7 @@ static void on_text(void *data, const char *text, int length)
 {
     Parser *parser = data;
     VizXmlFile *xml = parser->xml;
+    parser->has_advanced = true;
     if (parser->depth == parser->array_depth)
         stop_unless(parser, viz_text_append(&xml->arrays[xml->array_count - 1].text, text, (size_t)length) ||
                                 viz_fail_memory(parser->world));
@@ -252,12 +260,17 @@ static void on_doctype(void *data, const char *name, const char *system_id, cons
 
 static bool feed(Parser *parser, const char *end)
 {
-    for (const char *next = parser->first;; next += FED_BYTES) {
-        bool is_last = end - next <= FED_BYTES;
-        if (XML_Parse(parser->expat, next, is_last ? (int)(end - next) : FED_BYTES, is_last) != XML_STATUS_OK)
+    const char *next = parser->first;
+    for (int count = FED_BYTES;;) {
+        bool is_last = end - next <= count;
+        parser->has_advanced = false;
+        if (XML_Parse(parser->expat, next, is_last ? (int)(end - next) : count, is_last) != XML_STATUS_OK)
             break;
         if (is_last)
             return true;
+        next += count;
+        /* Expat scans an unfinished tag or comment anew with each piece. */
+        count = parser->has_advanced ? FED_BYTES : count < MOST_FED_BYTES ? 2 * count : count;
     }
     if (parser->has_failed || parser->xml->appended)
         return !parser->has_failed;

@@ -36,11 +36,22 @@ static Triple corner_of(const Joint *joint, size_t piece)
     return corner;
 }
 
+static int64_t volume_of(Triple sizes)
+{
+    return sizes.on[0] * sizes.on[1] * sizes.on[2];
+}
+
+/* The element of the whole at which a row of a piece starts. */
+static int64_t start_of_row(Triple whole_sizes, Triple sizes, Triple corner, int64_t row)
+{
+    int64_t y = corner.on[1] + row % sizes.on[1], z = corner.on[2] + row / sizes.on[1];
+    return corner.on[0] + whole_sizes.on[0] * (y + whole_sizes.on[1] * z);
+}
+
 static void paste(VizArray *whole, Triple whole_sizes, const VizArray *part, Triple sizes, Triple corner)
 {
     for (int64_t row = 0; row < sizes.on[1] * sizes.on[2]; row++) {
-        int64_t y = corner.on[1] + row % sizes.on[1], z = corner.on[2] + row / sizes.on[1];
-        int64_t first = corner.on[0] + whole_sizes.on[0] * (y + whole_sizes.on[1] * z);
+        int64_t first = start_of_row(whole_sizes, sizes, corner, row);
         viz_samples_cast((char *)whole->data + (size_t)first * viz_array_element_bytes(whole), whole->type,
                          viz_element_at(part, row * sizes.on[0]), part->type, sizes.on[0] * part->width);
     }
@@ -71,12 +82,52 @@ static VizArray *zeros(VizWorld *world, VizLayout layout)
     return array;
 }
 
+static bool refuse_gaps(const Joint *joint)
+{
+    return viz_fail(joint->world, "its pieces leave gaps in their extent");
+}
+
+/* Neighbours overlap, so a count that is high enough does not show that no piece is missing. It does show that the
+ * marks take less memory than the pieces' values. */
+static bool check_cover(const Joint *joint, const VizMesh *grid, VizAssociation association)
+{
+    Triple whole_sizes = sizes_of(grid, association);
+    int64_t total = volume_of(whole_sizes), given = 0;
+    for (size_t i = 0; i < joint->count; i++)
+        given += contributes(joint->pieces[i], grid, association) ? viz_mesh_count(joint->pieces[i], association) : 0;
+    char *marks = given < total ? NULL : calloc((size_t)total + 1, 1);
+    if (given >= total && !marks)
+        return viz_fail_memory(joint->world);
+    for (size_t i = 0; marks && i < joint->count; i++) {
+        if (!contributes(joint->pieces[i], grid, association))
+            continue;
+        Triple sizes = sizes_of(joint->pieces[i], association);
+        for (int64_t row = 0; row < sizes.on[1] * sizes.on[2]; row++)
+            memset(marks + start_of_row(whole_sizes, sizes, corner_of(joint, i), row), 1, (size_t)sizes.on[0]);
+    }
+    bool is_covered = marks && (int64_t)strlen(marks) == total;
+    free(marks);
+    return is_covered || refuse_gaps(joint);
+}
+
+/* Pieces that disagree on a field's type give doubles. */
+static VizSampleType joined_type(const Joint *joint, const VizMesh *whole, const VizMeshField *field)
+{
+    for (size_t i = 0; i < joint->count; i++)
+        if (contributes(joint->pieces[i], whole, field->association) &&
+            part_of(joint->pieces[i], field)->type != field->values->type)
+            return VIZ_DOUBLE;
+    return field->values->type;
+}
+
 static VizArray *join_arrays(const Joint *joint, const VizMesh *whole, Triple whole_sizes, const VizMeshField *field)
 {
     VizAssociation association = field ? field->association : VIZ_ON_POINTS;
-    VizLayout layout = {field ? field->values->type : joint->world->program->real_type,
-                        field ? field->values->width : 3, whole_sizes.on[0] * whole_sizes.on[1] * whole_sizes.on[2]};
-    VizArray *array = zeros(joint->world, layout);
+    if (joint->extents && !check_cover(joint, whole, association))
+        return NULL;
+    VizLayout layout = {field ? joined_type(joint, whole, field) : joint->world->program->real_type,
+                        field ? field->values->width : 3, volume_of(whole_sizes)};
+    VizArray *array = viz_declared_array(joint->world, layout, INFINITY);
     Triple next = {{0}};
     for (size_t i = 0; array && i < joint->count; i++) {
         const VizMesh *piece = joint->pieces[i];
@@ -183,12 +234,13 @@ static VizMesh *join_curvilinear(const Joint *joint, const VizMesh *grid)
     return mesh;
 }
 
-static bool check_cover(const Joint *joint, const VizMesh *grid)
+/* A grid with no arrays may be vast, so its points are only counted. */
+static bool has_enough_points(const Joint *joint, const VizMesh *grid)
 {
     int64_t points = 0;
     for (size_t i = 0; i < joint->count; i++)
         points += joint->pieces[i]->point_count;
-    return points >= grid->point_count || viz_fail(joint->world, "its pieces leave gaps in their extent");
+    return points >= grid->point_count || refuse_gaps(joint);
 }
 
 static VizMesh *join_structured(const VizXmlFile *xml, VizMesh *const *pieces)
@@ -196,7 +248,7 @@ static VizMesh *join_structured(const VizXmlFile *xml, VizMesh *const *pieces)
     Joint joint = {xml->file->world, pieces, xml->piece_count, .extents = xml->pieces};
     joint.whole = bounding_extent(&joint);
     VizMesh *grid = viz_mesh_of_extent(joint.world, &joint.whole, &xml->frame), *whole = NULL;
-    if (grid && check_cover(&joint, grid))
+    if (grid && has_enough_points(&joint, grid))
         whole = xml->dataset == VIZ_XML_IMAGE         ? viz_mesh_retain(grid)
                 : xml->dataset == VIZ_XML_RECTILINEAR ? join_rectilinear(&joint, grid)
                                                       : join_curvilinear(&joint, grid);
