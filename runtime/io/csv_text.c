@@ -1,5 +1,6 @@
 /* A table's bytes as UTF-8. Excel's "Unicode Text" and the redirections of PowerShell are UTF-16. */
 #include "io/csv.h"
+#include "io/foreign.h"
 #include <stdlib.h>
 
 enum { HIGH_SURROGATE = 0xD800, LOW_SURROGATE = 0xDC00, SURROGATES = 0x400 };
@@ -62,7 +63,8 @@ char *viz_csv_open_rows(VizWorld *world, const VizInputFile *file, VizCsvRows *r
             viz_fail_memory(world);
     }
     if (text && strlen(text) < count) {
-        viz_fail(world, "it is binary, or UTF-16 with no byte order mark; save it as \"CSV UTF-8\"");
+        if (viz_check_not_foreign(world, file))
+            viz_fail(world, "it is binary, or UTF-16 with no byte order mark; save it as \"CSV UTF-8\"");
         free(text);
         return NULL;
     }

@@ -3,6 +3,7 @@
 #include "data/text.h"
 #include "io/arrange.h"
 #include "io/csv.h"
+#include "io/foreign.h"
 #include "io/frames.h"
 #include "io/images_as_meshes.h"
 #include "io/nrrd.h"
@@ -29,9 +30,10 @@ static bool read_as_wanted(VizWorld *world, const VizInputFile *file, const VizW
 {
     const VizFormat *format = viz_format_of_file(file, wanted->is_mesh);
     if (!format) {
-        viz_fail(world, wanted->is_mesh ? "it is not a VTK, PLY, STL or OBJ file, nor a " IMAGE_FORMATS " file"
-                                        : "it is neither a " IMAGE_FORMATS
-                                          " file, a VTK image, nor a table of numbers");
+        if (viz_check_not_foreign(world, file))
+            viz_fail(world, wanted->is_mesh ? "it is not a VTK, PLY, STL or OBJ file, nor a " IMAGE_FORMATS " file"
+                                            : "it is neither a " IMAGE_FORMATS
+                                              " file, a VTK image, nor a table of numbers");
         return false;
     }
     if (!format->read_mesh)
