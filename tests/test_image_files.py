@@ -269,6 +269,22 @@ def test_tifffile_gives_channels_and_pages_without_directories(files, listed):
     assert_array_equal(files.read(content, VECTOR_VOLUME).samples, VECTORS)
 
 
+@pytest.mark.parametrize("axes", ["", ', "axes": "QZYX"', ', "axes": "czyx"'])
+def test_a_fourth_axis_from_tifffile_is_the_components_under_any_name(files, axes):
+    content = tiff(np.moveaxis(VECTORS, 3, 0).reshape(6, 3, 4, 1), tags=description(f'{{"shape": [3, 2, 3, 4]{axes}}}'))
+    assert_array_equal(files.read(content, VECTOR_VOLUME).samples, VECTORS)
+
+
+@pytest.mark.parametrize("rows", [1, 3])
+def test_tifffile_s_last_axis_may_be_a_pixel_s_samples(files, rows):
+    content = tiff(VECTORS[:, :rows], tags=description(f'{{"shape": [2, {rows}, 4, 3], "axes": "ZYXC"}}'))
+    assert_array_equal(files.read(content, VECTOR_VOLUME).samples, VECTORS[:, :rows])
+
+
+def test_a_metamorph_stack_has_one_directory_for_all_its_planes(files):
+    assert_array_equal(files.read(tiff(SHORTS[..., None], listed=1, tags={33629: (5, [1, 1] * 2)})).samples, SHORTS)
+
+
 def test_the_channels_and_frames_of_a_hyperstack_are_its_components(files):
     series = np.arange(216, dtype="u1").reshape(3, 2, 3, 3, 4)  # t, z, c, y, x
     content = tiff(series.reshape(18, 3, 4, 1), tags=imagej(images=18, channels=3, slices=2, frames=3))
@@ -495,6 +511,18 @@ BAD_FILES = {
     "'Tube'": meta_header(SHORTS, ObjectType="Tube"),
     "no ElementDataFile": meta_header(SHORTS, ""),
     "too short": tiff(PAGE, deflated=True, tags={256: (4, [10**9])}),
+    "pages of 100000 x 20000": tiff(
+        np.zeros((1, 1, 100_000, 1), "u1"),
+        rows=1,
+        tags={257: (4, [20_000]), 273: (4, [16] * 20_000), 279: (4, [100_000] * 20_000)},
+    ),
+    "compression, number 34712": tiff(PAGE, tags={259: (3, [34712])}),
+    "planarconfig": tiff(VECTORS.reshape(6, 4, 3, 1), tags=description('{"shape": [2, 3, 4, 3], "axes": "ZYXC"}')),
+    "more axes": tiff(
+        np.moveaxis(SHORTS.reshape(2, 3, 2, 2), 1, 3),
+        is_planar=True,
+        tags=description('{"shape": [2, 3, 2, 2], "axes": "CZYX"}'),
+    ),
     "sparse": tiff(PAGE, deflated=True, tags={273: (4, [0]), 279: (4, [0])}),
     "page 2": tiff([PAGE[0], PAGE[0, :2]]),
     "2 of its 3 pages": tiff(SHORTS[..., None], tags=imagej(images=3)),
@@ -510,6 +538,11 @@ BAD_FILES = {
     "16000000000": npy(SHORTS).replace(b"(2, 3, 4), }         ", b"(2000, 2000, 2000), }"),
     "'<U4'": npy(np.array(["four"])),
     "structured": npy(np.zeros(2, [("x", "f4")])),
+    "compressed by gzip": gzip.compress(npy(SHORTS)),
+    "ZIP archive": b"PK\3\4" + bytes(26),
+    "HDF5": b"\x89HDF\r\n\x1a\n" + bytes(8),
+    "JPEG": b"\xff\xd8\xff\xe0\0\x10JFIF\0",
+    "DICOM": bytes(128) + b"DICM",
 }
 
 

@@ -91,7 +91,8 @@ static bool survey_pages(Stack *stack)
     }
 }
 
-/* Above 4 GB, ImageJ writes one directory, and all the pages' numbers after the first one's. So may tifffile. */
+/* Above 4 GB, ImageJ writes one directory, and all the pages' numbers after the first one's. So does MetaMorph, and so
+ * may tifffile. */
 static bool count_pages(Stack *stack)
 {
     const VizTiffMetadata *metadata = &stack->metadata;

@@ -24,6 +24,7 @@ typedef struct {
     __typeof__(TIFFSetSubDirectory) *go_to_directory;
     __typeof__(TIFFLastDirectory) *is_last_directory;
     __typeof__(TIFFIsBigEndian) *is_big_endian;
+    __typeof__(TIFFIsCODECConfigured) *has_codec;
     __typeof__(TIFFIsTiled) *is_tiled;
     __typeof__(TIFFGetStrileOffset) *block_offset;
     __typeof__(TIFFGetStrileByteCount) *block_bytes;
@@ -38,7 +39,8 @@ typedef struct {
     const VizLibtiff *library;
     TIFF *tiff;
     uint64_t position;
-    char error[256]; /* libtiff's first message since this was emptied */
+    double least_length; /* that the pages which have been checked need */
+    char error[256];     /* libtiff's first message since this was emptied */
 } VizTiffFile;
 
 /* tiff_library.c. A file that is closed, or that failed to open, may be closed again. */
@@ -65,7 +67,7 @@ bool viz_tiff_check_page(VizTiffFile *tiff, const VizTiffPage *page, int64_t *ru
 bool viz_tiff_turn_to(VizTiffFile *tiff, const VizTiffPage *page);
 bool viz_tiff_decode_blocks(VizTiffFile *tiff, const VizTiffPage *page, int64_t first, int64_t step, char *to);
 
-/* tiff_metadata.c: what ImageJ, tifffile or OME says of the pages, in the first one's description. */
+/* tiff_metadata.c: what ImageJ, tifffile, OME or MetaMorph says of the pages, in the first one's tags. */
 typedef enum { VIZ_CHANNEL, VIZ_SLICE, VIZ_FRAME, VIZ_STACK_AXES } VizStackAxis;
 
 /* Directories that hold one plane after another. */

@@ -27,6 +27,7 @@ static void load_library(void)
         {"TIFFSetSubDirectory", offsetof(VizLibtiff, go_to_directory)},
         {"TIFFLastDirectory", offsetof(VizLibtiff, is_last_directory)},
         {"TIFFIsBigEndian", offsetof(VizLibtiff, is_big_endian)},
+        {"TIFFIsCODECConfigured", offsetof(VizLibtiff, has_codec)},
         {"TIFFIsTiled", offsetof(VizLibtiff, is_tiled)},
         {"TIFFGetStrileOffset", offsetof(VizLibtiff, block_offset)},
         {"TIFFGetStrileByteCount", offsetof(VizLibtiff, block_bytes)},

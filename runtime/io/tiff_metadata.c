@@ -1,7 +1,10 @@
-/* What ImageJ, tifffile or OME says of a TIFF file's pages: their spacing, channels, slices and frames. */
+/* What ImageJ, tifffile, OME or MetaMorph says of a TIFF file's pages: their spacing, channels, slices and frames. */
 #include "io/tiff.h"
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
+
+enum { MOST_SHAPE_AXES = 32, METAMORPH_PLANES_TAG = 33629 };
 
 const char viz_stack_letters[VIZ_STACK_AXES + 1] = "CZT";
 
@@ -67,50 +70,105 @@ static void read_imagej(const VizTiffFile *tiff, const char *description, VizTif
     metadata->spacing[2] *= viz_tiff_unit_ratio(value_after(description, "\nzunit="), x_unit);
 }
 
-/* Its JSON has the array's shape, with the slowest axis first, and perhaps a letter for each axis. */
-static void read_tifffile(const VizTiffFile *tiff, const char *description, VizTiffMetadata *metadata)
+/* tifffile's JSON has the array's shape, with the slowest axis first, and perhaps a letter for each axis. */
+typedef struct {
+    int count;
+    int64_t sizes[MOST_SHAPE_AXES];
+    char letters[MOST_SHAPE_AXES + 1]; /* Q where there is none */
+} Shape;
+
+static Shape shape_in(const char *description)
 {
-    const char *next = value_after(description, "["), *letters = value_after(description, "\"axes\": \"");
+    Shape shape = {0};
+    const char *letters = value_after(description, "\"axes\": \"");
+    for (const char *next = strchr(description, '['); (*next == '[' || *next == ',') && shape.count < MOST_SHAPE_AXES;
+         next += strcspn(next, ",]")) {
+        shape.sizes[shape.count] = viz_tiff_count_in(++next);
+        bool is_named = letters && isalpha((unsigned char)*letters);
+        shape.letters[shape.count++] = is_named ? (char)toupper(*letters++) : 'Q';
+    }
+    return shape;
+}
+
+/* An axis with another letter takes the first of these that is free. 0 if none is. */
+static char stack_letter(const Shape *shape, int axis)
+{
+    if (strchr(viz_stack_letters, shape->letters[axis]))
+        return shape->letters[axis];
+    const char *letter = "ZCT";
+    while (*letter && memchr(shape->letters, *letter, (size_t)shape->count))
+        letter++;
+    return *letter;
+}
+
+/* The shape has only the axes that run through the pages. */
+static void order_axes(Shape *shape, VizTiffMetadata *metadata)
+{
+    int placed = 0;
+    for (int i = shape->count - 1; i >= 0; i--) {
+        if (shape->sizes[i] == 1 || !(shape->letters[i] = stack_letter(shape, i)))
+            continue;
+        VizStackAxis axis = (VizStackAxis)(strchr(viz_stack_letters, shape->letters[i]) - viz_stack_letters);
+        if (metadata->sizes[axis] == 1) {
+            metadata->sizes[axis] = shape->sizes[i];
+            metadata->order[placed++] = axis;
+        }
+    }
+    for (VizStackAxis axis = 0; axis < VIZ_STACK_AXES; axis++)
+        if (metadata->sizes[axis] == 1)
+            metadata->order[placed++] = axis;
+}
+
+static bool read_tifffile(const VizTiffFile *tiff, const char *description, VizTiffMetadata *metadata)
+{
     uint32_t width = 1, height = 1;
     uint16_t samples = 1;
     tiff->library->get(tiff->tiff, TIFFTAG_IMAGEWIDTH, &width);
     tiff->library->get(tiff->tiff, TIFFTAG_IMAGELENGTH, &height);
     tiff->library->get(tiff->tiff, TIFFTAG_SAMPLESPERPIXEL, &samples);
-    double numbers = 1;
-    int named = 0;
-    for (char *end; *next; next = end + 1) {
-        numbers *= strtod(next, &end);
-        const char *letter = letters && *letters && *letters != '"' ? strchr(viz_stack_letters, *letters++) : NULL;
-        VizStackAxis axis = letter ? (VizStackAxis)(letter - viz_stack_letters) : VIZ_STACK_AXES;
-        if (letter && !metadata->sizes[axis]) {
-            metadata->sizes[axis] = viz_tiff_count_in(next);
-            memmove(metadata->order + 1, metadata->order, (size_t)named++ * sizeof *metadata->order);
-            metadata->order[0] = axis;
-        }
-        if (*end != ',')
-            break;
-    }
-    for (VizStackAxis axis = 0; axis < VIZ_STACK_AXES; axis++)
-        if (!metadata->sizes[axis]) {
-            metadata->sizes[axis] = 1;
-            metadata->order[named++] = axis;
-        }
+    Shape shape = shape_in(description);
+    double page_numbers = (double)width * height * samples, numbers = 1;
+    while (shape.count > 0 && numbers < page_numbers)
+        numbers *= (double)shape.sizes[--shape.count];
+    const char *last = shape.count > 0 && shape.sizes[shape.count - 1] > 1 ? &shape.letters[shape.count - 1] : "";
+    if (strcmp(last, "YXC") == 0 || strcmp(last, "YXS") == 0)
+        return viz_fail(
+            tiff->world,
+            "tifffile made a page of each row, with the channels as its columns; save it with planarconfig='contig'");
+    for (int i = 0; i < shape.count; i++)
+        numbers *= (double)shape.sizes[i];
+    order_axes(&shape, metadata);
     metadata->kind = VIZ_COUNTED_TIFF;
     bool has_one_directory = strstr(description, "\"truncated\": true");
-    metadata->plane_count = has_one_directory ? viz_truncated(numbers / width / height / samples, VIZ_INT32) : 1;
+    metadata->plane_count = has_one_directory ? viz_truncated(numbers / page_numbers, VIZ_INT32) : 1;
+    return true;
+}
+
+/* A MetaMorph stack has one directory, in which a tag has an entry for each plane. */
+static void read_metamorph(const VizTiffFile *tiff, VizTiffMetadata *metadata)
+{
+    uint32_t count = 0;
+    const void *entries;
+    if (tiff->library->get(tiff->tiff, METAMORPH_PLANES_TAG, &count, &entries)) {
+        metadata->kind = VIZ_COUNTED_TIFF;
+        metadata->plane_count = count;
+    }
 }
 
 bool viz_tiff_read_metadata(const VizTiffFile *tiff, VizTiffMetadata *metadata)
 {
-    *metadata = (VizTiffMetadata){.spacing = {1, 1, 1}, .order = {VIZ_CHANNEL, VIZ_SLICE, VIZ_FRAME}};
+    *metadata =
+        (VizTiffMetadata){.spacing = {1, 1, 1}, .sizes = {1, 1, 1}, .order = {VIZ_CHANNEL, VIZ_SLICE, VIZ_FRAME}};
     const char *description = NULL;
     tiff->library->get(tiff->tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
     if (description && strncmp(description, "ImageJ=", strlen("ImageJ=")) == 0)
         read_imagej(tiff, description, metadata);
     else if (description && strncmp(description, "{\"shape\": [", strlen("{\"shape\": [")) == 0)
-        read_tifffile(tiff, description, metadata);
+        return read_tifffile(tiff, description, metadata);
     else if (description && strstr(description, "openmicroscopy.org") &&
              (strstr(description, "<OME") || strstr(description, ":OME")))
         return viz_read_ome(tiff, description, metadata);
+    else
+        read_metamorph(tiff, metadata);
     return true;
 }

@@ -4,6 +4,7 @@
 #include "io/payload.h"
 #include "io/tiff.h"
 #include <libdeflate.h>
+#include <math.h>
 #include <stdlib.h>
 
 /* A tile may overhang a small image, but has no reason to be vast. */
@@ -70,6 +71,9 @@ bool viz_tiff_describe_page(VizTiffFile *tiff, VizTiffPage *page)
         return viz_fail(tiff->world, "a page, or its strips or tiles, have a size of 0");
     if (long_field(tiff, TIFFTAG_IMAGEDEPTH) > 1)
         return viz_fail(tiff->world, "pages with an ImageDepth are not read; save a page for each slice");
+    if (!tiff->library->has_codec(page->compression))
+        return viz_fail(tiff->world, "libtiff cannot expand its compression, number %d; save it with deflate or LZW",
+                        page->compression);
     if (!choose_type(tiff->world, page))
         return false;
     page->has_palette = colours == PHOTOMETRIC_PALETTE && page->samples == 1 && page->bits <= 16 &&
@@ -157,8 +161,11 @@ bool viz_tiff_check_page(VizTiffFile *tiff, const VizTiffPage *page, int64_t *ru
         if (offset == 0 && stored == 0)
             return viz_fail(tiff->world,
                             "a strip or tile was never written, as in a sparse file; save it with all of them");
-        if (offset > length ||
-            bytes > (double)(stored < length - offset ? stored : length - offset) * greatest_ratio(page->compression))
+        /* The sum matters too, since any number of blocks could name the same bytes. */
+        double least_stored = fmax(1, bytes / greatest_ratio(page->compression));
+        tiff->least_length += least_stored;
+        if (offset > length || least_stored > (double)(stored < length - offset ? stored : length - offset) ||
+            tiff->least_length > (double)length)
             return viz_fail(tiff->world, "the data is truncated: the file is too short for its pages of %u x %u",
                             page->width, page->height);
         if (bytes > 4 * page_bytes + LARGEST_SPARE_TILE_BYTES)
