@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from image_formats import nifti, npy, tiff
 
-from support import ROOT, nrrd_header
+from support import ROOT, execute, nrrd_header
 
 RAMP = np.arange(24, dtype=np.int16).reshape(2, 3, 4)
 TENSORS = np.full((1, 1, 2, 6), [1, 2, 3, 4, 5, np.nan], np.float32)
@@ -18,6 +18,10 @@ DATASET POLYDATA POINTS 3 float 0 0 0 1 0 0 0 2 -3 LINES 1 3 2 0 1 POLYGONS 1 4 
 CELL_DATA 2 SCALARS heat int
 LOOKUP_TABLE default 7 -1
 """
+
+
+def wide_table(width):
+    return f"{','.join(f'g{i}' for i in range(width))}\n{','.join('1' * width)}\n".encode()
 
 
 CASES = {
@@ -71,6 +75,8 @@ CASES = {
     ),
     "marks.csv": (b'a,b\n1.5,"2,5"\n', "read with struct Row { real a; string b; } input Row[] rows;"),
     "keywords.csv": (f"{','.join(KEYWORDS)}\n{','.join('1' * len(KEYWORDS))}\n".encode(), "column image: int, 1 to 1"),
+    "gap.csv": (b'x\n1\n""\n\n2\n', "column x: real, 1 to 2, and 1 NaN\nrows 3"),
+    "genes.csv": (wide_table(1100), "note a struct has at most 1024 members, so declare the columns that you need"),
     "bare.csv": (b"1,2.5\n3,4\n", "columns 2, with no names\nrows 2\nread with input vec2[] s;"),
 }
 
@@ -85,6 +91,17 @@ def test_a_file_is_described_and_its_declarations_read_it(viz, name):
     declarations = [line.removeprefix("read with ") for line in lines if line.startswith("read with")]
     inputs = {declaration.split()[-1].rstrip(";"): path for declaration in declarations}
     viz.run("\n".join(declarations) + "\nmain { }", **inputs)
+
+
+def test_a_wide_table_is_described_in_time(viz):
+    run = execute(["prlimit", "--cpu=5", viz.path, "info", "-"], viz.folder, wide_table(80_000)).succeeded()
+    assert "g79999: int, 1 to 1" in run.stdout
+
+
+def test_no_declaration_has_too_large_a_tensor(viz):
+    (viz.folder / "row.csv").write_text(",".join("1" * 4097))
+    for run in [viz.command("info", "row.csv"), viz.command("info", "-", stdin=nifti(np.ones((4097, 1, 1, 1), "u1")))]:
+        assert "at most 4096" in run.succeeded().stdout and "read with" not in run.stdout
 
 
 def test_a_bad_file_does_not_stop_the_others(viz):

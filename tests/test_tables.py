@@ -1,10 +1,13 @@
 """Tables of structs as CSV. Python's csv module is the other side."""
 
 import csv
+import gzip
 import io
 
 import numpy as np
 import pytest
+
+from support import execute
 
 SPOTS = """
     struct Spot { int id; vec2 pos; string note; bool ok; }
@@ -90,6 +93,7 @@ FAULTS = [
     (SEMICOLONS.replace("1234,25", "1.234,25"), "'1.234,25' is not a plain number"),
     ('id,pos_0,pos_1,note,ok\n1,"1,234",2,a,1\n', "line 2: '1,234' could be a fraction or thousands"),
     (PLAIN.encode("utf-16-le"), "UTF-16 with no byte order mark"),
+    (gzip.compress(PLAIN.encode()), "compressed by gzip"),
     (PLAIN.encode("cp1252"), "line 3, column 'note': the text is not UTF-8"),
 ]
 
@@ -182,6 +186,7 @@ SEQUENCES = [
     ("# run 3\n# x\n1.5\n2.25\n", SINGLES),
     ("Scan 12, day 3\n1.5\n2.25\n", SINGLES),
     ("sep=;\n1,5\n2,25\n", SINGLES),
+    (written([["x"], [1.5], [None], [2.5]]), [1.5, np.nan, 2.5]),
     ("NA\n2.5\n", [np.nan, 2.5]),
     ("#N/A,#N/A\n1,2\n", [[np.nan, np.nan], [1, 2]]),
     ("\u22121.5\n2.5\n", [-1.5, 2.5]),
@@ -230,6 +235,40 @@ def test_a_plain_sequence_is_found_by_its_shape(copier, tmp_path, text, values):
 def test_a_bad_row_never_passes_for_a_title(copier, tmp_path, kind, text):
     (tmp_path / "a.csv").write_text(text)
     assert "line " in copier(kind).fail(a=tmp_path / "a.csv")
+
+
+def test_a_name_in_another_case_is_not_taken_from_another_column(viz):
+    program = viz.compile("struct Row { int t; int T; int u; } input Row[] spots; main { print(spots); }")
+    assert attempt(program, "T,U,t\n1,2,3\n").succeeded().stdout == "{(3,1,2)}"
+    assert "no column 't'" in attempt(program, "T,U\n1,2\n").refusal()
+    assert "column 'u' twice" in attempt(program, "T,U,t,U\n1,2,3,4\n").refusal()
+
+
+def test_wide_rows_are_read_in_time(viz):
+    values = np.arange(120 * 4000).reshape(120, -1) / 4
+    np.savetxt(viz.folder / "a.csv", values, "%.2f", ",")
+    program = viz.compile("input tensor[4000][] a; main { print(length(a), a[119][3999]); }")
+    run = execute(["prlimit", "--cpu=5", program.path, "-a", "a.csv"], viz.folder).succeeded()
+    assert run.stdout == f"120{values[-1, -1]}"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.csv", "1,,2\n3,4,\n", "line 1 has an empty cell"),
+        ("a.csv", "1, 2\n, 3, 4\n", "line 2 has an empty cell"),
+        ("a.tsv", "1\t\t2\n\t3\t4\n", "line 1 has an empty cell"),
+        ("a.txt", "1\t2\t3\n4,5\t6\n", "line 2 seems to have decimal commas"),
+    ],
+)
+def test_a_number_of_an_image_never_moves_to_another_column(copier, tmp_path, name, text, cause):
+    (tmp_path / name).write_text(text)
+    assert cause in copier("image(2)[]").fail(a=tmp_path / name)
+
+
+@pytest.mark.parametrize("text", ["1,2,3,\n4,5,6,\n", "\t1\t\t2 3 # a,,b\n4, 5 6", "1.0,2.0 3.0\n4.0,5.0 6.0\n"])
+def test_an_image_s_numbers_may_be_laid_out_freely(copier, text):
+    assert copier("image(2)[]").run(a="-", stdin=text.encode())["b"].tolist() == [[1, 2, 3], [4, 5, 6]]
 
 
 def test_a_plain_sequence_takes_excel_s_unicode_text(copier):

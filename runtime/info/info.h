@@ -3,6 +3,9 @@
 #pragma once
 #include "io/format.h"
 
+/* The compiler's limits on a struct and a tensor, which a declaration must keep to. */
+enum { MOST_MEMBERS = 1024, MOST_TENSOR_NUMBERS = 4096 };
+
 /* report.c: lines of a label and its text. */
 void report_label(const char *label);
 void report_line(const char *label, const char *format, ...) __attribute__((format(printf, 2, 3)));

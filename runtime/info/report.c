@@ -94,9 +94,16 @@ void report_range(const VizArray *numbers)
     putchar('\n');
 }
 
+static void report_too_wide(const char *what)
+{
+    report_line("note", "%s may have at most %d numbers", what, MOST_TENSOR_NUMBERS);
+}
+
 void report_image_input(int dimension, int64_t components)
 {
-    if (components == 1 || components == 9)
+    if (components > MOST_TENSOR_NUMBERS)
+        report_too_wide("a sample of an image");
+    else if (components == 1 || components == 9)
         report_line("read with", "input image(%d)[%s] u;", dimension, components == 9 ? "3,3" : "");
     else
         report_line("read with", "input image(%d)[%" PRId64 "] u;", dimension, components);
@@ -109,6 +116,8 @@ void report_sequence_input(VizSampleType type, int64_t width)
                                                                              : "int";
     if (width == 1)
         report_line("read with", "input %s[] s;", scalar);
+    else if (viz_sample_is_real(type) && width > MOST_TENSOR_NUMBERS)
+        report_too_wide("a tensor in a sequence");
     else if (viz_sample_is_real(type))
         report_line("read with", width <= 4 ? "input vec%" PRId64 "[] s;" : "input tensor[%" PRId64 "][] s;", width);
     else

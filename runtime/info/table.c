@@ -20,7 +20,8 @@ typedef struct {
 typedef struct {
     VizWorld *world;
     VizCsvRows rows;
-    VizText names;
+    VizText header;
+    VizCsvNames names;   /* in `header` */
     VizCsvContent first; /* what the first row holds */
     Column *columns;
     int64_t width, length;
@@ -47,21 +48,24 @@ static bool take_cell(Table *table, Column *column, const char *cell)
 static bool read_columns(Table *table)
 {
     VizCsvRows *rows = &table->rows;
-    char *name = table->names.bytes;
+    char *name = table->header.bytes;
     for (int64_t i = 0; i < table->width; i++, name = viz_csv_next_cell(name)) {
         table->columns[i] = (Column){name, .values = viz_array_empty(table->world, VIZ_DOUBLE, 1)};
         if (!table->columns[i].values)
             return false;
     }
     while (rows->next < rows->end) {
-        if (!viz_csv_next_row(table->world, rows) ||
-            !(rows->is_blank || viz_csv_check_count(table->world, rows, table->width)))
+        if (!viz_csv_next_row(table->world, rows))
+            return false;
+        if (rows->is_blank && !rows->has_quotes)
+            continue;
+        if (!viz_csv_check_count(table->world, rows, table->width))
             return false;
         char *cell = rows->cells.bytes;
-        for (int64_t i = 0; !rows->is_blank && i < table->width; i++, cell = viz_csv_next_cell(cell))
+        for (int64_t i = 0; i < table->width; i++, cell = viz_csv_next_cell(cell))
             if (!take_cell(table, &table->columns[i], cell))
                 return false;
-        table->length += !rows->is_blank;
+        table->length++;
     }
     return true;
 }
@@ -110,11 +114,9 @@ static bool is_member(const Table *table, const Column *column)
 {
     if (!is_identifier(column->name) || type_of(column) == UNREADABLE)
         return false;
-    int (*compare)(const char *, const char *) = is_keyword(column->name) ? strcasecmp : strcmp;
-    for (const Column *other = table->columns; other < table->columns + table->width; other++)
-        if (other != column && compare(other->name, column->name) == 0)
-            return false;
-    return true;
+    bool is_repeated;
+    viz_csv_find_name(&table->names, column->name, is_keyword(column->name), &is_repeated);
+    return !is_repeated;
 }
 
 static void report_sequence(const Table *table, const VizInputFile *file)
@@ -123,6 +125,18 @@ static void report_sequence(const Table *table, const VizInputFile *file)
         report_sequence_input(VIZ_DOUBLE, table->width);
     else
         report_line("note", "to read it as a sequence, give it the extension .csv");
+}
+
+static void report_struct(const Table *table)
+{
+    report_label("read with");
+    printf("struct Row {");
+    int members = 0;
+    for (const Column *column = table->columns; column < table->columns + table->width; column++)
+        if (is_member(table, column) && members++ < MOST_MEMBERS)
+            printf(" %s %c%s;", type_names[type_of(column)],
+                   is_keyword(column->name) ? toupper(*column->name) : *column->name, column->name + 1);
+    printf(" } input Row[] rows;\n");
 }
 
 static void report_named(const Table *table, const VizInputFile *file)
@@ -146,25 +160,21 @@ static void report_named(const Table *table, const VizInputFile *file)
         report_sequence(table, file);
     else if (members < named)
         report_line("note", "a struct can hold only columns in UTF-8 whose names are distinct identifiers");
-    if (members == 0)
-        return;
-    report_label("read with");
-    printf("struct Row {");
-    for (const Column *column = table->columns; column < table->columns + table->width; column++)
-        if (is_member(table, column))
-            printf(" %s %c%s;", type_names[type_of(column)],
-                   is_keyword(column->name) ? toupper(*column->name) : *column->name, column->name + 1);
-    printf(" } input Row[] rows;\n");
+    if (members > MOST_MEMBERS)
+        report_line("note", "a struct has at most %d members, so declare the columns that you need", MOST_MEMBERS);
+    if (members > 0)
+        report_struct(table);
 }
 
 static bool describe_named(Table *table, const VizInputFile *file)
 {
-    table->names = table->rows.cells;
-    table->rows.cells = (VizText){0};
     table->columns = calloc((size_t)table->width, sizeof *table->columns);
     if (!table->columns)
         return viz_fail_memory(table->world);
-    bool ok = read_columns(table);
+    bool ok = viz_csv_sort_names(table->world, &table->rows, &table->names);
+    table->header = table->rows.cells;
+    table->rows.cells = (VizText){0};
+    ok = ok && read_columns(table);
     if (ok) {
         settle_marks(table);
         report_named(table, file);
@@ -172,7 +182,8 @@ static bool describe_named(Table *table, const VizInputFile *file)
     for (int64_t i = 0; i < table->width; i++)
         viz_array_release(table->columns[i].values);
     free(table->columns);
-    viz_text_free(&table->names);
+    free(table->names.sorted);
+    viz_text_free(&table->header);
     return ok;
 }
 

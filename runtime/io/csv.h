@@ -29,6 +29,23 @@ bool viz_is_csv(const VizInputFile *file);
 /* Starts `rows` on the file's text, which the caller frees. NULL after a message. */
 char *viz_csv_open_rows(VizWorld *world, const VizInputFile *file, VizCsvRows *rows);
 
+/* csv_names.c */
+typedef struct {
+    const char *text;
+    int64_t place;
+    bool is_taken; /* for the caller to mark */
+} VizCsvName;
+
+typedef struct {
+    VizCsvName *sorted;
+    int64_t count;
+} VizCsvNames;
+
+/* Of the present row, which has cells. The caller frees `sorted`, which points into them. False after a message. */
+bool viz_csv_sort_names(VizWorld *world, const VizCsvRows *rows, VizCsvNames *names);
+/* NULL if it is absent. */
+VizCsvName *viz_csv_find_name(const VizCsvNames *names, const char *text, bool in_any_case, bool *is_repeated);
+
 /* csv_header.c */
 typedef struct {
     int64_t count;   /* of the cells in a row */

@@ -2,8 +2,8 @@
 #include "io/csv.h"
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 /* Instruments write a title and their settings above the header. */
 enum { MOST_ROWS_ABOVE = 100, SURVEYED_ROWS = 200, ABSENT = -1, REPEATED = -2 };
@@ -16,49 +16,36 @@ static const char *column_name(const VizPort *port, int column, char plain[VIZ_P
     return port->kind == VIZ_TABLE ? port->columns[column].name : viz_csv_plain_name(column, port->width, plain);
 }
 
-static int64_t find_cell(const VizCsvRows *rows, const char *name, int (*compare)(const char *, const char *))
+/* A name in another case will do, unless it is another column's. */
+static int64_t place_of(const VizCsvNames *names, const char *name)
 {
-    int64_t place = ABSENT;
-    char *cell = rows->cells.bytes;
-    for (int64_t i = 0; i < rows->count; i++, cell = viz_csv_next_cell(cell))
-        if (compare(cell, name) == 0)
-            place = place == ABSENT ? i : REPEATED;
-    return place;
+    bool is_repeated;
+    const VizCsvName *exact = viz_csv_find_name(names, name, false, &is_repeated);
+    const VizCsvName *found = exact ? exact : viz_csv_find_name(names, name, true, &is_repeated);
+    return is_repeated ? REPEATED : found && (exact || !found->is_taken) ? found->place : ABSENT;
 }
 
-static bool is_column(const VizPort *port, const char *name)
+/* Takes the present row as the header, and gives the number of columns found, or -1 after a message. `places` may be
+ * NULL. */
+static int match_columns(VizWorld *world, const VizCsvRows *rows, const VizPort *port, int64_t *places)
 {
-    for (int column = 0; port->kind == VIZ_TABLE && column < port->width; column++)
-        if (strcmp(port->columns[column].name, name) == 0)
-            return true;
-    return false;
-}
-
-static char *cell_at(const VizCsvRows *rows, int64_t place)
-{
-    char *cell = rows->cells.bytes;
-    for (int64_t i = 0; i < place; i++)
-        cell = viz_csv_next_cell(cell);
-    return cell;
-}
-
-/* Takes the present row as the header, and gives the number of columns found. `places` may be NULL. A name in another
- * case will do, unless it is another column's. */
-static int match_columns(const VizCsvRows *rows, const VizPort *port, int64_t *places)
-{
+    VizCsvNames names;
+    if (!viz_csv_sort_names(world, rows, &names))
+        return -1;
+    for (int column = 0; port->kind == VIZ_TABLE && column < port->width; column++) {
+        VizCsvName *exact = viz_csv_find_name(&names, port->columns[column].name, false, &(bool){false});
+        if (exact)
+            exact->is_taken = true;
+    }
     int found = 0;
     for (int column = 0; column < port->width; column++) {
         char plain[VIZ_PLAIN_NAME_BYTES];
-        const char *name = column_name(port, column, plain);
-        int64_t place = find_cell(rows, name, strcmp);
-        if (place == ABSENT) {
-            place = find_cell(rows, name, strcasecmp);
-            place = place >= 0 && is_column(port, cell_at(rows, place)) ? ABSENT : place;
-        }
+        int64_t place = place_of(&names, column_name(port, column, plain));
         if (places)
             places[column] = place;
         found += place != ABSENT;
     }
+    free(names.sorted);
     return found;
 }
 
@@ -167,10 +154,13 @@ static Run run_from(const VizCsvRows *rows, const char *start, const VizPort *po
 static bool is_padded(const VizCsvRows *rows)
 {
     int64_t filled = 0;
+    bool ends_empty = false;
     char *cell = rows->cells.bytes;
-    for (int64_t i = 0; i < rows->count; i++, cell = viz_csv_next_cell(cell))
-        filled += *cell != '\0';
-    return 2 * filled <= rows->count && !*cell_at(rows, rows->count - 1);
+    for (int64_t i = 0; i < rows->count; i++, cell = viz_csv_next_cell(cell)) {
+        ends_empty = !*cell;
+        filled += !ends_empty;
+    }
+    return 2 * filled <= rows->count && ends_empty;
 }
 
 /* Numbers between other separators than the table's. */
@@ -231,7 +221,7 @@ static Run survey_rows(VizWorld *world, VizCsvRows *rows, const Run *top, const 
             Run row = run_from(rows, start, port);
             survey_shape(&survey, rows, &row);
             drop_comment_mark(rows);
-            row.found = seen++ <= MOST_ROWS_ABOVE && port ? match_columns(rows, port, NULL) : 0;
+            row.found = seen++ <= MOST_ROWS_ABOVE && port ? match_columns(world, rows, port, NULL) : 0;
             if (port && row.found > named.found && (port->kind == VIZ_TABLE || row.found == port->width))
                 named = row;
         }
@@ -313,7 +303,10 @@ bool viz_csv_read_header(VizWorld *world, VizCsvRows *rows, const VizPort *port,
     header->count = rows->count;
     if (rows->count == 0)
         return port->kind != VIZ_TABLE || viz_fail(world, "it is empty, but a table needs a line of column names");
-    if (match_columns(rows, port, header->places) < port->width && port->kind != VIZ_TABLE)
+    int found = match_columns(world, rows, port, header->places);
+    if (found < 0)
+        return false;
+    if (found < port->width && port->kind != VIZ_TABLE)
         return take_all_columns(world, rows, port, header->places);
     return check_places(world, rows, port, header->places);
 }

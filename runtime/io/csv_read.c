@@ -127,9 +127,12 @@ static bool take_bare_row(Reader *reader)
 static bool read_rows(Reader *reader)
 {
     VizCsvRows *rows = &reader->rows;
-    bool holds_only_strings = true;
-    for (int i = 0; i < array_count(reader->port); i++)
-        holds_only_strings &= member_of(reader->port, i)->scalar == VIZ_STRING;
+    /* Quotes are how a writer tells a row of empty cells from a blank line. */
+    bool takes_empty_cells = true;
+    for (int i = 0; i < array_count(reader->port); i++) {
+        VizScalarKind kind = member_of(reader->port, i)->scalar;
+        takes_empty_cells &= kind == VIZ_STRING || kind == VIZ_REAL;
+    }
     char **cells = calloc((size_t)reader->header.count + 1, sizeof *cells);
     if (!cells)
         return viz_fail_memory(reader->world);
@@ -137,7 +140,7 @@ static bool read_rows(Reader *reader)
     while (ok && rows->next < rows->end)
         if (!is_numeric || !take_bare_row(reader))
             ok = viz_csv_next_row(reader->world, rows) &&
-                 ((rows->is_blank && !(rows->has_quotes && holds_only_strings)) || read_row(reader, cells));
+                 ((rows->is_blank && !(rows->has_quotes && takes_empty_cells)) || read_row(reader, cells));
     free(cells);
     const VizCsvDecimals *decimals = &reader->decimals;
     return ok && (!decimals->mark || decimals->is_certain ||

@@ -27,6 +27,25 @@ static bool append_number(VizWorld *world, VizArray **numbers, const VizWords *w
                         viz_fail(world, "line %" PRId64 ": '%.40s' is not a number", words->line + 1, words->word));
 }
 
+/* What lies between a file's numbers. */
+typedef struct {
+    bool is_tsv, has_points;
+    bool has_bare_comma, lacks_comma; /* in the present line */
+    int64_t mixed_line;               /* the first that has both, from 1; or 0 */
+} Gaps;
+
+/* To pass an empty cell would move the later numbers of its line to the wrong columns. */
+static bool check_gap(VizWorld *world, Gaps *gaps, const VizWords *words, bool is_first)
+{
+    gaps->has_points = gaps->has_points || strchr(words->word, '.');
+    gaps->has_bare_comma = !is_first && (gaps->has_bare_comma || (!words->tabs && !words->spaces));
+    gaps->lacks_comma = !is_first && (gaps->lacks_comma || !words->commas);
+    if (gaps->has_bare_comma && gaps->lacks_comma && !gaps->mixed_line)
+        gaps->mixed_line = words->line + 1;
+    return (gaps->is_tsv && words->tabs ? words->tabs : words->commas) <= !is_first ||
+           viz_fail(world, "line %" PRId64 " has an empty cell; write nan for a missing number", words->line + 1);
+}
+
 static bool read_txt(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizContents *contents)
 {
     contents->numbers = viz_array_empty(world, VIZ_INT64, 1);
@@ -37,17 +56,22 @@ static bool read_txt(VizWorld *world, const VizInputFile *file, const VizWanted 
     viz_skip_byte_order_mark(&text);
     fseeko(file->stream, text.next - start, SEEK_SET);
     VizWords words = {.stream = file->stream};
+    Gaps gaps = {.is_tsv = viz_format_of_name(file->path) == &viz_tsv_format};
     int64_t rows = 0, columns = wanted->components;
     for (bool more = viz_next_word(&words); more; rows++) {
         int64_t line = words.line, count = 0;
         for (; more && words.line == line; more = viz_next_word(&words), count++)
-            if (!append_number(world, &contents->numbers, &words))
+            if (!append_number(world, &contents->numbers, &words) || !check_gap(world, &gaps, &words, count == 0))
                 return false;
         if (rows > 0 && count != columns)
             return viz_fail(world, "line %" PRId64 " has %" PRId64 " numbers, but the lines before it have %" PRId64,
                             line + 1, count, columns);
         columns = count;
     }
+    if (gaps.mixed_line && !gaps.has_points)
+        return viz_fail(
+            world, "line %" PRId64 " seems to have decimal commas; write points, or for a sequence, name the file .csv",
+            gaps.mixed_line);
     if (rows == 0 && !wanted->is_sequence)
         return viz_fail(world, "it is empty");
     contents->axis_count = 2;

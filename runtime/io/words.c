@@ -18,17 +18,29 @@ static bool is_within_number(const char *word, int length)
     return length >= 2 && length == 2 + (*word == '-' || *word == '+') && memcmp(word + length - 2, "1.", 2) == 0;
 }
 
+static void pass_separator(VizWords *words, int character)
+{
+    words->commas += character == ',';
+    words->tabs += character == '\t';
+    words->spaces += character == ' ';
+    if (character == '\n') {
+        words->line++;
+        words->commas = words->tabs = words->spaces = 0;
+    }
+}
+
 bool viz_next_word(VizWords *words)
 {
     int character;
     bool in_comment = false;
+    words->commas = words->tabs = words->spaces = 0;
     while ((character = getc_unlocked(words->stream)) != EOF) {
         if (character == '\r' && (character = getc_unlocked(words->stream)) != '\n') {
             ungetc(character, words->stream);
             character = '\n';
         }
         in_comment = character == '#' || (in_comment && character != '\n');
-        words->line += character == '\n';
+        pass_separator(words, character);
         if (!in_comment && !is_separator(character))
             break;
     }

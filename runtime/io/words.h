@@ -7,8 +7,9 @@ enum { VIZ_WORD_BYTES = 128 };
 
 typedef struct {
     FILE *stream;
-    int64_t line;              /* how many line ends have been passed */
-    char word[VIZ_WORD_BYTES]; /* fit to be shown: what is too long or not printable is marked by a '?' */
+    int64_t line;                 /* how many line ends have been passed */
+    int64_t commas, tabs, spaces; /* just before the word, on its line */
+    char word[VIZ_WORD_BYTES];    /* fit to be shown: what is too long or not printable is marked by a '?' */
 } VizWords;
 
 /* False at the end of the stream. */
