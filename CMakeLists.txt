@@ -30,6 +30,8 @@ if(VIZ_SANITIZE)
         -fno-omit-frame-pointer -g1)
     add_compile_definitions(VIZ_SANITIZE)
     add_compile_options(${VIZ_SANITIZER_FLAGS})
+    # gcc warns falsely in instrumented code that it optimises.
+    add_compile_options($<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
     add_link_options(${VIZ_SANITIZER_FLAGS})
 endif()
 

@@ -271,6 +271,15 @@ def test_an_image_s_numbers_may_be_laid_out_freely(copier, text):
     assert copier("image(2)[]").run(a="-", stdin=text.encode())["b"].tolist() == [[1, 2, 3], [4, 5, 6]]
 
 
+def test_the_column_numbers_of_pandas_do_not_pass_for_a_point(copier, tmp_path):
+    path, program = tmp_path / "a.csv", copier("vec3[]")
+    path.write_text("0,1,2\n" + "0.5,1e-05,-3.0\n" * 3)
+    assert "line 1 may be data, or pandas' numbers" in program.fail(a=path)
+    for text in ["0.0,1,2\n" + "0.5,1.5,2.5\n" * 3, "0,1,2\n" + "0.5,1,2.5\n" * 3, "0,1,2\n0.5,1.5,2.5\n"]:
+        path.write_text(text)
+        assert program.run(a=path)["b"].tolist() == np.loadtxt(path, delimiter=",").tolist()
+
+
 def test_a_plain_sequence_takes_excel_s_unicode_text(copier):
     assert copier("vec2[]").run(a="-", stdin="1.5\t2\r\n3\t4\r\n".encode("utf-16"))["b"].tolist() == PAIRS
 

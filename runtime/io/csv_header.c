@@ -7,6 +7,8 @@
 
 /* Instruments write a title and their settings above the header. */
 enum { MOST_ROWS_ABOVE = 100, SURVEYED_ROWS = 200, ABSENT = -1, REPEATED = -2 };
+/* Fewer rows or columns than this may have a pattern by chance. */
+enum { LEAST_TELLING = 3 };
 
 /* The first is for a single column, whose cells may then hold a decimal comma. */
 static const char separators[] = "\t,;|";
@@ -229,6 +231,39 @@ static Run survey_rows(VizWorld *world, VizCsvRows *rows, const Run *top, const 
     return named.found > 0 ? named : survey.best;
 }
 
+static bool counts_columns(const VizCsvRows *rows)
+{
+    char *cell = rows->cells.bytes;
+    for (int64_t i = 0, number; i < rows->count; i++, cell = viz_csv_next_cell(cell))
+        if (!viz_parse_number(cell, &number, VIZ_INT64, 0) || number != i)
+            return false;
+    return rows->count >= LEAST_TELLING;
+}
+
+static bool holds_only_fractions(const VizCsvRows *rows)
+{
+    char *cell = rows->cells.bytes;
+    for (int64_t i = 0; i < rows->count; i++, cell = viz_csv_next_cell(cell))
+        if (!strpbrk(cell, ".,e"))
+            return false;
+    return rows->count > 0;
+}
+
+/* pandas heads columns that have no names with 0,1,2, and spells every real with a point or an exponent. */
+static bool check_not_numbered(VizWorld *world, const VizCsvRows *rows)
+{
+    VizCsvRows ahead = *rows;
+    ahead.cells = (VizText){0};
+    bool is_like_pandas = counts_columns(rows);
+    for (int i = 0; is_like_pandas && i < LEAST_TELLING; i++)
+        is_like_pandas = viz_csv_next_row(world, &ahead) && holds_only_fractions(&ahead);
+    viz_text_free(&ahead.cells);
+    return !is_like_pandas || viz_fail(world,
+                                       "line %" PRId64 " may be data, or pandas' numbers for the columns; save with "
+                                       "header=False, or if it is data, write its 0 as 0.0",
+                                       rows->line);
+}
+
 bool viz_csv_find_table(VizWorld *world, VizCsvRows *rows, const VizPort *port)
 {
     /* Excel takes its separator from such a line. */
@@ -252,6 +287,8 @@ bool viz_csv_find_table(VizWorld *world, VizCsvRows *rows, const VizPort *port)
     while (rows->count > 0 && rows->is_blank);
     if (rows->count == 0)
         return true;
+    if (!best.found && !check_not_numbered(world, rows))
+        return false;
     /* A number in a sequence's first row is likelier to be data beside a bad cell than a name. */
     VizCsvContent content = viz_csv_content(rows, port);
     if (!best.found && (content == VIZ_CSV_DATA || (port && content == VIZ_CSV_MIXED)))

@@ -1,5 +1,4 @@
 #include "io/layout.h"
-#include "device/budget.h"
 #include <inttypes.h>
 #include <string.h>
 
@@ -15,9 +14,7 @@ bool viz_check_layout(VizWorld *world, VizLayout layout, double most_numbers)
 
 VizArray *viz_declared_array(VizWorld *world, VizLayout layout, double most_numbers)
 {
-    double bytes = (double)layout.width * (double)layout.length * (double)viz_sample_bytes(layout.type);
-    bool ok = viz_check_layout(world, layout, most_numbers) &&
-              (viz_world_has_room(world, bytes) || viz_fail(world, "out of memory for an array of %.0f bytes", bytes));
+    bool ok = viz_check_layout(world, layout, most_numbers);
     return ok ? viz_array_new(world, layout.type, (int)layout.width, layout.length) : NULL;
 }
 

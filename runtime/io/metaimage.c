@@ -81,7 +81,7 @@ static bool read_metaimage(VizWorld *world, const VizInputFile *file, const VizW
     char *text = viz_read_start(world, file, MOST_HEADER_BYTES, &count);
     if (!text)
         return false;
-    Reader reader = {world, .rest = viz_text_scanner(world, text, count), .files = {VIZ_ATTACHED, 1}};
+    Reader reader = {world, .rest = viz_text_scanner(world, text, count), .files = {VIZ_ATTACHED, .count = 1}};
     const VizMetaHeader *header = &reader.header;
     bool ok = viz_meta_parse_header(&reader.rest, &reader.header, &contents->orientation);
     /* The format does not say whether channels are colours, which are mostly integers. */

@@ -94,7 +94,7 @@ static bool recognises(const VizFileStart *start)
 static bool read_nrrd(VizWorld *world, const VizInputFile *file, const VizWanted *wanted, VizContents *contents)
 {
     int lock = lock_teem();
-    VizNrrdHeader header = {.nrrd = nrrdNew(), .io = nrrdIoStateNew(), .files = {VIZ_ATTACHED, 1}};
+    VizNrrdHeader header = {.nrrd = nrrdNew(), .io = nrrdIoStateNew(), .files = {VIZ_ATTACHED, .count = 1}};
     if (!header.nrrd || !header.io)
         viz_fail_memory(world);
     else if (viz_nrrd_parse_header(world, file, &header) && viz_nrrd_describe(world, header.nrrd, wanted, contents))

@@ -34,8 +34,8 @@ typedef struct VizPort {
 
     /* Where it is: a value takes `width` slots from `first`, and a sequence, image or mesh one. A strand's output is in
      * as many columns from `first` as make up its width; a dynamic one is in one. */
-    bool in_strands;
     int first;
+    bool in_strands;
 
     bool has_default;         /* `defaults` sets it, unless there is a file */
     const char *default_file; /* opened only if the input is not set; or NULL */
