@@ -103,3 +103,10 @@ def test_the_length_that_a_chunk_claims_takes_no_memory(viz, copier, name):
     run, peak = execute_metered([copier("image(2)[]").path, "-a", "-"], viz.folder, content)
     assert "cut short" in run.refusal()
     assert peak < claimed / 4
+
+
+def test_a_picture_too_wide_to_read_is_not_written(copier):
+    program, row = copier("image(2)[]"), np.zeros((1, 4_000_001), np.uint8)
+    assert "4000001 pixels wide" in program.fail("-o", "b.png", a=row)
+    written = program.run("-o", "b.png", a=row[:, 1:]).folder / "b.png"
+    assert np.array_equal(program.run(a=written)["b"], row[:, 1:])

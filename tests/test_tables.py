@@ -190,6 +190,10 @@ SEQUENCES = [
     ("NA\n2.5\n", [np.nan, 2.5]),
     ("#N/A,#N/A\n1,2\n", [[np.nan, np.nan], [1, 2]]),
     ("\u22121.5\n2.5\n", [-1.5, 2.5]),
+    ("Y,X\n2,1.5\n4,3\n", PAIRS),
+    ("name,y,mass,x\na,2,7,1.5\nb,4,8,3\n", PAIRS),
+    ("a,b,\n1.5,2,\n3,4,\n", PAIRS),
+    ("1.5,2,\n3,4,\n", PAIRS),
     ("1,\n3,4\n", [[1, np.nan], [3, 4]]),
     ("sep=;\r\nx;y\r\n1,5;2\r\n3;4\r\n", PAIRS),
     *[
@@ -223,6 +227,9 @@ def test_a_plain_sequence_is_found_by_its_shape(copier, tmp_path, text, values):
         ("real[]", "1.5,2\n3\n4\n"),
         ("real[]", "#DIV/0!\n1\n2\n"),
         ("real[]", "x\nbad\n1\n2\n"),
+        ("vec2[]", "x,y,z\n1,2,3\n"),
+        ("vec3[]", "x,y,z,x\n1,2,3,4\n"),
+        ("vec2[]", "1,2,\n3,4,5\n"),
         ("vec2[]", "1 2\n3,4\n5,6\n"),
         ("vec2[]", "1,abc\n3,4\n5,6\n"),
         ("vec2[]", "x,y\n1\n3,4\n5,6\n"),
@@ -278,6 +285,11 @@ def test_the_column_numbers_of_pandas_do_not_pass_for_a_point(copier, tmp_path):
     for text in ["0.0,1,2\n" + "0.5,1.5,2.5\n" * 3, "0,1,2\n" + "0.5,1,2.5\n" * 3, "0,1,2\n0.5,1.5,2.5\n"]:
         path.write_text(text)
         assert program.run(a=path)["b"].tolist() == np.loadtxt(path, delimiter=",").tolist()
+
+
+def test_points_are_read_by_the_names_of_their_coordinates(copier, tmp_path):
+    (tmp_path / "a.csv").write_text(",z,y,x\n0,3.5,2.0,1.0\n1,6.0,5.0,4.0\n")
+    assert copier("vec3[]").run(a=tmp_path / "a.csv")["b"].tolist() == [[1, 2, 3.5], [4, 5, 6]]
 
 
 def test_a_plain_sequence_takes_excel_s_unicode_text(copier):

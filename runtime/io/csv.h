@@ -46,13 +46,7 @@ bool viz_csv_sort_names(VizWorld *world, const VizCsvRows *rows, VizCsvNames *na
 /* NULL if it is absent. */
 VizCsvName *viz_csv_find_name(const VizCsvNames *names, const char *text, bool in_any_case, bool *is_repeated);
 
-/* csv_header.c */
-typedef struct {
-    int64_t count;   /* of the cells in a row */
-    int64_t *places; /* the cell of each of the port's columns */
-} VizCsvHeader;
-
-/* What a row's cells hold, apart from missing values. */
+/* csv_survey.c. What a row's cells hold, apart from missing values. */
 typedef enum { VIZ_CSV_WORDS, VIZ_CSV_MIXED, VIZ_CSV_DATA } VizCsvContent;
 
 /* Of the present row. Bools are data if the port, which may be NULL, takes them. */
@@ -60,6 +54,16 @@ VizCsvContent viz_csv_content(const VizCsvRows *rows, const VizPort *port);
 /* Makes the table's first row the present one, with its separator, or leaves no cells if there is none. If that row is
  * data, it will also be the next. With no port, only the rows' shape tells. False after a message. */
 bool viz_csv_find_table(VizWorld *world, VizCsvRows *rows, const VizPort *port);
+
+/* csv_header.c */
+typedef struct {
+    int64_t count;   /* of the cells in a row */
+    int64_t *places; /* the cell of each of the port's columns */
+} VizCsvHeader;
+
+/* Takes the present row as the header, and gives the number of columns found, or -1 after a message. `places` may be
+ * NULL. */
+int viz_csv_match_columns(VizWorld *world, const VizCsvRows *rows, const VizPort *port, int64_t *places);
 /* Leaves `rows` before the first row of data, with their separator. False after a message. */
 bool viz_csv_read_header(VizWorld *world, VizCsvRows *rows, const VizPort *port, VizCsvHeader *header);
 

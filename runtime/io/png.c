@@ -10,8 +10,14 @@
 
 /* Several times as fast as zlib's default, for files a few percent larger. */
 enum { COMPRESSION_LEVEL = 3 };
-/* libpng fills two rows before it looks at any data. */
-enum { MOST_READ_WIDTH = 4000000 };
+/* libpng fills two rows before it looks at any data. What could not be read is not written either. */
+enum { MOST_WIDTH = 4000000 };
+
+static bool check_width(VizWorld *world, int64_t width)
+{
+    return width <= MOST_WIDTH ||
+           viz_fail(world, "it is %" PRId64 " pixels wide, and a PNG may be at most %d", width, MOST_WIDTH);
+}
 
 static bool accepts(VizWorld *world, const VizRaster *raster)
 {
@@ -21,7 +27,7 @@ static bool accepts(VizWorld *world, const VizRaster *raster)
         return viz_fail(world, "a PNG holds a 2-D image or grid, and this is %d-D", raster->axis_count);
     if (raster->width != 1 && raster->width != 3 && raster->width != 4)
         return viz_fail(world, "a PNG's pixel has 1, 3 or 4 components, and this has %d", raster->width);
-    return true;
+    return !raster->sizes || check_width(world, raster->sizes[0]);
 }
 
 /* Integers are written as they are, so they take 16 bits if they need them. */
@@ -146,8 +152,8 @@ static bool read_rows(png_structp png, png_infop info, const VizWanted *wanted, 
     int64_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
     if (!is_long_enough(png_get_io_ptr(png), (double)png_get_rowbytes(png, info) * (double)height))
         return viz_fail(world, "the file is too short for its %" PRId64 " x %" PRId64 " pixels", width, height);
-    if (width > MOST_READ_WIDTH)
-        return viz_fail(world, "it is %" PRId64 " pixels wide, and may be at most %d", width, MOST_READ_WIDTH);
+    if (!check_width(world, width))
+        return false;
     png_color_16p transparent = NULL;
     if (is_narrow_gray(png, info) && wanted->components == 2)
         png_get_tRNS(png, info, NULL, NULL, &transparent);
