@@ -59,6 +59,16 @@ def copier(module_viz):
     return cache(lambda kind: module_viz.compile(f"input {kind} a; output {kind} b; main {{ b = a; }}"))
 
 
+@pytest.fixture
+def volume(copier):
+    return copier("image(3)[]")
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "in.nrrd"
+
+
 @pytest.fixture(scope="module")
 def view(module_viz):
     """Starts `vizc view` with some arguments in a folder. The module's tests share a cache."""

@@ -12,18 +12,8 @@ RAMP = np.arange(24).reshape(2, 3, 4)
 
 
 @pytest.fixture
-def volume(copier):
-    return copier("image(3)[]")
-
-
-@pytest.fixture
 def plane(copier):
     return copier("image(2)[]")
-
-
-@pytest.fixture
-def file(tmp_path):
-    return tmp_path / "in.nrrd"
 
 
 def orientation(path):

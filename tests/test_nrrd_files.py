@@ -12,16 +12,6 @@ from support import nrrd_header
 RAMP = np.arange(24).reshape(2, 3, 4)
 
 
-@pytest.fixture
-def volume(copier):
-    return copier("image(3)[]")
-
-
-@pytest.fixture
-def file(tmp_path):
-    return tmp_path / "in.nrrd"
-
-
 ENCODERS = {
     "raw": lambda a: a.tobytes(),
     "ascii": lambda a: " ".join(map(str, a.flat)).encode(),

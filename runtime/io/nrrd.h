@@ -8,6 +8,7 @@
 typedef struct {
     Nrrd *nrrd; /* it never holds data */
     NrrdIoState *io;
+    VizSampleType type;
     int64_t data_offset; /* where the header ends */
     int64_t line_skip, byte_skip;
     VizSeries files;

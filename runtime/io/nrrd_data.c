@@ -96,7 +96,7 @@ static bool plan(Reader *reader)
     const Nrrd *nrrd = reader->header->nrrd;
     const NrrdIoState *io = reader->header->io;
     VizPayload *part = &reader->part;
-    viz_type_of_nrrd(nrrd->type, &part->type);
+    part->type = reader->header->type;
     if (io->encoding == nrrdEncodingZRL)
         return viz_fail(reader->world, "the encoding zrl is not part of the NRRD standard");
     int64_t sizes[NRRD_DIM_MAX];

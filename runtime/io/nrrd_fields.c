@@ -111,7 +111,7 @@ static bool parse_fields(VizNrrdFields *fields, VizNrrdHeader *header)
     for (int i = 0; i < USED_FIELD_COUNT; i++)
         if (!parse_field(fields, used_fields[i].field, used_fields[i].traits, header))
             return false;
-    if (header->nrrd->type == nrrdTypeBlock)
+    if (!viz_type_of_nrrd(header->nrrd->type, &header->type))
         return viz_fail(fields->world, "its samples are opaque blocks, and not numbers");
     if (!fields->has[nrrdField_endian] && header->io->encoding->endianMatters && nrrdElementSize(header->nrrd) > 1)
         return viz_fail(fields->world, "its header has no 'endian', which samples of several bytes need");

@@ -104,8 +104,8 @@ static bool copy_numbers(VizWorld *world, const VizInputFile *file, const VizPay
     Copy copy = {file, payload, numbers->data, false};
     VizDevice *device = viz_device(world);
     if (device)
-        viz_parallel_for(device, VIZ_BY_RANGES, 0, (viz_payload_bytes(payload) + PIECE_BYTES - 1) / PIECE_BYTES,
-                         copy_piece, &copy);
+        viz_parallel_for(device, VIZ_BY_RANGES, 0, viz_divide_up(viz_payload_bytes(payload), PIECE_BYTES), copy_piece,
+                         &copy);
     return device && (!copy.has_failed || fail_to_read(world));
 }
 
@@ -211,7 +211,7 @@ static VizArray *read_numbers(VizWorld *world, const VizInputFile *file, const V
     if (viz_payload_bytes(payload) > PIECE_BYTES && !viz_may_hold(world, (double)viz_payload_bytes(payload)))
         return read_through_disk(world, file, payload);
     int64_t size = (int64_t)viz_sample_bytes(payload->type);
-    VizArray *numbers = viz_new_numbers(world, payload->type, payload->count + (payload->skip + size - 1) / size);
+    VizArray *numbers = viz_new_numbers(world, payload->type, payload->count + viz_divide_up(payload->skip, size));
     if (numbers && (payload->is_deflated ? inflate_numbers : copy_numbers)(world, file, payload, numbers))
         return numbers;
     viz_array_release(numbers);

@@ -123,8 +123,6 @@ static VizSampleType joined_type(const Joint *joint, const VizMesh *whole, const
 static VizArray *join_arrays(const Joint *joint, const VizMesh *whole, Triple whole_sizes, const VizMeshField *field)
 {
     VizAssociation association = field ? field->association : VIZ_ON_POINTS;
-    if (joint->extents && !check_cover(joint, whole, association))
-        return NULL;
     VizLayout layout = {field ? joined_type(joint, whole, field) : joint->world->program->real_type,
                         field ? field->values->width : 3, volume_of(whole_sizes)};
     VizArray *array = viz_declared_array(joint->world, layout, INFINITY);
@@ -155,12 +153,16 @@ static VizMesh *with_fields(const Joint *joint, VizMesh *whole)
     for (size_t i = 1; i < joint->count; i++)
         if (joint->pieces[i]->cell_count > model->cell_count || model->point_count == 0)
             model = joint->pieces[i];
-    bool ok = whole;
+    bool ok = whole, is_checked[VIZ_ON_CELLS + 1] = {false};
     for (int i = 0; ok && i < model->field_count; i++) {
         const VizMeshField *field = &model->fields[i];
-        ok = !all_have(joint, whole, field) ||
-             viz_add_listed_field(whole, &(VizCells){0}, field->association, field->name,
-                                  join_arrays(joint, whole, sizes_of(whole, field->association), field));
+        VizAssociation association = field->association;
+        if (!all_have(joint, whole, field))
+            continue;
+        ok = (!joint->extents || is_checked[association] || check_cover(joint, whole, association)) &&
+             viz_add_listed_field(whole, &(VizCells){0}, association, field->name,
+                                  join_arrays(joint, whole, sizes_of(whole, association), field));
+        is_checked[association] = true;
     }
     return viz_mesh_if(whole, ok);
 }
@@ -228,7 +230,7 @@ static VizMesh *join_rectilinear(const Joint *joint, const VizMesh *grid)
 static VizMesh *join_curvilinear(const Joint *joint, const VizMesh *grid)
 {
     Triple sizes = sizes_of(grid, VIZ_ON_POINTS);
-    VizArray *coords = join_arrays(joint, grid, sizes, NULL);
+    VizArray *coords = check_cover(joint, grid, VIZ_ON_POINTS) ? join_arrays(joint, grid, sizes, NULL) : NULL;
     VizMesh *mesh = coords ? viz_mesh_curvilinear(joint->world, sizes.on, coords) : NULL;
     viz_array_release(coords);
     return mesh;
